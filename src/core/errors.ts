@@ -1,0 +1,27 @@
+import type { Reason } from "./reasons.ts";
+
+/** A failure whose message is meant for the operator. `usage` is their input; the others are not. */
+export class FreshetError extends Error {
+  override readonly name = "FreshetError";
+  readonly code: "usage" | "store" | "cursor-expired";
+
+  constructor(code: FreshetError["code"], message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** A document that a parser will not read. The crawler records `reason` and goes on. */
+export class UnreadableError extends Error {
+  override readonly name = "UnreadableError";
+  readonly reason: Reason;
+
+  constructor(reason: Reason, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,14 @@
+/** Past one of these, a single URL fails with a reason and the crawl goes on. docs/limits.md lists them. */
+export const LIMITS = {
+  /** The sitemap protocol allows no longer address, and few servers do. */
+  urlLength: 2048,
+  redirects: 10,
+  /** Elements open at once. */
+  nesting: 2000,
+  /** Distinct addresses on one page. */
+  linksPerPage: 20_000,
+  /** RFC 9309 section 2.5 asks for at least 500 KiB. The rest is dropped. */
+  robotsBytes: 512 * 1024,
+  sitemapBytes: 50 * 1024 * 1024,
+  sitemapEntries: 50_000,
+} as const;

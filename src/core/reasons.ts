@@ -1,0 +1,51 @@
+/** Why a URL is not in the index. The codes are stable: they show in summaries, `inspect` and `status`. */
+export const REASONS = {
+  // Decided from the address and the way it was found
+  "out-of-scope": "it lies outside every site",
+  excluded: "it matches an exclude pattern",
+  "not-included": "it matches no include pattern",
+  "depth-limit": "it is more links from a seed than the depth limit allows",
+  "page-limit": "its site has reached its page limit",
+  "url-too-long": "the address is longer than the limit",
+  nofollow: "every link to it is marked nofollow, ugc or sponsored",
+  "file-type": "its extension names a kind of file that holds no page",
+  "trap-path": "its path repeats itself or grows without end",
+  "trap-pattern": "many addresses like it brought nothing new",
+  "session-id": "it is another address with a session id added",
+  "robots-disallowed": "robots.txt disallows it",
+  "private-address": "its host has a private address that the operator did not name",
+
+  // Decided from the response
+  redirect: "it redirects to another address",
+  noindex: "the page asks not to be indexed",
+  "soft-404": "it is the site's error page, sent with a success status",
+  duplicate: "another page of the site has the same content",
+  empty: "the page has no text",
+  "content-type": "it is not a kind of document that Freshet reads",
+  "not-found": "the server answered 404",
+  gone: "the server answered 410",
+  forbidden: "the server answered 401 or 403",
+  "http-error": "the server refused the request",
+
+  // Failures
+  "server-error": "the server answered with an error",
+  throttled: "the server asked the crawler to slow down",
+  dns: "the host name did not resolve",
+  connection: "the connection failed",
+  tls: "the server's certificate or TLS setup was refused",
+  proxy: "the outbound proxy failed or refused the request",
+  timeout: "the server did not answer in time",
+  "too-slow": "the body did not arrive within the time limit",
+  truncated: "the body was cut off",
+  "bad-response": "the response was not readable as HTTP",
+  "too-large": "the body is larger than the limit",
+  "too-deep": "the markup is nested deeper than the limit",
+  "too-many-links": "it holds more links than the limit",
+  "too-many-redirects": "it is more redirects away than the limit",
+  "redirect-loop": "its redirects lead back to it",
+  "bad-redirect": "it redirects to no usable address",
+  "bad-sitemap": "it is not a sitemap",
+  unreadable: "the parser failed on it",
+} as const;
+
+export type Reason = keyof typeof REASONS;
