@@ -1,0 +1,103 @@
+/**
+ * Persian joins the parts of a word with a half-space (ZWNJ), a space or nothing. The index reads a half-space as a
+ * space and guesses no further: without a dictionary, cutting affixes off would make میدان answer for دان. A query
+ * instead asks for each way its words could have been written, and a wrong guess merely finds nothing.
+ */
+import { fold } from "./fold.ts";
+import { WordCursor } from "./words.ts";
+
+const PREFIXES = new Set(["می", "نمی", "بی", "هم"]);
+const SUFFIXES = new Set("ها های هایی هایم هایت هایش هایمان هایتان هایشان تر تری ترین ام ای اش ایم اید اند".split(" "));
+const MIN_PART_LETTERS = 2;
+/** Shorter words fall into two common ones by chance: مادر is not ما در. */
+const MIN_COMPOUND_LETTERS = 5;
+/** Every combination of this many likely seams is tried. */
+const MAX_COMBINED_SEAMS = 4;
+const MAX_SPELLINGS = 32;
+
+/** A place where one writer leaves a gap and another does not. */
+interface Seam {
+  /** Index into the letters: the seam lies before this one. */
+  at: number;
+  isOpen: boolean;
+  isLikely: boolean;
+}
+
+function isAffixSeam(left: string, right: string): boolean {
+  if (left.length < MIN_PART_LETTERS) return false;
+  return SUFFIXES.has(right) || (PREFIXES.has(left) && right.length >= MIN_PART_LETTERS);
+}
+
+function isCompoundSeam(left: string, right: string): boolean {
+  return Math.min(left.length, right.length) >= MIN_PART_LETTERS && left.length + right.length >= MIN_COMPOUND_LETTERS;
+}
+
+/** The text as single Arabic letters and other whole words, each with the gap before it, and the seams among them. */
+function findSeams(text: string): { letters: string[]; seams: Seam[] } {
+  const letters: string[] = [];
+  const seams: Seam[] = [];
+  const consider = (left: string, right: string, gap: string) => {
+    const isLikely = gap.includes("\u200c") || isAffixSeam(left, right);
+    if (isLikely || isCompoundSeam(left, right)) seams.push({ at: letters.length, isOpen: gap !== "", isLikely });
+  };
+  let previous: string | null = null;
+  let end = 0;
+  for (const words = new WordCursor(text); words.next(); end = words.end) {
+    const gap = text.slice(end, words.start);
+    const word = words.isArabic ? fold(words.word) : null;
+    if (word === null) {
+      letters.push(gap + words.word);
+    } else {
+      if (previous !== null && /^[\s\u200b\u200c]+$/.test(gap)) consider(previous, word, gap);
+      letters.push(gap + word.charAt(0));
+      for (let at = 1; at < word.length; at++) {
+        consider(word.slice(0, at), word.slice(at), "");
+        letters.push(word.charAt(at));
+      }
+    }
+    previous = word;
+  }
+  return { letters, seams };
+}
+
+function subsets<T>(items: T[]): T[][] {
+  return items.reduce<T[][]>((found, item) => [...found, ...found.map((subset) => [...subset, item])], [[]]);
+}
+
+/** The text itself, then its other spellings, likeliest first. */
+export function halfSpaceSpellings(text: string): string[] {
+  const { letters, seams } = findSeams(text);
+  const likely = seams.filter((seam) => seam.isLikely);
+  const changes = [
+    likely.filter((seam) => seam.isOpen),
+    likely.filter((seam) => !seam.isOpen),
+    ...subsets(likely.slice(0, MAX_COMBINED_SEAMS)),
+    ...seams.filter((seam) => seam.isOpen).map((seam) => [seam]),
+    ...seams.filter((seam) => !seam.isOpen).map((seam) => [seam]),
+    // A joined word of three parts: نرمافزارها for نرم‌افزار‌ها.
+    ...seams.flatMap((seam) => likely.slice(-1).map((affix) => [seam, affix])),
+  ];
+  const spellings = new Set([text]);
+  for (const flipped of changes) {
+    if (spellings.size === MAX_SPELLINGS) break;
+    if (flipped.length === 0) continue;
+    const respelled = [...letters];
+    for (const { at, isOpen } of flipped) respelled[at] = isOpen ? (letters[at] ?? "").slice(-1) : ` ${letters[at]}`;
+    spellings.add(respelled.join(""));
+  }
+  return [...spellings];
+}
+
+const ARABIC_WORD = /^(?:(?=\p{L})\p{sc=Arab})+$/u;
+
+/** The one word that these query words may be the parts of, or null. */
+export function joinedSpelling(words: string[]): string | null {
+  const parts = words.map(fold);
+  let joined = "";
+  for (const part of parts) {
+    if (!ARABIC_WORD.test(part)) return null;
+    if (joined !== "" && !isAffixSeam(joined, part) && !isCompoundSeam(joined, part)) return null;
+    joined += part;
+  }
+  return joined;
+}

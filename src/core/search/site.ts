@@ -1,0 +1,20 @@
+export interface Site {
+  /** As `URL.host` gives it: lower case, punycode, with the port unless that is a default one. */
+  host: string;
+  /** Percent-encoded, with no trailing slash: "" or "/docs". */
+  path: string;
+}
+
+/** Reads the value of a `site:` filter; null when it names no web site. */
+export function parseSite(value: string): Site | null {
+  const hasScheme = /^[a-z][a-z0-9+.-]*:\/\//i.test(value);
+  const scheme = /^[^/]*:443(?:\/|$)/.test(value) ? "https" : "http";
+  const address = hasScheme ? value : `${scheme}://${value.replace(/^\*?\./, "")}`;
+  try {
+    const { protocol, host, pathname } = new URL(address);
+    if (protocol !== "http:" && protocol !== "https:") return null;
+    return { host: host.replace(/\.(?=$|:)/, ""), path: pathname.replace(/[/*]+$/, "") };
+  } catch {
+    return null;
+  }
+}

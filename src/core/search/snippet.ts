@@ -1,0 +1,88 @@
+/** Chooses the passage of a page to show with a search hit. */
+import { type Match, scanMatches } from "./matches.ts";
+import type { Query } from "./query.ts";
+import { dictionaryWords } from "./words.ts";
+
+type Span = [start: number, end: number];
+
+export interface Snippet {
+  /** One line of the original text, free of control characters, with … where it was cut. */
+  text: string;
+  /** UTF-16 offsets into `text`, ends exclusive, in order and apart. */
+  highlights: Span[];
+}
+
+const SNIPPET_LENGTH = 200;
+/** How far a cut may move to reach the edge of a word. */
+const CUT_REACH = 24;
+/** Matches further in are not looked for, so that one huge page cannot hold up a page of results. */
+const MAX_SCANNED_LENGTH = 500_000;
+
+const BLANKS = /[\p{White_Space}\p{Cc}]+/gu;
+/** Cut off from its closing mark, one of these would reorder whatever is shown after the snippet. */
+const BIDI_SCOPES = /[\u202a-\u202e\u2066-\u2069]/g;
+
+export function makeSnippet(text: string, query: Query): Snippet {
+  const [start, end] = widen(text, bestSpan(text.slice(0, MAX_SCANNED_LENGTH), query));
+  const passage = text.slice(start, end).replace(BIDI_SCOPES, "").replace(BLANKS, " ").trim();
+  const line = `${start > 0 ? "…" : ""}${passage}${end < text.length ? "…" : ""}`;
+  return { text: line, highlights: highlightsIn(line, query) };
+}
+
+/** The first span that fits a snippet and satisfies the most groups; the empty one at 0 when nothing matches. */
+function bestSpan(text: string, query: Query): Span {
+  const latestOfGroup = new Map<number, Match>();
+  let best: Span = [0, 0];
+  let mostGroups = 0;
+  scanMatches(text, query, (match) => {
+    latestOfGroup.set(match.group, match);
+    let start = match.start;
+    let groups = 0;
+    for (const other of latestOfGroup.values()) {
+      if (other !== match && match.end - other.start > SNIPPET_LENGTH) continue;
+      start = Math.min(start, other.start);
+      groups++;
+    }
+    if (groups > mostGroups) {
+      mostGroups = groups;
+      best = [start, Math.min(match.end, start + SNIPPET_LENGTH)];
+    }
+    return mostGroups < query.required.length;
+  });
+  return best;
+}
+
+/** Adds context, a third of it before the span. */
+function widen(text: string, [start, end]: Span): Span {
+  const lead = Math.floor((SNIPPET_LENGTH - (end - start)) / 3);
+  const from = Math.min(start - lead, text.length - SNIPPET_LENGTH);
+  const to = Math.max(from, 0) + SNIPPET_LENGTH;
+  return [
+    from <= CUT_REACH ? 0 : Math.min(start, cutNear(text, from)),
+    to >= text.length - CUT_REACH ? text.length : cutNear(text, to, end),
+  ];
+}
+
+/** The last word edge at or before `at` and not before `earliest`: a space if there is one within reach. */
+function cutNear(text: string, at: number, earliest = 0): number {
+  const from = Math.max(at - CUT_REACH, 0);
+  for (let cut = at; cut >= Math.max(from, earliest); cut--) if (/\s/.test(text.charAt(cut))) return cut;
+  const wordStart = dictionaryWords(text.slice(from, at + CUT_REACH)).containing(at - from)?.index ?? 0;
+  const cut = wordStart > 0 && from + wordStart >= earliest ? from + wordStart : at;
+  const splitsSurrogatePair = (text.codePointAt(cut - 1) ?? 0) > 0xffff;
+  return splitsSurrogatePair ? cut - 1 : cut;
+}
+
+function highlightsIn(line: string, query: Query): Span[] {
+  const spans: Span[] = [];
+  scanMatches(line, query, ({ start, end }) => {
+    let merged = start;
+    for (let last = spans.at(-1); last && last[1] >= merged; last = spans.at(-1)) {
+      merged = Math.min(merged, last[0]);
+      spans.pop();
+    }
+    spans.push([merged, end]);
+    return true;
+  });
+  return spans;
+}

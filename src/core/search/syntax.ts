@@ -1,0 +1,41 @@
+/** The query syntax. Every text is valid: what is not an operator is a word. */
+import { parseSite, type Site } from "./site.ts";
+
+export interface TextToken {
+  kind: "text";
+  text: string;
+  isQuoted: boolean;
+  isExcluded: boolean;
+  isPrefix: boolean;
+}
+
+export type Token = TextToken | { kind: "or" } | { kind: "site"; site: Site };
+
+/** Any of these opens or closes a phrase, as languages disagree on which way they face. */
+const QUOTES = '"“”„‟«»‹›＂「」『』';
+const SPACES = "\\s，、。；";
+/** A quote between Hebrew letters marks an acronym (צה"ל). */
+const WORD_CHARACTER = `[^${SPACES}${QUOTES}]|(?<=\\p{sc=Hebr})"(?=\\p{sc=Hebr})`;
+/** One hyphen after a space excludes; two begin a command-line option. */
+const MINUS = `(?<![^${SPACES}])-(?!-)`;
+const TOKEN = new RegExp(
+  `(?<minus>${MINUS})?(?:[${QUOTES}](?<quoted>[^${QUOTES}]*)[${QUOTES}]?(?<star>\\*)?|(?<word>(?:${WORD_CHARACTER})+))`,
+  "gu",
+);
+/** `site:"example.com"` means the same without its quotes. */
+const QUOTED_SITE = new RegExp(`(?<=(?:^|\\s)site:)[${QUOTES}]([^\\s${QUOTES}]+)[${QUOTES}]`, "giu");
+
+export function tokenize(query: string): Token[] {
+  const matches = [...query.replace(QUOTED_SITE, "$1 ").matchAll(TOKEN)];
+  return matches.map(({ groups = {} }, at): Token => {
+    const { minus, quoted, star, word = "" } = groups;
+    const isExcluded = minus !== undefined;
+    const isBetweenTokens = at > 0 && at < matches.length - 1;
+    if (word === "OR" && isBetweenTokens && !isExcluded) return { kind: "or" };
+    const site = !isExcluded && /^site:/i.test(word) ? parseSite(word.slice("site:".length)) : null;
+    if (site) return { kind: "site", site };
+    const text = quoted ?? word;
+    const isPrefix = star !== undefined || text.endsWith("*");
+    return { kind: "text", text, isQuoted: quoted !== undefined, isExcluded, isPrefix };
+  });
+}

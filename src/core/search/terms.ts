@@ -1,0 +1,80 @@
+/**
+ * Turns text into terms. Pages, queries and snippets all pass through here, so they agree by construction, and a
+ * search engine only has to split at ASCII non-alphanumerics and lower-case ASCII.
+ */
+import { fold, withoutArticle } from "./fold.ts";
+import { WordCursor } from "./words.ts";
+
+/**
+ * The term between two unspaced characters that do not touch, which keeps 東京 from matching 関東、京都.
+ * It is a letter to any engine, and no text yields it, since it folds to "a".
+ */
+export const GAP = "ª";
+
+const MAX_CACHED_WORDS = 20_000;
+/** V8 copies slices up to this length. A longer one, kept as a key, would keep its whole page in memory. */
+const MAX_CACHED_WORD_LENGTH = 12;
+const cache = new Map<string, readonly string[]>();
+
+function isAscii(text: string, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (text.charCodeAt(at) > 0x7f) return false;
+  return true;
+}
+
+function termsOfWord(word: string): readonly string[] {
+  const cached = cache.get(word);
+  if (cached) return cached;
+  const terms: string[] = [];
+  for (const parts = new WordCursor(fold(word)); parts.next(); ) terms.push(withoutArticle(parts.word));
+  if (cache.size >= MAX_CACHED_WORDS) cache.clear();
+  if (word.length <= MAX_CACHED_WORD_LENGTH) cache.set(word, terms);
+  return terms;
+}
+
+/** Visits each term with the offsets of the word it came from, until `visit` returns false. */
+export function scanTerms(text: string, visit: (term: string, start: number, end: number) => boolean): void {
+  let unspacedEnd: number | null = null;
+  for (const words = new WordCursor(text); words.next(); ) {
+    const { start, end, word, isUnspaced } = words;
+    if (isUnspaced && unspacedEnd !== null && unspacedEnd < start && !visit(GAP, unspacedEnd, start)) return;
+    unspacedEnd = isUnspaced ? end : null;
+    if (isAscii(text, start, end)) {
+      if (!visit(word.toLowerCase(), start, end)) return;
+    } else {
+      for (const term of termsOfWord(word)) if (!visit(term, start, end)) return;
+    }
+  }
+}
+
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  scanTerms(text, (term) => {
+    terms.push(term);
+    return true;
+  });
+  return terms;
+}
+
+const NON_ASCII = /[\u0080-\uffff]/g;
+/** An ASCII separator before an ASCII letter or digit. No rule looks across one, so text can be cut there. */
+const ASCII_WORD_START = /[^0-9A-Za-z\u0080-\uffff][0-9A-Za-z]/g;
+const ASCII_ALPHANUMERIC = /[0-9A-Za-z]/;
+
+function indexOfPattern(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.exec(text)?.index ?? text.length;
+}
+
+/** The text to hand to the index. Stretches of ASCII pass untouched, as the engine reads them the way we do. */
+export function indexText(text: string): string {
+  let indexed = "";
+  let done = 0;
+  for (;;) {
+    let start = indexOfPattern(NON_ASCII, text, done);
+    if (start === text.length) return indexed + text.slice(done);
+    const end = indexOfPattern(ASCII_WORD_START, text, start);
+    while (ASCII_ALPHANUMERIC.test(text.charAt(start - 1))) start--;
+    indexed += text.slice(done, start) + termsOf(text.slice(start, end)).join(" ");
+    done = end;
+  }
+}

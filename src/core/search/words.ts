@@ -1,0 +1,104 @@
+/**
+ * Finds the words of a text, before any folding, so that their offsets are those of the original.
+ * In scripts that do not mark where words end, each character with its marks counts as a word.
+ */
+
+const UNCLASSIFIED = 0;
+const SEPARATOR = 1;
+const LETTER = 2;
+/** Apart from other letters, because particles and endings attach to Latin words and numbers: وLinux, DVDها. */
+const ARABIC_LETTER = 3;
+const UNSPACED_LETTER = 4;
+/** A sign that stands for letters (™, №, ㎏). It is a word of its own, or "Debian™" would hide "Debian". */
+const ABBREVIATION = 5;
+/** Accents, vowel signs and invisible formatting: part of whatever word they follow. */
+const MARK = 6;
+const HALF_SPACE = 7;
+const ZERO_WIDTH_SPACE = 8;
+
+const UNSPACED_SCRIPT =
+  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰ〆]/u;
+/** Letters by category, marks by use: tatweel, Thai and Lao "am", Hangul vowels and finals, half-width voicing. */
+const MARK_LIKE_LETTER = /[\u0640\u0e33\u0eb3\u1160-\u11ff\uff9e\uff9f]/;
+
+/** Filled on first sight of each code point: testing Unicode properties every time is several times slower. */
+const kinds = new Uint8Array(0x110000);
+
+function classify(character: string): number {
+  if (character === "\u200c") return HALF_SPACE;
+  if (character === "\u200b") return ZERO_WIDTH_SPACE;
+  if (character === "ʼ") return SEPARATOR;
+  if (/[\p{M}\p{Default_Ignorable_Code_Point}]/u.test(character) || MARK_LIKE_LETTER.test(character)) return MARK;
+  if (/\p{Nd}/u.test(character)) return LETTER;
+  if (!/[\p{L}\p{N}]/u.test(character.normalize("NFKC"))) return SEPARATOR;
+  if (UNSPACED_SCRIPT.test(character)) return UNSPACED_LETTER;
+  if (!/[\p{L}\p{N}]/u.test(character)) return ABBREVIATION;
+  return /\p{sc=Arab}/u.test(character) ? ARABIC_LETTER : LETTER;
+}
+
+function kindOf(codePoint: number): number {
+  const known = kinds[codePoint] ?? SEPARATOR;
+  if (known !== UNCLASSIFIED) return known;
+  const kind = classify(String.fromCodePoint(codePoint));
+  kinds[codePoint] = kind;
+  return kind;
+}
+
+function continuesWord(word: number, next: number): boolean {
+  if (next === word) return word === LETTER || word === ARABIC_LETTER;
+  if (next === HALF_SPACE) return word !== ARABIC_LETTER;
+  if (next === ZERO_WIDTH_SPACE) return word === UNSPACED_LETTER;
+  return next === MARK;
+}
+
+/** A cursor over the words of a text. It allocates nothing, as it passes over every crawled page. */
+export class WordCursor {
+  start = 0;
+  end = 0;
+  readonly #text: string;
+  #kind = SEPARATOR;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  get word(): string {
+    return this.#text.slice(this.start, this.end);
+  }
+
+  get isUnspaced(): boolean {
+    return this.#kind === UNSPACED_LETTER;
+  }
+
+  get isArabic(): boolean {
+    return this.#kind === ARABIC_LETTER;
+  }
+
+  /** Moves to the next word; false at the end of the text. */
+  next(): boolean {
+    const text = this.#text;
+    let word = SEPARATOR;
+    let at = this.end;
+    while (at < text.length) {
+      const codePoint = text.codePointAt(at) ?? 0;
+      const kind = kindOf(codePoint);
+      if (word !== SEPARATOR) {
+        if (!continuesWord(word, kind)) break;
+      } else if (kind >= LETTER && kind <= ABBREVIATION) {
+        word = kind;
+        this.start = at;
+      }
+      at += codePoint > 0xffff ? 2 : 1;
+    }
+    this.end = at;
+    this.#kind = word;
+    return word !== SEPARATOR;
+  }
+}
+
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+
+/** Words by ICU's dictionaries. Slow, and its cuts depend on context, so the index never relies on it. */
+export function dictionaryWords(text: string): Intl.Segments {
+  return segmenter.segment(text);
+}
