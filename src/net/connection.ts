@@ -1,0 +1,70 @@
+import { Deadline } from "./deadline.ts";
+import { decompress } from "./decompress.ts";
+import type { Dialer } from "./dialer.ts";
+import { failure, failureOf, NetError } from "./failure.ts";
+import { Pool } from "./pool.ts";
+import { requestHead } from "./request-head.ts";
+import { type RoutingRules, routeTo } from "./route.ts";
+import type { Connection, ConnectOptions, Failure, FetchRequest, FetchResponse } from "./types.ts";
+
+export class HostConnection implements Connection {
+  readonly #options: ConnectOptions;
+  readonly #rules: RoutingRules;
+  readonly #dialer: Dialer;
+  readonly #onClose: () => void;
+  readonly #pools = new Map<string, Pool>();
+  readonly #inFlight = new Set<Deadline>();
+  #closed = false;
+
+  constructor(options: ConnectOptions, rules: RoutingRules, dialer: Dialer, onClose: () => void) {
+    this.#options = options;
+    this.#rules = rules;
+    this.#dialer = dialer;
+    this.#onClose = onClose;
+  }
+
+  async fetch(request: FetchRequest): Promise<FetchResponse | Failure> {
+    if (this.#closed) return failure("connection", "the request was cancelled");
+    const deadline = new Deadline(request);
+    this.#inFlight.add(deadline);
+    try {
+      const url = new URL(request.url);
+      const pool = this.#poolFor(url);
+      const { head, body } = await pool.send(requestHead(url, request.headers, pool.route), request, deadline);
+      const { status, headers } = head;
+      if (status === 407 && pool.route.via === "proxy") {
+        return failure("proxy", "the proxy answered 407: it wants valid credentials");
+      }
+      const decoded = body && (await decompress(body.take(), body.overflowed, headers, request));
+      return { ok: true, status, headers, body: decoded };
+    } catch (error) {
+      return failureOf(error);
+    } finally {
+      deadline.dispose();
+      this.#inFlight.delete(deadline);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const deadline of this.#inFlight) deadline.cancel();
+    for (const pool of this.#pools.values()) pool.close();
+    this.#onClose();
+  }
+
+  #poolFor(url: URL): Pool {
+    if (url.protocol !== "http:" && url.protocol !== "https:") {
+      throw new NetError("connection", "only http and https addresses can be fetched");
+    }
+    const { addresses, connections, mayBePrivate } = this.#options;
+    // Asked every time, and part of the key: a socket opened on trust must not serve a request that has none.
+    const trusted = mayBePrivate(url.origin);
+    const key = `${url.origin} ${trusted}`;
+    let pool = this.#pools.get(key);
+    if (!pool) {
+      pool = new Pool(routeTo(url, addresses, trusted, this.#rules), connections, this.#dialer);
+      this.#pools.set(key, pool);
+    }
+    return pool;
+  }
+}

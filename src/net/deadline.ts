@@ -1,0 +1,80 @@
+import { NetError } from "./failure.ts";
+import type { FetchRequest } from "./types.ts";
+
+// Node fires a longer timer at once.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** One listener for each signal: adding to an EventTarget takes time in proportion to the listeners it has. */
+const deadlinesBySignal = new WeakMap<AbortSignal, Set<Deadline>>();
+
+/**
+ * Ends a request when its time is up or its signal aborts. A request waits for one thing at a time
+ * (a turn, a socket, a response), and each wait says through `onExpiry` how it is given up.
+ */
+export class Deadline {
+  readonly #timeoutMs: number;
+  readonly #startedAt = performance.now();
+  readonly #siblings: Set<Deadline>;
+  #timer: NodeJS.Timeout;
+  #error: NetError | null = null;
+  #giveUp: ((error: NetError) => void) | null = null;
+
+  constructor({ headersTimeoutMs, timeoutMs, signal }: FetchRequest) {
+    this.#timeoutMs = timeoutMs;
+    const waitMs = Math.min(headersTimeoutMs, timeoutMs, LONGEST_TIMER_MS);
+    this.#timer = setTimeout(() => this.#expire(new NetError("timeout", `no answer in ${seconds(waitMs)}`)), waitMs);
+    this.#siblings = deadlinesOf(signal).add(this);
+    if (signal.aborted) this.cancel();
+  }
+
+  /** Replaces the previous handler. Throws if it is already too late to start waiting. */
+  onExpiry(giveUp: (error: NetError) => void): void {
+    this.check();
+    this.#giveUp = giveUp;
+  }
+
+  check(): void {
+    if (this.#error) throw this.#error;
+  }
+
+  /** Moves on from the limit for the headers to the limit for the whole response. */
+  awaitBody(): void {
+    clearTimeout(this.#timer);
+    const leftMs = Math.ceil(this.#timeoutMs - (performance.now() - this.#startedAt));
+    this.#timer = setTimeout(
+      () => this.#expire(new NetError("too-slow", `the body took longer than ${seconds(this.#timeoutMs)}`)),
+      Math.min(Math.max(leftMs, 1), LONGEST_TIMER_MS),
+    );
+  }
+
+  cancel(): void {
+    this.#expire(new NetError("connection", "the request was cancelled"));
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#siblings.delete(this);
+    this.#giveUp = null;
+  }
+
+  #expire(error: NetError): void {
+    if (this.#error) return;
+    this.#error = error;
+    this.#giveUp?.(error);
+  }
+}
+
+function deadlinesOf(signal: AbortSignal): Set<Deadline> {
+  const known = deadlinesBySignal.get(signal);
+  if (known) return known;
+  const deadlines = new Set<Deadline>();
+  deadlinesBySignal.set(signal, deadlines);
+  signal.addEventListener("abort", () => {
+    for (const deadline of deadlines) deadline.cancel();
+  });
+  return deadlines;
+}
+
+function seconds(ms: number): string {
+  return `${Math.round(ms) / 1000} s`;
+}

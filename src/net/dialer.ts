@@ -1,0 +1,127 @@
+import { constants } from "node:crypto";
+import { isIP, type Socket } from "node:net";
+import tls from "node:tls";
+import { LRUCache } from "lru-cache";
+import { FreshetError } from "../core/errors.ts";
+import { authority } from "./address.ts";
+import type { Deadline } from "./deadline.ts";
+import { codeOf, describe, NetError } from "./failure.ts";
+import type { OutboundProxy } from "./proxy.ts";
+import type { Resolver } from "./resolver.ts";
+import { HeadReader } from "./response-head.ts";
+import type { Endpoint, Route } from "./route.ts";
+import { connectToAny } from "./tcp.ts";
+
+export interface DialerOptions {
+  /** The local address that connections come from. */
+  sourceAddress?: string | null;
+  /** Certificates to trust instead of Node's, in PEM. */
+  ca?: string;
+}
+
+/** A session holds the server's certificate, so this is some 10 MB. */
+const CACHED_SESSIONS = 5000;
+
+/** Opens sockets along routes. One is shared by all connections, and with it the TLS context and sessions. */
+export class Dialer {
+  readonly #resolver: Resolver;
+  readonly #sourceAddress: string | null;
+  readonly #ca: string | undefined;
+  readonly #sessions = new LRUCache<string, Buffer>({ max: CACHED_SESSIONS });
+  #context: tls.SecureContext | null = null;
+
+  constructor(resolver: Resolver, { sourceAddress = null, ca }: DialerOptions) {
+    if (sourceAddress !== null && !isIP(sourceAddress)) {
+      throw new FreshetError("usage", `the source address "${sourceAddress}" is not an IP address`);
+    }
+    this.#resolver = resolver;
+    this.#sourceAddress = sourceAddress;
+    this.#ca = ca;
+  }
+
+  async dial(route: Route, deadline: Deadline): Promise<Socket> {
+    const socket =
+      route.via === "direct"
+        ? await connectToAny(route.addresses, route.port, this.#sourceAddress, deadline)
+        : await this.#reachProxy(route.proxy, route.via === "tunnel" ? route.authority : null, deadline);
+    return route.secure ? this.#handshake(socket, route, deadline) : socket;
+  }
+
+  async #reachProxy(proxy: OutboundProxy, tunnelTo: string | null, deadline: Deadline): Promise<Socket> {
+    let socket: Socket;
+    try {
+      const addresses = await new Promise<string[]>((resolve, reject) => {
+        deadline.onExpiry(reject);
+        this.#resolver
+          .resolve(proxy.host)
+          .then((found) => (found.ok ? resolve(found.addresses) : reject(found.detail)));
+      });
+      socket = await connectToAny(addresses, proxy.port, this.#sourceAddress, deadline);
+      if (proxy.secure) socket = await this.#handshake(socket, proxy, deadline);
+    } catch (error) {
+      throw new NetError("proxy", `could not reach the proxy: ${describe(error)}`);
+    }
+    return tunnelTo === null ? socket : openTunnel(socket, tunnelTo, proxy, deadline);
+  }
+
+  #handshake(transport: Socket, { host, port }: Endpoint, deadline: Deadline): Promise<Socket> {
+    // Browsers accept servers that predate secure renegotiation (RFC 5746); OpenSSL 3 has to be told to.
+    this.#context ??= tls.createSecureContext({ ca: this.#ca, secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT });
+    // By name, never by address: a resumed session skips the check of the certificate's names.
+    const key = authority(host, port);
+    const socket = tls.connect({
+      socket: transport,
+      host,
+      servername: isIP(host) ? undefined : host,
+      secureContext: this.#context,
+      session: this.#sessions.get(key),
+      ALPNProtocols: ["http/1.1"],
+    });
+    socket.on("session", (session) => this.#sessions.set(key, session));
+    return setUp(socket, deadline, (done, fail) => {
+      socket.once("secureConnect", done).on("error", (error) => {
+        if (!socket.authorized) this.#sessions.delete(key);
+        // A reset says nothing against the server's TLS setup, and may well pass.
+        fail(new NetError(codeOf(error) === "ECONNRESET" ? "connection" : "tls", describe(error)));
+      });
+    });
+  }
+}
+
+function openTunnel(socket: Socket, target: string, proxy: OutboundProxy, deadline: Deadline): Promise<Socket> {
+  return setUp(socket, deadline, (done, fail) => {
+    const reader = new HeadReader();
+    const refuse = (detail: string) => fail(new NetError("proxy", detail));
+    const read = (chunk: Buffer) => {
+      try {
+        const status = reader.push(chunk)?.head.status;
+        if (status === undefined) return;
+        socket.off("data", read);
+        if (status < 300) done();
+        else refuse(`the proxy answered ${status} when asked for ${target}`);
+      } catch {
+        refuse("the proxy's answer was not HTTP");
+      }
+    };
+    socket.on("data", read).once("close", () => refuse("the proxy closed the connection"));
+    socket.write(`CONNECT ${target} HTTP/1.1\r\nHost: ${target}\r\n${proxy.authorizationLine}\r\n`);
+  });
+}
+
+/** Runs one step of preparing a socket, and destroys the socket if the step fails or runs out of time. */
+async function setUp(
+  socket: Socket,
+  deadline: Deadline,
+  step: (done: () => void, fail: (error: NetError) => void) => void,
+): Promise<Socket> {
+  try {
+    await new Promise<void>((resolve, reject) => {
+      step(resolve, reject);
+      deadline.onExpiry(reject);
+    });
+    return socket;
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}

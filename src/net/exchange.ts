@@ -1,0 +1,120 @@
+import { BodyBuffer, tooLarge } from "./body-buffer.ts";
+import type { Deadline } from "./deadline.ts";
+import { describe, NetError } from "./failure.ts";
+import { type Framing, framingOf } from "./framing.ts";
+import { HeadReader, type ResponseHead } from "./response-head.ts";
+import type { FetchRequest } from "./types.ts";
+
+/** A response whose body, if it was wanted, is still compressed. */
+export interface RawResponse {
+  head: ResponseHead;
+  body: BodyBuffer | null;
+}
+
+/** The connection ended before the first byte of an answer. */
+export class UnansweredError extends NetError {}
+
+/** An unwanted body is read to its end only while that is cheaper than a new connection. */
+const DRAIN = { bytes: 32 * 1024, ms: 100 };
+/** Chunk sizes and trailers are not body, but may not flow for ever either. */
+const FRAMING_ALLOWANCE = { factor: 2, bytes: 256 * 1024 };
+
+/**
+ * Reads one response from the bytes that a socket feeds it. `release` is called exactly once, when the
+ * socket is no longer needed; for an unwanted body that can be after `response` has settled.
+ */
+export class Exchange {
+  readonly response: Promise<RawResponse>;
+  readonly #request: FetchRequest;
+  readonly #deadline: Deadline;
+  readonly #release: (reusable: boolean) => void;
+  readonly #headReader = new HeadReader();
+  #resolve!: (response: RawResponse) => void;
+  #reject!: (error: unknown) => void;
+  #reading: (RawResponse & { framing: Framing }) | null = null;
+  #wireBytes = 0;
+  #drainTimer: NodeJS.Timeout | undefined;
+  #released = false;
+
+  constructor(request: FetchRequest, deadline: Deadline, release: (reusable: boolean) => void) {
+    this.#request = request;
+    this.#deadline = deadline;
+    this.#release = release;
+    this.response = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+  }
+
+  receive(chunk: Buffer): void {
+    try {
+      const rest = this.#reading ? chunk : this.#readHead(chunk);
+      if (rest) this.#readBody(rest);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** The server closed the connection, or it broke with `error`. */
+  end(error: Error | null): void {
+    const cause = error ? describe(error) : "the server closed the connection";
+    if (!this.#headReader.started) this.fail(new UnansweredError("connection", `${cause} before any answer`));
+    else if (!this.#reading) this.fail(this.#headReader.unfinished());
+    else if (this.#reading.framing.mayEndHere && !error) this.#succeed(this.#reading, false);
+    else this.fail(new NetError("truncated", `${cause} after ${this.#wireBytes} bytes of the body`));
+  }
+
+  fail(error: unknown): void {
+    this.#reject(error);
+    this.#finish(false);
+  }
+
+  #readHead(chunk: Buffer): Buffer | null {
+    const read = this.#headReader.push(chunk);
+    if (!read) return null;
+    const { head, rest } = read;
+    const { maxBodyBytes, keepStart } = this.#request;
+    const framing = framingOf(head);
+    const wanted = this.#request.wantsBody(head.status, head.headers);
+    if (wanted && !keepStart && (framing.length ?? 0) > maxBodyBytes) throw tooLarge(maxBodyBytes);
+    this.#reading = { head, framing, body: wanted ? new BodyBuffer(maxBodyBytes, framing.length) : null };
+    if (wanted) this.#deadline.awaitBody();
+    else this.#resolve(this.#reading);
+    return rest;
+  }
+
+  #readBody(chunk: Buffer): void {
+    const reading = this.#reading;
+    if (!reading) return;
+    const { head, framing, body } = reading;
+    const { maxBodyBytes, keepStart } = this.#request;
+    this.#wireBytes += chunk.length;
+    framing.push(chunk, (bytes) => body?.append(bytes));
+
+    if (body?.overflowed && !keepStart) throw tooLarge(maxBodyBytes);
+    if (framing.done) this.#succeed(reading, head.keepAlive && framing.reusable);
+    else if (!body) this.#drain(head, framing);
+    else if (body.overflowed) this.#succeed(reading, false);
+    else if (this.#wireBytes > maxBodyBytes * FRAMING_ALLOWANCE.factor + FRAMING_ALLOWANCE.bytes) {
+      throw tooLarge(maxBodyBytes);
+    }
+  }
+
+  #drain(head: ResponseHead, framing: Framing): void {
+    const worthwhile = head.keepAlive && framing.reusable && (framing.length ?? this.#wireBytes) <= DRAIN.bytes;
+    if (worthwhile) this.#drainTimer ??= setTimeout(() => this.#finish(false), DRAIN.ms);
+    else this.#finish(false);
+  }
+
+  #succeed(response: RawResponse, reusable: boolean): void {
+    this.#resolve(response);
+    this.#finish(reusable);
+  }
+
+  #finish(reusable: boolean): void {
+    if (this.#released) return;
+    this.#released = true;
+    clearTimeout(this.#drainTimer);
+    this.#release(reusable);
+  }
+}

@@ -1,0 +1,46 @@
+import { isIP } from "node:net";
+import { parse } from "tldts";
+import { FreshetError } from "../core/errors.ts";
+import { type AddressRange, inRange, isPublicAddress, parseRange } from "./address.ts";
+import { NetError } from "./failure.ts";
+
+/** Keeps origins that the operator did not name away from private networks. Does no I/O. */
+export class AddressGuard {
+  readonly #allowed: AddressRange[];
+
+  constructor(allowNet: string[]) {
+    this.#allowed = allowNet.map((text) => {
+      const range = parseRange(text);
+      if (!range) throw new FreshetError("usage", `--allow-net "${text}" is not a range such as 10.0.0.0/8`);
+      return range;
+    });
+  }
+
+  permits(address: string): boolean {
+    return isPublicAddress(address) || this.#allowed.some((range) => inRange(address, range));
+  }
+
+  /** The addresses that may be connected to. Throws if there is none. */
+  select(addresses: string[]): string[] {
+    const permitted = addresses.filter((address) => this.permits(address));
+    if (permitted.length === 0) throw refusal(`${addresses[0]} is not a public address`);
+    return permitted;
+  }
+
+  /** A proxy picks the address itself, so throws unless every one that we know of would do. */
+  checkProxied(host: string, addresses: string[]): void {
+    const known = isIP(host) ? [host] : addresses;
+    const refused = known.find((address) => !this.permits(address));
+    if (refused !== undefined) throw refusal(`${refused} is not a public address`);
+    if (known.length === 0 && isLocalName(host)) throw refusal(`${host} is not a public name`);
+  }
+}
+
+/** A name that only a private network can give a meaning: `intranet`, `db.internal`, `nas.home.arpa`. */
+function isLocalName(host: string): boolean {
+  return !host.includes(".") || host.endsWith(".arpa") || !parse(host).isIcann;
+}
+
+function refusal(detail: string): NetError {
+  return new NetError("private-address", detail);
+}

@@ -1,0 +1,63 @@
+import { bareHost } from "./address.ts";
+import { HostConnection } from "./connection.ts";
+import { Dialer, type DialerOptions } from "./dialer.ts";
+import { AddressGuard } from "./guard.ts";
+import { Overrides } from "./overrides.ts";
+import { OutboundProxy } from "./proxy.ts";
+import { Resolver, type ResolverOptions } from "./resolver.ts";
+import type { RoutingRules } from "./route.ts";
+import type { Connection, ConnectOptions, Resolution } from "./types.ts";
+
+export type * from "./types.ts";
+
+export interface NetworkOptions extends ResolverOptions, DialerOptions {
+  /** Private ranges that any origin may reach. */
+  allowNet: string[];
+  /** DNS overrides, as in `*.test=127.0.0.1`. */
+  resolve: string[];
+  proxy: string | null;
+  /** Hosts that go round the proxy, as in NO_PROXY. */
+  noProxy?: string;
+}
+
+/** A network that forces a proxy often has no DNS for the outside. Each lease should not wait to learn that again. */
+const PROXIED_FAILURE_TTL_MS = 300_000;
+
+/** All outbound traffic. Politeness, redirects and retries are the caller's. */
+export class Network {
+  readonly #rules: RoutingRules;
+  readonly #resolver: Resolver;
+  readonly #dialer: Dialer;
+  readonly #connections = new Set<Connection>();
+
+  constructor(options: NetworkOptions) {
+    this.#rules = {
+      guard: new AddressGuard(options.allowNet),
+      overrides: new Overrides(options.resolve),
+      proxy: options.proxy ? new OutboundProxy(options.proxy, options.noProxy) : null,
+    };
+    this.#resolver = new Resolver(this.#rules.overrides, options);
+    this.#dialer = new Dialer(this.#resolver, options);
+  }
+
+  /** The addresses of a URL's hostname, in a stable order. Empty only when a proxy is left to resolve it. */
+  async resolve(hostname: string): Promise<Resolution> {
+    const host = bareHost(hostname);
+    if (!this.#rules.proxy?.serves(host, null)) return this.#resolver.resolve(host);
+    const resolution = await this.#resolver.resolve(host, PROXIED_FAILURE_TTL_MS);
+    return resolution.ok ? resolution : { ok: true, addresses: [] };
+  }
+
+  /** Opens nothing until the first fetch. */
+  connect(options: ConnectOptions): Connection {
+    const forget = () => this.#connections.delete(connection);
+    const connection: Connection = new HostConnection(options, this.#rules, this.#dialer, forget);
+    this.#connections.add(connection);
+    return connection;
+  }
+
+  async close(): Promise<void> {
+    this.#resolver.close();
+    await Promise.all([...this.#connections].map((connection) => connection.close()));
+  }
+}

@@ -1,0 +1,127 @@
+import type { Socket } from "node:net";
+import type { Deadline } from "./deadline.ts";
+import type { Dialer } from "./dialer.ts";
+import { Exchange, type RawResponse, UnansweredError } from "./exchange.ts";
+import type { Route } from "./route.ts";
+import type { FetchRequest } from "./types.ts";
+
+/**
+ * The kept-alive sockets of one origin.
+ *
+ * - A socket carries one exchange at a time, and is reused only if that ended exactly where its framing said.
+ * - A request holds one of `size` turns from before it has a socket until it lets the socket go.
+ */
+export class Pool {
+  readonly route: Route;
+  readonly #dialer: Dialer;
+  /** Every open socket, with null for the idle ones. */
+  readonly #sockets = new Map<Socket, Exchange | null>();
+  readonly #waiting = new Set<() => void>();
+  #freeTurns: number;
+
+  constructor(route: Route, size: number, dialer: Dialer) {
+    this.route = route;
+    this.#freeTurns = size;
+    this.#dialer = dialer;
+  }
+
+  async send(head: string, request: FetchRequest, deadline: Deadline): Promise<RawResponse> {
+    await this.#takeTurn(deadline);
+    const idle = this.#idleSocket();
+    if (idle) {
+      try {
+        return await this.#exchange(idle, head, request, deadline);
+      } catch (error) {
+        // The server may have closed the idle socket just as we wrote to it (RFC 9112 section 9.3.1).
+        if (!(error instanceof UnansweredError)) throw error;
+      }
+      await this.#takeTurn(deadline);
+    }
+    return this.#exchange(await this.#open(deadline), head, request, deadline);
+  }
+
+  close(): void {
+    for (const [socket, exchange] of this.#sockets) {
+      exchange?.end(new Error("the connection was closed"));
+      this.#discard(socket);
+    }
+  }
+
+  #takeTurn(deadline: Deadline): Promise<void> | null {
+    deadline.check();
+    if (this.#freeTurns > 0) {
+      this.#freeTurns--;
+      return null;
+    }
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(resolve);
+      deadline.onExpiry((error) => {
+        if (this.#waiting.delete(resolve)) reject(error);
+      });
+    });
+  }
+
+  #passTurn(): void {
+    const [next] = this.#waiting;
+    if (next) {
+      this.#waiting.delete(next);
+      next();
+    } else {
+      this.#freeTurns++;
+    }
+  }
+
+  #idleSocket(): Socket | null {
+    for (const [socket, exchange] of this.#sockets) if (!exchange) return socket;
+    return null;
+  }
+
+  async #open(deadline: Deadline): Promise<Socket> {
+    // A retry needs a new socket even when others are idle. One of them makes room for it.
+    const spare = this.#idleSocket();
+    if (spare) this.#discard(spare);
+    try {
+      return this.#listenTo(await this.#dialer.dial(this.route, deadline));
+    } catch (error) {
+      this.#passTurn();
+      throw error;
+    }
+  }
+
+  #listenTo(socket: Socket): Socket {
+    const ended = (error: Error | null) => {
+      this.#sockets.get(socket)?.end(error);
+      this.#discard(socket);
+    };
+    return socket
+      .on("data", (chunk: Buffer) => {
+        const exchange = this.#sockets.get(socket);
+        if (exchange) exchange.receive(chunk);
+        else this.#discard(socket);
+      })
+      .on("end", () => ended(null))
+      .on("error", ended)
+      .on("close", () => ended(new Error("the connection was lost")));
+  }
+
+  #exchange(socket: Socket, head: string, request: FetchRequest, deadline: Deadline): Promise<RawResponse> {
+    const exchange = new Exchange(request, deadline, (reusable) => {
+      if (reusable) this.#sockets.set(socket, null);
+      else this.#discard(socket);
+      this.#passTurn();
+    });
+    this.#sockets.set(socket, exchange);
+    try {
+      deadline.onExpiry((error) => exchange.fail(error));
+      socket.write(head, "latin1");
+    } catch (error) {
+      exchange.fail(error);
+    }
+    return exchange.response;
+  }
+
+  #discard(socket: Socket): void {
+    this.#sockets.delete(socket);
+    socket.destroy();
+  }
+}

@@ -1,0 +1,27 @@
+import { ACCEPT_ENCODING } from "./decompress.ts";
+import { NetError } from "./failure.ts";
+import { HEADER_NAME } from "./response-head.ts";
+import type { Route } from "./route.ts";
+
+const RESERVED =
+  /^(accept-encoding|connection|content-length|expect|proxy-authorization|te|transfer-encoding|upgrade)$/i;
+
+/** A GET request, to be written as latin1. Credentials within the URL are not sent. */
+export function requestHead(url: URL, headers: Record<string, string>, route: Route): string {
+  let host = url.host;
+  let lines = "";
+  for (const [name, text] of Object.entries(headers)) {
+    const value = /[\u0100-\uffff]/.test(text) ? Buffer.from(text).toString("latin1") : text;
+    if (!HEADER_NAME.test(name)) throw new NetError("connection", "a request header has an invalid name");
+    if (/[\0\r\n]/.test(value)) throw new NetError("connection", `the request header ${name} has an invalid value`);
+    if (name.toLowerCase() === "host") host = value;
+    else if (!RESERVED.test(name)) lines += `${name}: ${value}\r\n`;
+  }
+
+  let target = url.pathname + url.search;
+  if (route.via === "proxy") {
+    target = `http://${route.authority.replace(/:80$/, "")}${target}`;
+    lines += route.proxy.authorizationLine;
+  }
+  return `GET ${target} HTTP/1.1\r\nHost: ${host}\r\nConnection: keep-alive\r\n${lines}Accept-Encoding: ${ACCEPT_ENCODING}\r\n\r\n`;
+}

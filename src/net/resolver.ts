@@ -1,0 +1,134 @@
+import type { RecordWithTtl } from "node:dns";
+import { Resolver as DnsClient } from "node:dns/promises";
+import { isIP } from "node:net";
+import { LRUCache } from "lru-cache";
+import type { Clock } from "../core/clock.ts";
+import { inStableOrder } from "./address.ts";
+import { codeOf, failure } from "./failure.ts";
+import type { Overrides } from "./overrides.ts";
+import { type SystemNameOptions, SystemNames } from "./system-names.ts";
+import type { Resolution } from "./types.ts";
+
+export interface ResolverOptions extends SystemNameOptions {
+  /** Instead of the system's, as `ADDRESS` or `ADDRESS:PORT`. */
+  dnsServers?: string[];
+  dnsTimeoutMs?: number;
+}
+
+interface Answer {
+  resolution: Resolution;
+  ttlMs: number;
+}
+
+const CACHED_NAMES = 50_000;
+const TIMEOUT_MS = 8000;
+const TTL_MS = { least: 5000, most: 3_600_000, system: 30_000, noSuchName: 10_000, temporaryFailure: 2000 };
+/** Some name servers never answer for IPv6. This is how long they can delay a host that has IPv4. */
+const IPV6_GRACE_MS = 100;
+const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
+
+/** Names to addresses, with a bounded cache and one lookup in flight for each name. */
+export class Resolver {
+  readonly #clock: Clock;
+  readonly #overrides: Overrides;
+  readonly #system: SystemNames;
+  readonly #timeoutMs: number;
+  readonly #dns = new DnsClient({ timeout: 1500, tries: 3 });
+  readonly #cache = new LRUCache<string, { resolution: Resolution; expiresAt: number }>({ max: CACHED_NAMES });
+  readonly #inFlight = new Map<string, Promise<Resolution>>();
+  #closed = false;
+
+  constructor(overrides: Overrides, options: ResolverOptions) {
+    this.#clock = options.clock;
+    this.#overrides = overrides;
+    this.#system = new SystemNames(options);
+    this.#timeoutMs = options.dnsTimeoutMs ?? TIMEOUT_MS;
+    if (options.dnsServers) this.#dns.setServers(options.dnsServers);
+  }
+
+  /** Never rejects. A failure is remembered for at least `failureTtlMs`. */
+  async resolve(host: string, failureTtlMs = 0): Promise<Resolution> {
+    const fixed = isIP(host) ? host : this.#overrides.addressOf(host);
+    if (fixed !== null) return { ok: true, addresses: [fixed] };
+    const cached = this.#cache.get(host);
+    if (cached && cached.expiresAt > this.#clock.now()) return cached.resolution;
+
+    let pending = this.#inFlight.get(host);
+    if (!pending) {
+      pending = this.#refresh(host, failureTtlMs);
+      this.#inFlight.set(host, pending);
+    }
+    return pending;
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#dns.cancel();
+  }
+
+  async #refresh(host: string, failureTtlMs: number): Promise<Resolution> {
+    const lookup = this.#lookUp(host).catch((error) => failed(host, codeOf(error)));
+    const { resolution, ttlMs } = (await within(this.#timeoutMs, lookup)) ?? failed(host, "ETIMEOUT");
+    const expiresAt = this.#clock.now() + (resolution.ok ? ttlMs : Math.max(ttlMs, failureTtlMs));
+    this.#cache.set(host, { resolution, expiresAt });
+    this.#inFlight.delete(host);
+    return resolution;
+  }
+
+  async #lookUp(host: string): Promise<Answer> {
+    // RFC 6761 and RFC 7686: these names are not to be sent to a DNS server.
+    if (/(^|\.)localhost$/.test(host)) return found(host, ["127.0.0.1", "::1"], TTL_MS.most);
+    if (/\.(invalid|onion)$/.test(host)) return failed(host, "ENOTFOUND");
+
+    const listed = await this.#system.fromHostsFile(host);
+    if (listed) return found(host, listed, TTL_MS.system);
+    if (this.#closed) return failed(host, "ECANCELLED");
+    if (!host.includes(".") || host.endsWith(".local")) {
+      return found(host, await this.#system.lookup(host), TTL_MS.system);
+    }
+
+    try {
+      const records = await this.#query(host);
+      const ttlMs = Math.min(TTL_MS.most, ...records.map((record) => record.ttl * 1000));
+      const addresses = records.map((record) => record.address);
+      return found(host, addresses, Math.max(TTL_MS.least, ttlMs));
+    } catch (error) {
+      // The system would ask the same silent servers, and hold a thread while it waited.
+      if (codeOf(error) === "ETIMEOUT" || this.#closed) throw error;
+      const addresses = await this.#system.secondOpinion(host);
+      if (addresses.length === 0) throw error;
+      return found(host, addresses, TTL_MS.system);
+    }
+  }
+
+  async #query(host: string): Promise<RecordWithTtl[]> {
+    const ipv6 = this.#dns.resolve6(host, { ttl: true }).catch(() => []);
+    try {
+      const ipv4 = await this.#dns.resolve4(host, { ttl: true });
+      return [...ipv4, ...((await within(IPV6_GRACE_MS, ipv6)) ?? [])];
+    } catch (error) {
+      const records = await ipv6;
+      if (records.length === 0) throw error;
+      return records;
+    }
+  }
+}
+
+function found(host: string, addresses: string[], ttlMs: number): Answer {
+  if (addresses.length === 0) return failed(host, "ENODATA");
+  return { resolution: { ok: true, addresses: inStableOrder(addresses) }, ttlMs };
+}
+
+function failed(host: string, code: string): Answer {
+  if (NO_SUCH_NAME.has(code)) return { resolution: failure("dns", `${host} has no address`), ttlMs: TTL_MS.noSuchName };
+  const detail = code === "ETIMEOUT" ? `the lookup of ${host} timed out` : `the lookup of ${host} failed (${code})`;
+  return { resolution: failure("dns", detail), ttlMs: TTL_MS.temporaryFailure };
+}
+
+/** The promise's value, or null if it takes longer than `ms`. */
+function within<T>(ms: number, promise: Promise<T>): Promise<T | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, null);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

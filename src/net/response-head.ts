@@ -1,0 +1,128 @@
+import { NetError } from "./failure.ts";
+import type { ResponseHeaders } from "./types.ts";
+
+export interface ResponseHead {
+  status: number;
+  headers: ResponseHeaders;
+  /** Whether the server means to keep the connection open. */
+  keepAlive: boolean;
+}
+
+/** Chromium's limit. Interim responses count towards it, so a server cannot send them for ever. */
+const MAX_HEAD_BYTES = 256 * 1024;
+/** Tolerated before the status line: usually the tail of an earlier body that overran its length. */
+const MAX_JUNK_BYTES = 1024;
+const STATUS_LINE = /HTTP\/(\d)(?:\.(\d))?[ \t]+([1-9]\d\d)(?!\d)/i;
+const LF = 0x0a;
+
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Reads a status line and headers as leniently as a browser does, skipping interim (1xx) responses. */
+export class HeadReader {
+  #bytes = 0;
+  #line = "";
+  #status: RegExpExecArray | null = null;
+  #fields = new Fields();
+  #statusDueBy = MAX_JUNK_BYTES;
+
+  get started(): boolean {
+    return this.#bytes > 0;
+  }
+
+  /** Null until the head is complete; then also whatever followed it in `chunk`. */
+  push(chunk: Buffer): { head: ResponseHead; rest: Buffer } | null {
+    for (let start = 0; start < chunk.length; ) {
+      const lineFeed = chunk.indexOf(LF, start);
+      const end = lineFeed < 0 ? chunk.length : lineFeed + 1;
+      this.#bytes += end - start;
+      if (this.#bytes > MAX_HEAD_BYTES) throw new NetError("bad-response", "the headers are larger than 256 KB");
+      this.#line += chunk.toString("latin1", start, lineFeed < 0 ? end : lineFeed);
+      start = end;
+      const head = lineFeed < 0 ? null : this.#endLine();
+      if (head) return { head, rest: chunk.subarray(end) };
+      if (!this.#status && this.#bytes > this.#statusDueBy && !STATUS_LINE.test(this.#line)) throw notHttp();
+    }
+    return null;
+  }
+
+  /** What went wrong, given that the connection ended here. */
+  unfinished(): NetError {
+    if (!this.#status && !/^\s*(H|$)/.test(this.#line)) return notHttp();
+    return this.#status || this.#line
+      ? new NetError("truncated", "the connection closed within the headers")
+      : new NetError("bad-response", "the connection closed before a status line");
+  }
+
+  #endLine(): ResponseHead | null {
+    const line = this.#line;
+    this.#line = "";
+    if (!this.#status) this.#status = STATUS_LINE.exec(line);
+    else if (line === "\r" || line === "") return this.#endHead(this.#status);
+    else this.#fields.addLine(line);
+    return null;
+  }
+
+  #endHead([, major, minor, code]: RegExpExecArray): ResponseHead | null {
+    const status = Number(code);
+    if (status === 101) throw new NetError("bad-response", "the server switched to another protocol");
+    if (status < 200) {
+      this.#status = null;
+      this.#fields = new Fields();
+      this.#statusDueBy = this.#bytes + MAX_JUNK_BYTES;
+      return null;
+    }
+    const options = listOf(this.#fields, "connection");
+    const byDefault = major === "1" && minor === "1";
+    const keepAlive = !options.includes("close") && (byDefault || options.includes("keep-alive"));
+    return { status, headers: this.#fields, keepAlive };
+  }
+}
+
+/** The lower-case members of a comma-separated header, over all its lines. */
+export function listOf(headers: ResponseHeaders, name: string): string[] {
+  const members = headers.all(name).join().toLowerCase().split(",");
+  return members.map((member) => member.trim()).filter((member) => member !== "");
+}
+
+class Fields implements ResponseHeaders {
+  readonly #values = new Map<string, string[]>();
+  /** The values of the header that a folded line would continue. */
+  #latest: string[] | null = null;
+
+  get(name: string): string | null {
+    return this.#values.get(name)?.[0] ?? null;
+  }
+
+  all(name: string): string[] {
+    return this.#values.get(name) ?? [];
+  }
+
+  /** Lines that are not headers are dropped. */
+  addLine(line: string): void {
+    if (line[0] === " " || line[0] === "\t") {
+      const [before, more] = [this.#latest?.pop(), fieldValue(line)];
+      this.#latest?.push(before && more ? `${before} ${more}` : before || more);
+      return;
+    }
+    const colon = line.indexOf(":");
+    const name = line.slice(0, Math.max(colon, 0)).trimEnd().toLowerCase();
+    this.#latest = HEADER_NAME.test(name) ? this.all(name) : null;
+    if (!this.#latest) return;
+    this.#latest.push(fieldValue(line.slice(colon + 1)));
+    this.#values.set(name, this.#latest);
+  }
+}
+
+/** Not `trim()`, which would also take byte A0 from the end of a UTF-8 character. */
+function fieldValue(text: string): string {
+  let start = 0;
+  let end = text.length;
+  while (start < end && text.charCodeAt(start) <= 0x20) start++;
+  while (end > start && text.charCodeAt(end - 1) <= 0x20) end--;
+  // RFC 9110 section 5.5. It also makes the value safe to send back.
+  return text.slice(start, end).replace(/[\0\r]/g, " ");
+}
+
+function notHttp(): NetError {
+  return new NetError("bad-response", "the answer does not start with an HTTP status line");
+}

@@ -1,0 +1,18 @@
+import { parseDate } from "tough-cookie";
+import type { ResponseHeaders } from "./types.ts";
+
+/** How long Retry-After asks us to wait; null if it is absent or unreadable. The caller sets the ceiling. */
+export function retryAfterMs(headers: ResponseHeaders, now: number): number | null {
+  const value = headers.get("retry-after")?.trim();
+  if (!value) return null;
+  if (/^\d+(\.\d+)?$/.test(value)) return Math.min(Math.ceil(Number(value) * 1000), Number.MAX_SAFE_INTEGER);
+  const retryAt = parseHttpDate(value);
+  if (retryAt === null) return null;
+  // Both dates come from the server's clock, so it does not matter how wrong that is.
+  return Math.max(0, retryAt - (parseHttpDate(headers.get("date") ?? "") ?? now));
+}
+
+/** The cookie date parser reads all three HTTP formats as UTC. `Date.parse` takes one as local time, and "-1" as a year. */
+function parseHttpDate(text: string): number | null {
+  return parseDate(text)?.getTime() ?? null;
+}

@@ -1,0 +1,40 @@
+import { isIP } from "node:net";
+import { authority, bareHost, portOf } from "./address.ts";
+import { NetError } from "./failure.ts";
+import type { AddressGuard } from "./guard.ts";
+import type { Overrides } from "./overrides.ts";
+import type { OutboundProxy } from "./proxy.ts";
+
+export interface Endpoint {
+  host: string;
+  port: number;
+  secure: boolean;
+}
+
+/** How to reach an origin. `authority` is what the proxy is asked for: by absolute URL, or for a tunnel. */
+export type Route = Endpoint &
+  ({ via: "direct"; addresses: string[] } | { via: "proxy" | "tunnel"; proxy: OutboundProxy; authority: string });
+
+export interface RoutingRules {
+  guard: AddressGuard;
+  overrides: Overrides;
+  proxy: OutboundProxy | null;
+}
+
+/** The only source of routes, and so the one place where the address guard is applied. */
+export function routeTo(url: URL, addresses: string[], mayBePrivate: boolean, rules: RoutingRules): Route {
+  const { guard, overrides, proxy } = rules;
+  const endpoint = { host: bareHost(url.hostname), port: portOf(url), secure: url.protocol === "https:" };
+  const { host, port, secure } = endpoint;
+
+  if (proxy?.serves(host, port)) {
+    const destination = overrides.addressOf(host) ?? host;
+    if (!mayBePrivate) guard.checkProxied(destination, addresses);
+    return { ...endpoint, via: secure ? "tunnel" : "proxy", proxy, authority: authority(destination, port) };
+  }
+
+  // Given anything but an address, a socket would look it up, past the guard.
+  const known = addresses.filter((address) => isIP(address));
+  if (known.length === 0) throw new NetError("dns", `${host} has no address`);
+  return { ...endpoint, via: "direct", addresses: mayBePrivate ? known : guard.select(known) };
+}

@@ -1,0 +1,74 @@
+import { lookup } from "node:dns/promises";
+import { readFile } from "node:fs/promises";
+import { isIP } from "node:net";
+import type { Clock } from "../core/clock.ts";
+
+export interface SystemNameOptions {
+  clock: Clock;
+  hostsFile?: string;
+  /** Stands in for getaddrinfo. */
+  systemLookup?: (host: string) => Promise<string[]>;
+}
+
+const HOSTS_FILE =
+  process.platform === "win32" ? `${process.env.SystemRoot}\\System32\\drivers\\etc\\hosts` : "/etc/hosts";
+const HOSTS_FILE_TTL_MS = 30_000;
+const SECOND_OPINION_WAIT_MS = 1000;
+
+/** What this machine knows and DNS servers do not: its hosts file, search domains, mDNS, a VPN's names. */
+export class SystemNames {
+  readonly #clock: Clock;
+  readonly #hostsFile: string;
+  readonly lookup: (host: string) => Promise<string[]>;
+  #hosts: { table: Promise<Map<string, string[]>>; expiresAt: number } | null = null;
+  #secondOpinions: Promise<unknown> = Promise.resolve();
+
+  constructor(options: SystemNameOptions) {
+    this.#clock = options.clock;
+    this.#hostsFile = options.hostsFile ?? HOSTS_FILE;
+    this.lookup = options.systemLookup ?? getAddrInfo;
+  }
+
+  /** Read here, not through getaddrinfo, so that it overrides DNS for every name at no cost. */
+  async fromHostsFile(host: string): Promise<string[] | null> {
+    const now = this.#clock.now();
+    if (!this.#hosts || this.#hosts.expiresAt <= now) {
+      const table = readFile(this.#hostsFile, "utf8").then(parseHosts, () => new Map());
+      this.#hosts = { table, expiresAt: now + HOSTS_FILE_TTL_MS };
+    }
+    return (await this.#hosts.table).get(host) ?? null;
+  }
+
+  /**
+   * Asks about a name that DNS denied; empty if the system does too. Node runs two lookups at a time, and
+   * the web is full of dead names, so these take turns on one and are skipped when their turn comes late.
+   */
+  secondOpinion(host: string): Promise<string[]> {
+    return new Promise((resolve) => {
+      let late = false;
+      const timer = setTimeout(() => {
+        late = true;
+        resolve([]);
+      }, SECOND_OPINION_WAIT_MS);
+      this.#secondOpinions = this.#secondOpinions.then(async () => {
+        if (late) return;
+        clearTimeout(timer);
+        resolve(await this.lookup(host).catch(() => []));
+      });
+    });
+  }
+}
+
+async function getAddrInfo(host: string): Promise<string[]> {
+  return (await lookup(host, { all: true })).map((entry) => entry.address);
+}
+
+function parseHosts(text: string): Map<string, string[]> {
+  const table = new Map<string, string[]>();
+  for (const line of text.toLowerCase().split("\n")) {
+    const [address = "", ...names] = line.replace(/#.*/, "").trim().split(/\s+/);
+    if (!isIP(address)) continue;
+    for (const name of names) table.set(name, [...(table.get(name) ?? []), address]);
+  }
+  return table;
+}

@@ -1,0 +1,59 @@
+import { connect, isIP, type Socket } from "node:net";
+import { authority } from "./address.ts";
+import type { Deadline } from "./deadline.ts";
+import { describe, NetError } from "./failure.ts";
+
+/** RFC 8305 section 5. */
+const ATTEMPT_DELAY_MS = 250;
+const MAX_ATTEMPTS_A_FAMILY = 4;
+
+/** Connects to whichever address answers first. The next is tried when one fails or is slow, which goes on trying. */
+export function connectToAny(
+  addresses: string[],
+  port: number,
+  sourceAddress: string | null,
+  deadline: Deadline,
+): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const families = sourceAddress ? [isIP(sourceAddress)] : [4, 6];
+    const untried = families.flatMap((family) =>
+      addresses.filter((address) => isIP(address) === family).slice(0, MAX_ATTEMPTS_A_FAMILY),
+    );
+    if (untried.length === 0) throw new NetError("connection", `no address can be reached from ${sourceAddress}`);
+    const attempts = new Set<Socket>();
+    let timer: NodeJS.Timeout | undefined;
+    let firstError: NetError | undefined;
+
+    const stop = () => {
+      clearTimeout(timer);
+      for (const socket of attempts) socket.destroy();
+      attempts.clear();
+    };
+    const tryNext = () => {
+      clearTimeout(timer);
+      const host = untried.shift();
+      if (host === undefined) return;
+      const socket = connect({ host, port, localAddress: sourceAddress ?? undefined, noDelay: true });
+      attempts.add(socket);
+      socket.once("connect", () => {
+        attempts.delete(socket);
+        stop();
+        resolve(socket);
+      });
+      // Stays for the socket's life, so that no error goes unhandled between its owners.
+      socket.on("error", (error) => {
+        if (!attempts.delete(socket)) return;
+        firstError ??= new NetError("connection", `${authority(host, port)}: ${describe(error)}`);
+        tryNext();
+        if (attempts.size === 0) reject(firstError);
+      });
+      if (untried.length > 0) timer = setTimeout(tryNext, ATTEMPT_DELAY_MS);
+    };
+
+    deadline.onExpiry((error) => {
+      stop();
+      reject(error);
+    });
+    tryNext();
+  });
+}

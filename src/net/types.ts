@@ -1,0 +1,59 @@
+import type { Reason } from "../core/reasons.ts";
+
+/** The sockets of one lease. Serves the http and https origins of one host. */
+export interface Connection {
+  /** Sends one GET and follows no redirect. Never rejects. */
+  fetch(request: FetchRequest): Promise<FetchResponse | Failure>;
+  /** Fails whatever is in flight, and every later request. */
+  close(): Promise<void>;
+}
+
+export interface ConnectOptions {
+  /** From `Network.resolve`. No other address is ever connected to. */
+  addresses: string[];
+  /** Most sockets to one origin. Further requests wait, on their own time. */
+  connections: number;
+  /** Whether the operator named this origin, which lifts the address guard for it. */
+  mayBePrivate: (origin: string) => boolean;
+}
+
+export interface FetchRequest {
+  url: string;
+  /** `accept-encoding` is added. Headers that govern the connection or the framing are left out. */
+  headers: Record<string, string>;
+  /** From the call until the response's headers, connecting included. */
+  headersTimeoutMs: number;
+  /** From the call until the end of the body. */
+  timeoutMs: number;
+  /** Applies on the wire and again after decompression. */
+  maxBodyBytes: number;
+  /** Past `maxBodyBytes`, return the start of the body instead of failing. */
+  keepStart?: boolean;
+  /** When false, the response is returned at once with a null body. */
+  wantsBody(status: number, headers: ResponseHeaders): boolean;
+  /** May be shared by any number of requests. An abort gives a Failure that says nothing about the host. */
+  signal: AbortSignal;
+}
+
+export interface FetchResponse {
+  ok: true;
+  status: number;
+  headers: ResponseHeaders;
+  /** Decompressed. It fills its ArrayBuffer alone, so it can be transferred to a worker. */
+  body: Uint8Array | null;
+}
+
+/** Names are lower case. Values are latin1, so an ETag can be echoed byte for byte. */
+export interface ResponseHeaders {
+  /** The first value, when the header is repeated. */
+  get(name: string): string | null;
+  all(name: string): string[];
+}
+
+export interface Failure {
+  ok: false;
+  reason: Reason;
+  detail: string;
+}
+
+export type Resolution = { ok: true; addresses: string[] } | Failure;
