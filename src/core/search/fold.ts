@@ -1,5 +1,8 @@
 /** Reduces the spellings of a word that readers take as the same to one. Changing a rule means indexing again. */
 
+/** Normalising sorts a run of marks in quadratic time: 400,000 of them took a minute. */
+const MAX_WORD_LENGTH = 128;
+
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const LATIN_OR_GREEK_ACCENTS = /(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu;
 /** Harakat, hamza and madda, Hebrew points, tatweel, and the Devanagari nukta. */
@@ -46,6 +49,7 @@ const REPLACEABLE = new RegExp([...replacements.keys()].join("|"), "g");
 /** The result may be empty, or several words: ½ becomes 1⁄2. */
 export function fold(word: string): string {
   const bare = word
+    .slice(0, MAX_WORD_LENGTH)
     .replace(INVISIBLE, "")
     .normalize("NFKD")
     .replace(LATIN_OR_GREEK_ACCENTS, "")

@@ -61,7 +61,7 @@ function findSeams(text: string): { letters: string[]; seams: Seam[] } {
 }
 
 function subsets<T>(items: T[]): T[][] {
-  return items.reduce<T[][]>((found, item) => [...found, ...found.map((subset) => [...subset, item])], [[]]);
+  return Array.from({ length: 2 ** items.length }, (_, mask) => items.filter((_, bit) => mask & (1 << bit)));
 }
 
 /** The text itself, then its other spellings, likeliest first. */
@@ -90,14 +90,15 @@ export function halfSpaceSpellings(text: string): string[] {
 
 const ARABIC_WORD = /^(?:(?=\p{L})\p{sc=Arab})+$/u;
 
-/** The one word that these query words may be the parts of, or null. */
-export function joinedSpelling(words: string[]): string | null {
+/** The spellings of the one word that these query words may be the parts of; none if they cannot be. */
+export function compoundSpellings(words: string[]): string[] {
   const parts = words.map(fold);
   let joined = "";
   for (const part of parts) {
-    if (!ARABIC_WORD.test(part)) return null;
-    if (joined !== "" && !isAffixSeam(joined, part) && !isCompoundSeam(joined, part)) return null;
+    if (!ARABIC_WORD.test(part)) return [];
+    if (joined !== "" && !isAffixSeam(joined, part) && !isCompoundSeam(joined, part)) return [];
     joined += part;
   }
-  return joined;
+  // A suffix may belong to the last part of a compound: نرمافزار ها is usually written نرم‌افزارها.
+  return words.length === 2 && SUFFIXES.has(parts[1] ?? "") ? halfSpaceSpellings(joined) : [joined];
 }

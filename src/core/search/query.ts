@@ -1,5 +1,5 @@
 /** Turns what a person typed into a query that any engine can run over the output of `indexText`. */
-import { halfSpaceSpellings, joinedSpelling } from "./half-spaces.ts";
+import { compoundSpellings, halfSpaceSpellings } from "./half-spaces.ts";
 import type { Site } from "./site.ts";
 import { type TextToken, tokenize } from "./syntax.ts";
 import { GAP, termsOf } from "./terms.ts";
@@ -81,8 +81,11 @@ function compoundsAround(words: (TextToken | null)[], at: number): Phrase[] {
   for (let length = 2; length <= MAX_COMPOUND_PARTS; length++) {
     for (let first = Math.max(0, at - length + 1); first <= at; first++) {
       const run = words.slice(first, first + length).filter((word) => word !== null);
-      const joined = run.length === length ? joinedSpelling(run.map((word) => word.text)) : null;
-      if (joined !== null) compounds.push({ terms: termsOf(joined), prefix: false });
+      if (run.length < length) continue;
+      const prefix = run.at(-1)?.isPrefix ?? false;
+      for (const spelling of compoundSpellings(run.map((word) => word.text))) {
+        compounds.push({ terms: termsOf(spelling), prefix });
+      }
     }
   }
   return compounds;
