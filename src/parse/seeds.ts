@@ -1,0 +1,58 @@
+import { decodeSavedText } from "./saved-text.ts";
+import { readSeed } from "./seeds-address.ts";
+import { isAddressHeading, readSeedTable, type SeedCell } from "./seeds-table.ts";
+
+export interface SeedList {
+  /** Normalised, in the file's order, each once. */
+  urls: string[];
+  /** Lines that were meant as seeds and are not. Counted from 1. */
+  problems: { line: number; message: string }[];
+}
+
+// ZIP (xlsx, ods, docx), PDF and RTF by their signatures; other binary formats by their zero bytes.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what gives such files away
+const NOT_PLAIN_TEXT = /^(?:PK\x03\x04|%PDF-|\{\\rtf)|\x00/;
+// A "#" that touches the address starts its fragment instead.
+const COMMENT = /(?:^|\s)(?:#|\/\/).*/s;
+const EMPTY_CELLS = /^[\s\p{Cf},;]+|(?<![\s\p{Cf},;])[\s\p{Cf},;]+$/gu;
+
+/**
+ * The normalised URL for one typed address, or null if it is not a web address. With no scheme, https is
+ * assumed, but http for localhost, an IP address, or a port other than 443.
+ */
+export function parseSeed(text: string): string | null {
+  return readSeed(text).url;
+}
+
+/** Why `parseSeed` refuses `text`: a message that quotes it, without any password. Empty if it does not. */
+export function whyNotSeed(text: string): string {
+  return readSeed(text).problem ?? "";
+}
+
+/** Reads a file of seeds: one address a line, or a table that has a column of them. Never throws. */
+export function parseSeedList(bytes: Uint8Array): SeedList {
+  const text = decodeSavedText(bytes);
+  if (NOT_PLAIN_TEXT.test(text)) {
+    const message = "The file is not plain text; save it as CSV, or as text with one address a line";
+    return { urls: [], problems: [{ line: 1, message }] };
+  }
+
+  const urls = new Set<string>();
+  const problems: SeedList["problems"] = [];
+  for (const cell of readSeedTable(text) ?? readPlainList(text)) {
+    const reading = "text" in cell ? readSeed(cell.text) : { url: null, problem: cell.problem };
+    if (reading.url === null) problems.push({ line: cell.line, message: reading.problem });
+    else urls.add(reading.url);
+  }
+  return { urls: [...urls], problems };
+}
+
+function readPlainList(text: string): SeedCell[] {
+  const cells = text
+    .split("\n")
+    .map((line, index) => ({ line: index + 1, text: line.replace(COMMENT, "").replace(EMPTY_CELLS, "") }))
+    .filter((cell) => cell.text !== "" && !/^sep=.?$/i.test(cell.text));
+  // A spreadsheet of one column has no delimiter, but still a heading and perhaps a title above it.
+  const start = cells.findIndex((cell) => isAddressHeading(cell.text) || parseSeed(cell.text) !== null);
+  return isAddressHeading(cells[start]?.text ?? "") ? cells.slice(start + 1) : cells;
+}

@@ -1,0 +1,24 @@
+const W3C_DATETIME =
+  /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?))? ?(?:Z|UTC|GMT|([+-]\d\d)(?::?(\d\d))?)?)?)?$/i;
+const RFC_822_DATE = /^(?:[a-z]+, *)?(\d\d? [a-z]{3,9} \d{2,4} \d\d?:\d\d(?::\d\d)?)(?: ([a-z]{1,3}|[+-]\d{4}))?$/i;
+
+/** A sitemap's or feed's date as ISO 8601 in UTC, or null if it is none. With no zone given, UTC is assumed. */
+export function parseSitemapDate(text: string): string | null {
+  const time = parseW3cDatetime(text) ?? parseRfc822Date(text);
+  return time === null || Number.isNaN(time) ? null : new Date(time).toISOString();
+}
+
+function parseW3cDatetime(text: string): number | null {
+  const match = W3C_DATETIME.exec(text);
+  if (match === null) return null;
+  const [, year, month = "1", day = "1", time = "00:00", zoneHours = "+00", zoneMinutes = "00"] = match;
+  const date = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+  // Date.parse would turn 30 February into a day in March.
+  if (new Date(date).getUTCDate() !== Number(day)) return null;
+  return Date.parse(`${date}T${time}${zoneHours}:${zoneMinutes}`);
+}
+
+function parseRfc822Date(text: string): number | null {
+  const match = RFC_822_DATE.exec(text);
+  return match === null ? null : Date.parse(`${match[1]} ${match[2] ?? "GMT"}`);
+}
