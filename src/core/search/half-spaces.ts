@@ -100,5 +100,6 @@ export function compoundSpellings(words: string[]): string[] {
     joined += part;
   }
   // A suffix may belong to the last part of a compound: نرمافزار ها is usually written نرم‌افزارها.
-  return words.length === 2 && SUFFIXES.has(parts[1] ?? "") ? halfSpaceSpellings(joined) : [joined];
+  const hasSuffix = [...SUFFIXES].some((suffix) => joined.endsWith(suffix));
+  return words.length === 2 && hasSuffix ? halfSpaceSpellings(joined) : [joined];
 }

@@ -16,11 +16,6 @@ const MAX_CACHED_WORDS = 20_000;
 const MAX_CACHED_WORD_LENGTH = 12;
 const cache = new Map<string, readonly string[]>();
 
-function isAscii(text: string, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (text.charCodeAt(at) > 0x7f) return false;
-  return true;
-}
-
 function termsOfWord(word: string): readonly string[] {
   const cached = cache.get(word);
   if (cached) return cached;
@@ -38,7 +33,7 @@ export function scanTerms(text: string, visit: (term: string, start: number, end
     const { start, end, word, isUnspaced } = words;
     if (isUnspaced && unspacedEnd !== null && unspacedEnd < start && !visit(GAP, unspacedEnd, start)) return;
     unspacedEnd = isUnspaced ? end : null;
-    if (isAscii(text, start, end)) {
+    if (words.isAscii) {
       if (!visit(word.toLowerCase(), start, end)) return;
     } else {
       for (const term of termsOfWord(word)) if (!visit(term, start, end)) return;

@@ -1,7 +1,8 @@
 /** Splits a query typed without spaces into words, so that they may be found apart, as English words are. */
 import { dictionaryWords, WordCursor } from "./words.ts";
 
-const PARTICLE = /^[のをはがにでともへや的和与與及]$/;
+/** Between two words, these are not searched for: nearly every page has them. */
+const PARTICLE = /^(?:[のをはがにでともへや的和与與及]|する|から|まで)$/;
 
 function isUnspaced(text: string): boolean {
   const words = new WordCursor(text);
@@ -29,7 +30,7 @@ function pieces(text: string): string[] {
   return [...found, spaced].filter((piece) => piece !== "");
 }
 
-/** The words join up to `text` again, so a page that has it verbatim has them all. */
+/** Each word is a stretch of `text`, so a page that has it verbatim has them all. */
 export function splitUnspaced(text: string): string[] {
   const words: string[] = [];
   let scraps = "";
@@ -44,7 +45,7 @@ export function splitUnspaced(text: string): string[] {
     if (words.length === 0 && isScrap(scraps)) {
       words.push(scraps + piece);
     } else if (PARTICLE.test(scraps)) {
-      words.push(scraps, piece);
+      words.push(piece);
     } else {
       attachScraps();
       words.push(piece);

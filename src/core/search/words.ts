@@ -55,6 +55,7 @@ function continuesWord(word: number, next: number): boolean {
 export class WordCursor {
   start = 0;
   end = 0;
+  isAscii = true;
   readonly #text: string;
   #kind = SEPARATOR;
 
@@ -79,6 +80,7 @@ export class WordCursor {
     const text = this.#text;
     let word = SEPARATOR;
     let at = this.end;
+    let bits = 0;
     while (at < text.length) {
       const codePoint = text.codePointAt(at) ?? 0;
       const kind = kindOf(codePoint);
@@ -88,9 +90,11 @@ export class WordCursor {
         word = kind;
         this.start = at;
       }
+      if (word !== SEPARATOR) bits |= codePoint;
       at += codePoint > 0xffff ? 2 : 1;
     }
     this.end = at;
+    this.isAscii = bits < 0x80;
     this.#kind = word;
     return word !== SEPARATOR;
   }
