@@ -1,0 +1,48 @@
+import { normalizeUrl } from "../core/url.ts";
+
+export interface RobotsDirectives {
+  noindex: boolean;
+  nofollow: boolean;
+}
+
+/** Any other word before a colon names a crawler. */
+const VALUED_DIRECTIVES = new Set(["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"]);
+const LABEL = /^\s*([a-z*][\w*./-]*)\s*:/;
+
+const LINK_VALUE = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;
+const LINK_PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))/g;
+
+/**
+ * Reads `X-Robots-Tag` headers, or the contents of robots meta tags. The strictest value wins.
+ * A crawler's name, as in `somebot: noindex, nofollow`, holds until the next name or the end of that header.
+ */
+export function parseRobotsHeader(values: string[], agent: string): RobotsDirectives {
+  const words = new Set(values.flatMap((value) => directivesFor(agent.toLowerCase(), value.toLowerCase())));
+  const none = words.has("none");
+  return { noindex: none || words.has("noindex"), nofollow: none || words.has("nofollow") };
+}
+
+function directivesFor(agent: string, value: string): string[] {
+  let applies = true;
+  return value.split(/[,;]/).flatMap((part) => {
+    let directive = part;
+    const [label, name] = LABEL.exec(part) ?? [];
+    if (label && name && !VALUED_DIRECTIVES.has(name)) {
+      applies = name === "*" || name === "robots" || name.split("/")[0] === agent;
+      directive = part.slice(label.length);
+    }
+    // Values go, since `max-image-preview: none` is not `none`. People also write "noindex nofollow".
+    return applies ? directive.replace(/:\s*\S*/g, "").split(/\s+/) : [];
+  });
+}
+
+/** The first usable `rel=canonical` target in `Link` headers (RFC 8288), normalised. */
+export function canonicalFromLinkHeader(values: string[], base: string): string | null {
+  for (const [, target = "", parameters = ""] of values.join(",").matchAll(LINK_VALUE)) {
+    const rel = [...parameters.matchAll(LINK_PARAMETER)].find(([, name]) => name?.toLowerCase() === "rel");
+    const relations = (rel?.[2] ?? rel?.[3] ?? "").toLowerCase().split(/[\s']+/);
+    const url = relations.includes("canonical") ? normalizeUrl(target, base) : null;
+    if (url) return url;
+  }
+  return null;
+}

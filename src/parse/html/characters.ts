@@ -1,0 +1,19 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: finding them is this file's job
+
+/** Control characters, which could drive a terminal, and the soft hyphen, which would split a word for search. */
+const UNPRINTABLE = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F\xAD\uFEFF]/g;
+const UNTIDY_SPACE = /[\t\n\r\xA0\u2028\u2029][ \t\n\r\xA0\u2028\u2029]*| [ \t\n\r\xA0\u2028\u2029]+/g;
+
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => (character === "\f" || character === "\v" ? " " : ""));
+}
+
+/** Turns each run of white space, no-break spaces included, into one space. */
+export function collapseSpace(text: string): string {
+  return text.replace(UNTIDY_SPACE, " ");
+}
+
+/** One trimmed line, or null if nothing is left. */
+export function tidyLine(text: string | null): string | null {
+  return collapseSpace(printable(text ?? "")).trim() || null;
+}

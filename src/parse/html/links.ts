@@ -1,0 +1,81 @@
+import "@exodus/bytes/encoding.js";
+import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
+import { UnreadableError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { normalizeUrl } from "../../core/url.ts";
+import type { Reference } from "./declarations.ts";
+
+export interface Link {
+  url: string;
+  /** Every link to this address is marked nofollow, ugc or sponsored. */
+  nofollow: boolean;
+}
+
+const NON_ASCII_RUN = /[\u0080-\uFFFF]+/g;
+/** The URL Standard's special-query percent-encode set. */
+const QUERY_ESCAPES = " \"#'<>";
+
+/** Resolves a page's addresses as a browser would, each distinct one once. */
+export class LinkResolver {
+  private readonly base: string;
+  /** Null where queries are sent as UTF-8. */
+  private readonly queryEncoding: string | null;
+  private readonly resolved = new Map<string, string | null>();
+
+  constructor(pageUrl: string, baseHref: string | null, encoding: string) {
+    this.base = baseUrl(pageUrl, baseHref);
+    this.queryEncoding = encoding.startsWith("UTF-") || encoding === "replacement" ? null : encoding;
+  }
+
+  /** The normalised address, or null if it is not one that can be crawled. */
+  resolve(href: string): string | null {
+    const hash = href.indexOf("#");
+    // The sign stays, or a space before it would be trimmed as if it ended the address.
+    const target = hash < 0 ? href : href.slice(0, href[hash - 1] === " " ? hash + 1 : hash);
+    let url = this.resolved.get(target);
+    if (url === undefined) {
+      url = normalizeUrl(this.encodeQuery(target), this.base);
+      this.resolved.set(target, url);
+    }
+    return url;
+  }
+
+  /** The same with its fragment, for a reader to follow. */
+  resolveWithFragment(href: string): string | null {
+    const url = this.resolve(href);
+    const hash = href.indexOf("#");
+    return url === null || hash < 0 || hash === href.length - 1 ? url : url + href.slice(hash).trimEnd();
+  }
+
+  /** One link for each address, in order of first appearance. */
+  distinctLinks(references: Reference[]): Link[] {
+    const links = new Map<string, Link>();
+    for (const { href, nofollow } of references) {
+      const url = this.resolve(href);
+      if (url === null) continue;
+      const link = links.get(url);
+      if (link) link.nofollow &&= nofollow;
+      else links.set(url, { url, nofollow });
+      if (links.size > LIMITS.linksPerPage) {
+        throw new UnreadableError("too-many-links", `the page links to more than ${LIMITS.linksPerPage} addresses`);
+      }
+    }
+    return [...links.values()];
+  }
+
+  /** A path is always sent as UTF-8, but a query in the page's own encoding. */
+  private encodeQuery(href: string): string {
+    const encoding = this.queryEncoding;
+    const query = encoding === null ? -1 : href.indexOf("?");
+    if (encoding === null || query < 0) return href;
+    const encode = (run: string) => percentEncodeAfterEncoding(encoding, run, QUERY_ESCAPES);
+    return href.slice(0, query) + href.slice(query).replace(NON_ASCII_RUN, encode);
+  }
+}
+
+function baseUrl(pageUrl: string, baseHref: string | null): string {
+  // An overlong base would be copied into every link, and none of them could be fetched.
+  if (baseHref === null || baseHref.length > LIMITS.urlLength || !URL.canParse(baseHref, pageUrl)) return pageUrl;
+  const base = new URL(baseHref, pageUrl);
+  return base.protocol === "data:" || base.protocol === "javascript:" ? pageUrl : base.href;
+}

@@ -1,0 +1,222 @@
+import { collapseSpace, tidyLine } from "./characters.ts";
+import { InlineWriter } from "./inline-writer.ts";
+import type { LinkResolver } from "./links.ts";
+import { type Cell, MarkdownWriter } from "./markdown-writer.ts";
+import type { NoiseMask, Setting } from "./noise.ts";
+import type { Element, Tree } from "./tree.ts";
+
+export interface Content {
+  text: string;
+  markdown: string;
+  stableText: string;
+}
+
+interface Table {
+  element: Element;
+  rows: Cell[][];
+  /** The row being read, in each of the three forms. */
+  row: { cells: Cell[]; text: string[]; stable: string[] };
+}
+
+const CODE_LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#]+)/;
+
+/** Writes out the parts of a page, without what was dropped from them. */
+export function render(tree: Tree, parts: Element[], resolver: LinkResolver, mask: NoiseMask): Content {
+  const renderer = new Renderer(tree, resolver, mask);
+  for (const part of parts) renderer.walk(part);
+  return renderer.content();
+}
+
+class Renderer {
+  private readonly tree: Tree;
+  private readonly resolver: LinkResolver;
+  private readonly mask: NoiseMask;
+  private readonly inline = new InlineWriter();
+  private readonly markdown = new MarkdownWriter();
+  private readonly lines: string[] = [];
+  private readonly stableLines: string[] = [];
+  /** For each open list, the next item's number, or null for bullets. */
+  private readonly lists: (number | null)[] = [];
+  private table: Table | null = null;
+  private headingLevel: number | null = null;
+  private openBylines = 0;
+  private lineHasByline = false;
+
+  constructor(tree: Tree, resolver: LinkResolver, mask: NoiseMask) {
+    this.tree = tree;
+    this.resolver = resolver;
+    this.mask = mask;
+  }
+
+  content(): Content {
+    return { text: this.lines.join("\n"), markdown: this.markdown.output, stableText: this.stableLines.join("\n") };
+  }
+
+  walk(root: Element): void {
+    let open = root.parent;
+    for (let i = root.start; i < root.end; ) {
+      const node = this.tree.nodes[i++] as Element | string;
+      if (typeof node === "string") {
+        this.inline.write(this.inline.inCell && this.inline.code > 0 ? collapseSpace(node) : node);
+        this.lineHasByline ||= this.openBylines > 0;
+      } else if (node.dropped) {
+        if (node.tag.block) this.endLine();
+        i = node.end;
+      } else if (node.tag.preformatted && !this.inline.inCell) {
+        this.writeCodeBlock(node);
+        i = node.end;
+      } else {
+        this.enter(node);
+        open = node;
+      }
+      for (; open && open !== root.parent && open.end <= i; open = open.parent) this.leave(open);
+    }
+    this.endLine();
+  }
+
+  private enter(element: Element): void {
+    const { tag } = element;
+    const { name } = tag;
+    if (tag.block) this.endLine();
+    this.countOpen(element, 1);
+
+    if (name === "a") this.inline.link = this.addressOf(element.attribute("href"));
+    else if (name === "img") this.writeImage(element);
+    else if (name === "br") this.endLine(true);
+    else if (!tag.block || this.inline.inCell) return;
+    else if (tag.headingLevel) this.headingLevel = tag.headingLevel;
+    else if (name === "ul" || name === "ol") this.lists.push(name === "ol" ? count(element, "start") : null);
+    else if (name === "li") this.openItem();
+    else if (name === "blockquote") this.markdown.openQuote();
+    else if (element.isDataTable) this.table = { element, rows: [], row: { cells: [], text: [], stable: [] } };
+    else if (this.table && (name === "td" || name === "th")) this.inline.inCell = true;
+  }
+
+  private leave(element: Element): void {
+    const { tag } = element;
+    const { name } = tag;
+    if (tag.block) this.endLine();
+    this.countOpen(element, -1);
+
+    if (name === "a") this.inline.link = null;
+    else if (this.table && (name === "td" || name === "th")) this.endCell(this.table, element);
+    else if (!tag.block || this.inline.inCell) return;
+    else if (tag.headingLevel) this.headingLevel = null;
+    else if (name === "ul" || name === "ol") this.lists.pop();
+    else if (name === "li" || name === "blockquote") this.markdown.closeContainer();
+    else if (this.table && name === "tr") this.endRow(this.table);
+    else if (element === this.table?.element) this.endTable(this.table);
+  }
+
+  private countOpen({ tag, noise }: Element, step: 1 | -1): void {
+    if (tag.emphasis === "code" || tag.preformatted) this.inline.code += step;
+    else if (tag.emphasis === "strong") this.inline.strong += step;
+    else if (tag.emphasis === "italic") this.inline.italic += step;
+    if (noise === "volatile") this.inline.volatile += step;
+    else if (noise === "byline") this.openBylines += step;
+  }
+
+  private addressOf(href: string | null): string | null {
+    return href === null ? null : this.resolver.resolveWithFragment(href);
+  }
+
+  private openItem(): void {
+    const number = this.lists.at(-1) ?? null;
+    this.markdown.openItem(number);
+    if (number !== null) this.lists[this.lists.length - 1] = number + 1;
+  }
+
+  private endLine(broken = false): void {
+    if (this.inline.inCell || (broken && this.headingLevel)) {
+      this.inline.space();
+    } else if (this.inline.isEmpty) {
+      this.markdown.endParagraph();
+    } else {
+      const { text, markdown, stable } = this.inline.take();
+      if (this.headingLevel) this.markdown.heading(this.headingLevel, markdown);
+      else this.markdown.paragraph(markdown, broken);
+      this.addLine(text, this.withoutNoise(stable, this.lists.length > 0 || this.headingLevel ? "entry" : "text"));
+    }
+  }
+
+  private withoutNoise(text: string, setting: Setting): string {
+    const stable = this.mask.apply(text, this.lineHasByline ? "byline" : setting);
+    this.lineHasByline = false;
+    return stable;
+  }
+
+  private addLine(text: string, stable: string): void {
+    if (text !== "") this.lines.push(text);
+    if (stable !== "") this.stableLines.push(stable);
+  }
+
+  private endCell({ row }: Table, cell: Element): void {
+    const { text, markdown, stable } = this.inline.take();
+    this.inline.inCell = false;
+    row.cells.push({ markdown, columns: count(cell, "colspan"), rows: count(cell, "rowspan") });
+    row.text.push(text);
+    row.stable.push(this.withoutNoise(stable, "entry"));
+  }
+
+  private endRow(table: Table): void {
+    const { cells, text, stable } = table.row;
+    if (cells.some((cell) => cell.markdown !== "")) table.rows.push(cells);
+    this.addLine(text.join("\t").trim(), stable.join("\t").trimEnd());
+    table.row = { cells: [], text: [], stable: [] };
+  }
+
+  private endTable({ rows }: Table): void {
+    if (rows.length > 0) this.markdown.table(rows);
+    this.table = null;
+  }
+
+  private writeImage(image: Element): void {
+    // Lazy loaders keep the real address aside, and put a placeholder in `src`.
+    const source = image.attribute("data-src") || image.attribute("src");
+    const isSpacer = image.attribute("width") === "1" || image.attribute("height") === "1";
+    const url = source && !isSpacer && !source.startsWith("data:") ? this.resolver.resolve(source) : null;
+    if (url) this.inline.image(url, tidyLine(image.attribute("alt")) ?? "");
+  }
+
+  private writeCodeBlock(block: Element): void {
+    this.endLine();
+    const code = codeIn(this.tree, block);
+    if (code === "") return;
+    this.markdown.code(code, languageOf(this.tree, block));
+    this.addLine(code, this.inline.volatile > 0 ? "" : code);
+  }
+}
+
+/** A whole-number attribute that defaults to 1. */
+function count(element: Element, name: string): number {
+  const value = element.attribute(name);
+  return value !== null && /^\d{1,6}$/.test(value) ? Number(value) : 1;
+}
+
+function codeIn(tree: Tree, block: Element): string {
+  let code = "";
+  let atLineStart = true;
+  for (let i = block.start + 1; i < block.end; i++) {
+    const node = tree.nodes[i] as Element | string;
+    if (typeof node === "string") {
+      code += node;
+      atLineStart = node.endsWith("\n");
+    } else if (node.dropped) {
+      i = node.end - 1;
+    } else if (node.tag.name === "br" || (node.tag.block && !atLineStart)) {
+      code += "\n";
+      atLineStart = true;
+    }
+  }
+  return code.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
+}
+
+/** Highlighters name the language on the block, on the `<code>` in it, or on a wrapper. */
+function languageOf(tree: Tree, block: Element): string {
+  const first = tree.elements[block.index + 1];
+  for (const element of [block, first?.parent === block ? first : null, block.parent, block.parent?.parent]) {
+    const language = CODE_LANGUAGE.exec(element?.attribute("class")?.slice(0, 200) ?? "")?.[1];
+    if (language) return language;
+  }
+  return "";
+}

@@ -1,0 +1,107 @@
+import type { Tag } from "./tags.ts";
+import { type Attributes, attributeOf } from "./tokenize.ts";
+
+/**
+ * A page as flat lists in document order. The descendants of an element are a contiguous run of each
+ * list, so every traversal is a loop, and skipping a subtree is a jump.
+ */
+export interface Tree {
+  readonly body: Element;
+  /** Elements and text. Outside preformatted elements, white space is collapsed. */
+  readonly nodes: (Element | string)[];
+  readonly elements: Element[];
+}
+
+export class Element {
+  readonly tag: Tag;
+  readonly attributes: Attributes;
+  readonly parent: Element | null;
+  /** Its place in `Tree.nodes`, and the place after its last descendant. */
+  start = 0;
+  end = 0;
+  /** The same in `Tree.elements`. */
+  index = 0;
+  endIndex = 0;
+  /** Lies in code, where class names describe syntax and not the page. */
+  readonly inCode: boolean;
+
+  /** Length of the text directly inside it, and of the part of that which lies in links. */
+  ownLength = 0;
+  ownLinkLength = 0;
+
+  /** Totals over the descendants that are not dropped, from `measure`. */
+  length = 0;
+  linkLength = 0;
+  links = 0;
+  /** Length of the running text, code and table cells. */
+  prose = 0;
+  /** Length of the code blocks and data tables alone. */
+  reference = 0;
+  /** Length of the text on its own lines, as opposed to those of blocks inside it. */
+  lineLength = 0;
+  lineLinkLength = 0;
+
+  /** A table whose cells hold values, as opposed to one that lays out the page. */
+  isDataTable = false;
+  /** Left out of the content, with everything in it. */
+  dropped = false;
+  /** How it takes part in change detection: not at all, or as a place where dates and counts are noise. */
+  noise: "volatile" | "byline" | null = null;
+
+  constructor(tag: Tag, attributes: Attributes, parent: Element | null) {
+    this.tag = tag;
+    this.attributes = attributes;
+    this.parent = parent;
+    this.inCode = parent !== null && (parent.inCode || parent.tag.preformatted || parent.tag.emphasis === "code");
+  }
+
+  attribute(name: string): string | null {
+    return attributeOf(this.attributes, name);
+  }
+
+  /** True for itself too. */
+  contains(other: Element | null): boolean {
+    return other !== null && other.index >= this.index && other.index < this.endIndex;
+  }
+
+  get linkDensity(): number {
+    return this.length === 0 ? 0 : this.linkLength / this.length;
+  }
+}
+
+/** The children that are not dropped. */
+export function childrenOf(tree: Tree, parent: Element): Element[] {
+  const children = [];
+  for (let child = tree.elements[parent.index + 1]; child?.parent === parent; child = tree.elements[child.endIndex]) {
+    if (!child.dropped) children.push(child);
+  }
+  return children;
+}
+
+/** Visits the descendants that are not dropped. What the visitor drops is not entered. */
+export function visit(tree: Tree, root: Element, visitor: (element: Element) => void): void {
+  for (let i = root.index + 1; i < root.endIndex; ) {
+    const element = tree.elements[i] as Element;
+    if (!element.dropped) visitor(element);
+    i = element.dropped ? element.endIndex : i + 1;
+  }
+}
+
+/** The descendants that pass `test` and are not dropped. */
+export function findAll(tree: Tree, root: Element, test: (element: Element) => boolean): Element[] {
+  const found: Element[] = [];
+  visit(tree, root, (element) => {
+    if (test(element)) found.push(element);
+  });
+  return found;
+}
+
+/** The text at the start of an element. It looks at a few nodes only, so it is safe to call on every element. */
+export function openingText(tree: Tree, element: Element): string {
+  let text = "";
+  for (let i = element.start + 1; i < Math.min(element.end, element.start + 24); i++) {
+    const node = tree.nodes[i];
+    if (typeof node === "string") text += node.slice(0, 200);
+  }
+  return text.trim();
+}
