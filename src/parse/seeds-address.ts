@@ -9,7 +9,7 @@ const EDGE_BLANKS = /^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu;
 const QUOTED = /^(?:<(.*)>|["'`‘’‚“”„«»「](.*)["'`‘’“”«»」])$/s;
 const WEB_SCHEME = /^https?:\/\//i;
 const OTHER_SCHEME = /^(?:[a-z][a-z\d+-]*:\/\/|(?:mailto|tel|data|javascript|about|file|urn):)/i;
-const MISTYPED_SCHEME = /^(?:https?:\/\/)?h?t{1,3}p{1,2}s?(?::(?!\d)|;|\.?\/)/i;
+const MISTYPED_SCHEME = /^h?t{1,3}p{1,2}s?(?::(?!\d)|;|\.?\/)/i;
 const HOST_NAME = /^(?:[\w-]+\.)*[\w-]+\.?$/;
 const TOP_LEVEL_DOMAIN = /\.(?:[a-z]{2,}|xn--[\w-]+)\.?$/;
 // None of these is a top-level domain, so "seeds.txt" is a file given where an address was expected.
@@ -26,12 +26,13 @@ export function readSeed(text: string): SeedReading {
   const hasScheme = WEB_SCHEME.test(typed);
   const rest = typed.replace(WEB_SCHEME, "");
   const [authority = ""] = rest.split(/[/\\?#]/, 1);
-  if (MISTYPED_SCHEME.test(typed)) return refuse("has a mistyped scheme; start it with https:// or http://");
+  if (MISTYPED_SCHEME.test(rest)) return refuse("has a mistyped scheme; start it with https:// or http://");
   if (!hasScheme && OTHER_SCHEME.test(typed)) return refuse("is not an http:// or https:// address");
   if (/[\s\p{Cc}]/u.test(typed)) {
     return refuse(hasScheme ? "is more than one word; write a space in an address as %20" : "is not a web address");
   }
-  if (authority.includes("@")) {
+  // A password with a slash in it ends the authority early, and leaves what looks like a bad port.
+  if (authority.includes("@") || (/^[^[:]*:\d*\D/.test(authority) && rest.includes("@"))) {
     return hasScheme || authority.includes(":")
       ? refuse("holds a user name or password; put credentials in the configuration file instead")
       : refuse("is an e-mail address, not a web address");

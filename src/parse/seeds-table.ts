@@ -64,6 +64,7 @@ function addressCells(table: string, { delimiter, header, column }: Layout): See
 function layoutByHeading(rows: Row[], delimiter: string): Layout | null {
   const header = rows.find(({ cells }) => cells.length > 1 && cells.some(isAddressHeading) && !cells.some(isAddress));
   if (header === undefined) return null;
+  if (rows.length === 1) return { delimiter, header, column: header.cells.findIndex(isAddressHeading) };
   const column = bestColumn(rows.slice(rows.indexOf(header) + 1), header);
   // A row with no address but a cell that reads "Website" is data when the addresses began above it.
   const above = rows[rows.indexOf(header) - 1];

@@ -9,11 +9,13 @@ export interface SeedList {
   problems: { line: number; message: string }[];
 }
 
-// ZIP (xlsx, ods, docx), PDF and RTF by their signatures; other binary formats by their zero bytes.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what gives such files away
-const NOT_PLAIN_TEXT = /^(?:PK\x03\x04|%PDF-|\{\\rtf)|\x00/;
+/** ZIP (xlsx, ods, docx), older Office files, PDF and RTF. */
+const DOCUMENT_SIGNATURES = ["PK\x03\x04", "\xD0\xCF\x11\xE0", "%PDF-", "{\\rtf"];
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what gives other binary files away
+const BINARY_CONTROLS = /[\x01-\x08]/;
 // A "#" that touches the address starts its fragment instead.
 const COMMENT = /(?:^|\s)(?:#|\/\/).*/s;
+const MARKDOWN_FENCE = /^```\w*$/gm;
 const EMPTY_CELLS = /^[\s\p{Cf},;]+|(?<![\s\p{Cf},;])[\s\p{Cf},;]+$/gu;
 
 /**
@@ -31,8 +33,10 @@ export function whyNotSeed(text: string): string {
 
 /** Reads a file of seeds: one address a line, or a table that has a column of them. Never throws. */
 export function parseSeedList(bytes: Uint8Array): SeedList {
-  const text = decodeSavedText(bytes);
-  if (NOT_PLAIN_TEXT.test(text)) {
+  // Fixed-width exports pad with NUL, and DOS tools end a file with Ctrl-Z.
+  const text = decodeSavedText(bytes).replaceAll("\0", "").replaceAll("\x1A", "").replace(MARKDOWN_FENCE, "");
+  const head = String.fromCharCode(...bytes.subarray(0, 8));
+  if (DOCUMENT_SIGNATURES.some((signature) => head.startsWith(signature)) || BINARY_CONTROLS.test(text)) {
     const message = "The file is not plain text; save it as CSV, or as text with one address a line";
     return { urls: [], problems: [{ line: 1, message }] };
   }

@@ -13,6 +13,16 @@ interface Format {
   dateFields: string[];
 }
 
+/** The child of an entry that is being read. */
+interface Field {
+  tag: string;
+  text: string;
+  rel: string;
+  href: string;
+  /** Elements inside it that are named like the entry, and whose end tags must not end the entry. */
+  openNamesakes: number;
+}
+
 const SITEMAP = { entryNames: ["url", "sitemap"], urlFields: ["loc"], dateFields: ["lastmod"] };
 const RSS: Format = {
   type: "rss",
@@ -47,7 +57,7 @@ class SitemapReader implements TokenizerCallbacks {
   readonly #entries: Sitemap["entries"] = [];
   #root: { tag: string; format: Format } | null = null;
   #entry: { tag: string; fields: Map<string, string> } | null = null;
-  #field: { tag: string; text: string; rel: string; href: string } | null = null;
+  #field: Field | null = null;
   #tag = "";
   #attribute = "";
   #rootClosed = false;
@@ -69,14 +79,15 @@ class SitemapReader implements TokenizerCallbacks {
   onopentagname(start: number, end: number): void {
     const tag = this.#xml.slice(start, end).toLowerCase();
     this.#tag = tag;
-    if (this.#field !== null) return;
-    if (this.#root === null) {
+    if (this.#field !== null) {
+      if (tag === this.#entry?.tag) this.#field.openNamesakes++;
+    } else if (this.#root === null) {
       this.#findRoot(tag);
     } else if (this.#root.format.entryNames.includes(localName(tag)) && (this.#entry?.tag ?? tag) === tag) {
       this.#closeEntry();
       this.#entry = { tag, fields: new Map() };
     } else if (this.#entry !== null) {
-      this.#field = { tag, text: "", rel: "", href: "" };
+      this.#field = { tag, text: "", rel: "", href: "", openNamesakes: 0 };
     }
   }
 
@@ -126,7 +137,8 @@ class SitemapReader implements TokenizerCallbacks {
     if (tag === this.#field?.tag) {
       this.#closeField();
     } else if (tag === this.#entry?.tag) {
-      this.#closeEntry();
+      if (this.#field !== null && this.#field.openNamesakes > 0) this.#field.openNamesakes--;
+      else this.#closeEntry();
     } else if (tag === this.#root?.tag) {
       this.#rootClosed = true;
     }
