@@ -6,6 +6,7 @@ import type { Clock } from "../core/clock.ts";
 import { inStableOrder } from "./address.ts";
 import { codeOf, failure } from "./failure.ts";
 import type { Overrides } from "./overrides.ts";
+import { Pacer } from "./pacer.ts";
 import { type SystemNameOptions, SystemNames } from "./system-names.ts";
 import type { Resolution } from "./types.ts";
 
@@ -25,6 +26,8 @@ const TIMEOUT_MS = 8000;
 const TTL_MS = { least: 5000, most: 3_600_000, system: 30_000, noSuchName: 10_000, temporaryFailure: 2000 };
 /** Some name servers never answer for IPv6. This is how long they can delay a host that has IPv4. */
 const IPV6_GRACE_MS = 100;
+/** A UDP socket buffers about 250 packets and drops the rest: unpaced, many of 3,000 names at once timed out. */
+const BURST = { names: 48, holdMs: 50 };
 const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
 
 /** Names to addresses, with a bounded cache and one lookup in flight for each name. */
@@ -34,6 +37,7 @@ export class Resolver {
   readonly #system: SystemNames;
   readonly #timeoutMs: number;
   readonly #dns = new DnsClient({ timeout: 1500, tries: 3 });
+  readonly #pacer = new Pacer(BURST.names, BURST.holdMs);
   readonly #cache = new LRUCache<string, { resolution: Resolution; expiresAt: number }>({ max: CACHED_NAMES });
   readonly #inFlight = new Map<string, Promise<Resolution>>();
   #closed = false;
@@ -82,13 +86,12 @@ export class Resolver {
 
     const listed = await this.#system.fromHostsFile(host);
     if (listed) return found(host, listed, TTL_MS.system);
-    if (this.#closed) return failed(host, "ECANCELLED");
     if (!host.includes(".") || host.endsWith(".local")) {
       return found(host, await this.#system.lookup(host), TTL_MS.system);
     }
 
     try {
-      const records = await this.#query(host);
+      const records = await this.#pacer.run(() => this.#query(host));
       const ttlMs = Math.min(TTL_MS.most, ...records.map((record) => record.ttl * 1000));
       const addresses = records.map((record) => record.address);
       return found(host, addresses, Math.max(TTL_MS.least, ttlMs));
@@ -102,6 +105,7 @@ export class Resolver {
   }
 
   async #query(host: string): Promise<RecordWithTtl[]> {
+    if (this.#closed) return [];
     const ipv6 = this.#dns.resolve6(host, { ttl: true }).catch(() => []);
     try {
       const ipv4 = await this.#dns.resolve4(host, { ttl: true });
