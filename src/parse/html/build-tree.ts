@@ -1,8 +1,9 @@
+import type { Attributes } from "./attributes.ts";
 import { collapseSpace } from "./characters.ts";
 import type { Declarations } from "./declarations.ts";
 import { type Frame, OpenElements } from "./open-elements.ts";
 import { type Tag, tagNamed } from "./tags.ts";
-import { type Attributes, attributeOf, type TokenSink, tokenize } from "./tokenize.ts";
+import { type TokenSink, tokenize } from "./tokenize.ts";
 import { Element, type Tree } from "./tree.ts";
 
 const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"];
@@ -22,6 +23,12 @@ export function buildTree(html: string, xhtml: boolean, declarations: Declaratio
   tokenize(html, xhtml, new TreeBuilder(tree, stack, declarations));
   stack.closeAll();
   return tree;
+}
+
+/** A heading that links to its own anchor is still a heading, and not navigation. */
+function leadsAway(anchor: Element): boolean {
+  const href = anchor.attribute("href");
+  return href !== null && !(anchor.parent?.tag.headingLevel && href.startsWith("#"));
 }
 
 class TreeBuilder implements TokenSink {
@@ -58,7 +65,7 @@ class TreeBuilder implements TokenSink {
       return;
     }
     stack.open(tag, attributes);
-    if (name === "a" && attributeOf(attributes, "href") !== null) this.link = stack.top.element;
+    if (name === "a" && leadsAway(stack.top.element)) this.link = stack.top.element;
   }
 
   endTag(tag: Tag): void {
@@ -98,7 +105,7 @@ class TreeBuilder implements TokenSink {
     if (element === this.tree.body) this.inHead = false;
     const length = text.charCodeAt(text.length >> 1) >= FIRST_DENSE_CHARACTER ? text.length * 3 : text.length;
     element.ownLength += length;
-    // An element's end is recorded when it closes, so a link still without descendants is open.
+    // An element's end is recorded only when it closes, which its parent's end tag may have brought about.
     if (this.link && this.link.end === this.link.start + 1) element.ownLinkLength += length;
   }
 

@@ -1,36 +1,32 @@
-import { type Hint, HintReader } from "./hints.ts";
+import { hintOf } from "./hints.ts";
+import { LEAST_BODY_PROSE } from "./measure.ts";
+import type { Outline } from "./outline.ts";
 import { type Element, type Tree, visit } from "./tree.ts";
+import type { Hint } from "./vocabulary.ts";
 
-/** What is known of a page before its content is chosen. */
-export interface Outline {
-  /** It calls itself an article, and so has one body of text to which everything else is secondary. */
-  isArticle: boolean;
-  /** The element that the page marks as its main content. */
-  landmark: Element | null;
-  headline: Element | null;
-}
-
-/** With less prose than this, there is no telling the body of a page from its surroundings. */
-export const LEAST_BODY_PROSE = 300;
 const LONGEST_BYLINE = 200;
 const LONGEST_VOLATILE = 80;
-const LEAST_LISTING_ITEMS = 3;
+/** This many of a kind make a listing. */
+const LEAST_REPEATS = 3;
 
-/** Drops what the markup names as navigation, adverts and the like, and marks noise in what stays. */
-export function dropChrome(tree: Tree, outline: Outline): void {
-  const reader = new HintReader(outline.isArticle);
+/**
+ * Drops what the markup names as navigation, adverts and the like, and marks noise in what stays.
+ * Returns the hint on each element that has one, in document order.
+ */
+export function dropChrome(tree: Tree, outline: Outline): Map<Element, Hint> {
   const hints = new Map<Element, Hint>();
   visit(tree, tree.body, (element) => {
-    const hint = reader.hintOf(element);
+    const hint = hintOf(element, outline.isArticle);
     if (hint) hints.set(element, hint);
     else if (element.tag.name === "button") element.dropped = !labelsContent(element);
   });
 
-  const judge = new ChromeJudge(tree, outline, hints);
+  const judge = new ChromeJudge(tree.body, outline, hints);
   for (const [element, hint] of hints) {
     element.dropped = judge.isChrome(element, hint);
     element.noise = noiseOf(element, hint);
   }
+  return hints;
 }
 
 /** The question that opens an answer in an accordion is a button. */
@@ -40,75 +36,77 @@ function labelsContent(button: Element): boolean {
   return expands || parent?.name === "dt" || Boolean(parent?.headingLevel);
 }
 
-function noiseOf(element: Element, hint: Hint): Element["noise"] {
-  if (hint === "volatile" && element.length <= LONGEST_VOLATILE) return "volatile";
-  return hint === "byline" && element.length <= LONGEST_BYLINE ? "byline" : null;
+function noiseOf({ length, parent }: Element, hint: Hint): Element["noise"] {
+  if (hint === "sidebar" && parent?.tag.name === "article") return "volatile";
+  if (hint === "volatile" && length <= LONGEST_VOLATILE) return "volatile";
+  return (hint === "byline" || hint === "footer") && length <= LONGEST_BYLINE ? "byline" : null;
 }
 
+/** Weighs each hint against the page as a whole, since names mislead. */
 class ChromeJudge {
+  private readonly body: Element;
   private readonly outline: Outline;
   private readonly hints: Map<Element, Hint>;
-  /** The prose that nothing hints against, and the length of all such text. */
-  private readonly plain: { prose: number; length: number };
+  /** Leaves out comments and hidden text, either of which can outweigh an article. */
   private readonly pageProse: number;
   private readonly isListing: boolean;
-  private readonly hasBodyBesideComments: boolean;
+  /** Each card of a listing, or post of a thread, has a footer of its own. */
+  private readonly hasItemFooters: boolean;
 
-  constructor(tree: Tree, outline: Outline, hints: Map<Element, Hint>) {
+  constructor(body: Element, outline: Outline, hints: Map<Element, Hint>) {
+    this.body = body;
     this.outline = outline;
     this.hints = hints;
-    const { body } = tree;
-    const comments = this.total((hint) => hint === "comments");
-    const teasers = this.total((hint) => hint === "teaser");
-    const hinted = this.total((hint) => hint !== "section" && hint !== "note");
-    this.plain = { prose: body.prose - hinted.prose, length: body.length - hinted.length };
-    this.pageProse = body.prose - this.total((hint) => hint === "comments" || hint === "hidden").prose;
-    this.hasBodyBesideComments = body.prose - comments.prose >= LEAST_BODY_PROSE;
-    const teaserCount = [...hints.values()].filter((hint) => hint === "teaser").length;
-    this.isListing = teaserCount >= LEAST_LISTING_ITEMS && teasers.length > this.plain.prose && !outline.isArticle;
+    this.pageProse = body.prose - sum(this.outermost(["comments", "hidden"]), "prose");
+
+    const teasers = this.outermost(["teaser"]);
+    const plainProse = body.prose - sum(this.outermost(["teaser", "footer", "sidebar", "clutter", "hidden"]), "prose");
+    const isMostlyTeasers = sum(teasers, "length") > plainProse * 2;
+    this.isListing = isMostlyTeasers && teasers.reduce((n, { links }) => n + links, 0) >= LEAST_REPEATS;
+    this.hasItemFooters = !outline.isArticle && this.outermost(["footer"]).filter(isInItem).length >= LEAST_REPEATS - 1;
   }
 
   isChrome(element: Element, hint: Hint): boolean {
     const { isArticle, landmark, headline } = this.outline;
     if (element.contains(landmark)) return false;
+    // Some pages hide everything until a script has run, or keep their whole text in <noscript>.
     if (hint === "hidden") return element.prose < Math.max(LEAST_BODY_PROSE, this.pageProse * 4);
-    if (hint === "comments" && !element.contains(headline)) return isArticle && this.hasBodyBesideComments;
+    if (hint === "comments" && !element.contains(headline)) return isArticle && this.pageProse >= LEAST_BODY_PROSE;
     if (this.wrapsContent(element)) return false;
 
     switch (hint) {
       case "navigation":
-      case "footer":
       case "clutter":
-        return !this.isAttribution(element);
+        return true;
+      case "footer":
+        return element.parent?.tag.name !== "blockquote" && !(this.hasItemFooters && isInItem(element));
       case "menu":
-        return element.linkDensity > 0.5;
+        return element.linkDensity > 0.5 && (isArticle || !this.isInContent(element) || hasShortLabels(element));
+      case "contents":
+        return isArticle || (element.tag.name === "nav" && !this.isInContent(element));
       case "header":
-        return isArticle || (!this.isInContent(element) && (element.links > 0 || headline !== null));
+        return !this.isInContent(element) && (element.links > 0 || headline !== null);
       case "sidebar":
-        return isArticle || element.linkDensity > 0.5 || !this.isSection(element.parent);
+        return isArticle || !this.isBoxedPassage(element);
       case "teaser":
         return !this.isListing;
+      case "caption":
+        return isArticle && element.images === 0;
       case "trimming":
-        return isArticle && element.reference === 0;
       case "byline":
       case "volatile":
-        return isArticle && element.reference === 0 && !isWithinSentence(element);
+        return isArticle && element.reference === 0 && !isPartOfPassage(element);
       default:
         return false;
     }
   }
 
-  /** Wrappers have names like "page-with-sidebar", and an unclosed `<nav>` swallows the page. */
+  /** Wrappers have names like "page-sidebar-left", and an unclosed `<nav>` swallows the page. */
   private wrapsContent(element: Element): boolean {
-    const { isArticle, headline } = this.outline;
-    if (element.contains(headline)) return !isArticle || element.prose >= LEAST_BODY_PROSE;
+    const hasBody = element.prose >= LEAST_BODY_PROSE;
+    if (element.contains(this.outline.headline)) return hasBody || unlinked(element) > unlinked(this.body) / 2;
     const { name } = element.tag;
-    if (name === "nav" || name === "footer" || name === "aside") return false;
-    return element.prose >= LEAST_BODY_PROSE && element.prose > this.pageProse * 0.5;
-  }
-
-  private isAttribution({ tag, parent }: Element): boolean {
-    return tag.name === "footer" && parent?.tag.name === "blockquote";
+    return hasBody && element.prose > this.pageProse / 2 && name !== "nav" && name !== "footer" && name !== "aside";
   }
 
   private isSection(element: Element | null): boolean {
@@ -116,26 +114,54 @@ class ChromeJudge {
     return element.tag.name === "section" || element.tag.name === "article" || this.hints.get(element) === "section";
   }
 
+  /** Books and manuals call a boxed passage within a chapter a sidebar. */
+  private isBoxedPassage(sidebar: Element): boolean {
+    if (sidebar.prose === 0 && sidebar.linkDensity > 0.5) return false;
+    let ancestor = sidebar.parent;
+    for (let steps = 0; ancestor && steps < 6; steps++, ancestor = ancestor.parent) {
+      if (this.hints.get(ancestor) === "section") return true;
+    }
+    return this.isSection(sidebar.parent) || sidebar.reference > sidebar.length / 2;
+  }
+
   private isInContent(element: Element): boolean {
     const { landmark, headline } = this.outline;
     if (landmark?.contains(element) || this.isSection(element.parent)) return true;
-    return headline !== null && element.index > headline.index;
+    return headline !== null && element.endIndex > headline.index;
   }
 
-  /** Totals over the outermost elements with a matching hint. */
-  private total(matches: (hint: Hint) => boolean): { prose: number; length: number } {
-    const total = { prose: 0, length: 0 };
-    let counted: Element | null = null;
+  /** The elements with one of these hints, apart from those within another and those around the headline. */
+  private outermost(wanted: Hint[]): Element[] {
+    const found: Element[] = [];
     for (const [element, hint] of this.hints) {
-      if (!matches(hint) || counted?.contains(element) || element.contains(this.outline.headline)) continue;
-      counted = element;
-      total.prose += element.prose;
-      total.length += element.length;
+      if (!wanted.includes(hint) || found.at(-1)?.contains(element)) continue;
+      if (hint === "hidden" || !element.contains(this.outline.headline)) found.push(element);
     }
-    return total;
+    return found;
   }
 }
 
-function isWithinSentence({ tag, parent }: Element): boolean {
-  return !tag.block && parent !== null && (parent.ownLength > 40 || parent.tag.tablePart || parent.tag.name === "li");
+function sum(elements: Element[], measure: "prose" | "length"): number {
+  return elements.reduce((total, element) => total + element[measure], 0);
+}
+
+function unlinked(element: Element): number {
+  return element.length - element.linkLength;
+}
+
+function hasShortLabels({ linkLength, links }: Element): boolean {
+  return linkLength < links * 15;
+}
+
+function isInItem({ parent }: Element): boolean {
+  if (!parent) return false;
+  return (
+    /^(?:article|li)$/.test(parent.tag.name) || /card|item|post/.test(parent.attribute("class")?.slice(0, 200) ?? "")
+  );
+}
+
+/** A date in a sentence, a list or a table is a fact, whatever its class. */
+function isPartOfPassage({ tag, parent }: Element): boolean {
+  if (tag.tablePart) return true;
+  return !tag.block && parent !== null && (parent.ownLength > 10 || parent.tag.tablePart || parent.tag.name === "li");
 }

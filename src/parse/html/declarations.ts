@@ -1,5 +1,5 @@
+import { type Attributes, attributeOf } from "./attributes.ts";
 import { tidyLine } from "./characters.ts";
-import { type Attributes, attributeOf } from "./tokenize.ts";
 
 export interface Reference {
   href: string;
@@ -50,7 +50,7 @@ export class Declarations {
   addMeta(attributes: Attributes, inNoscript: boolean): void {
     const content = attributeOf(attributes, "content");
     if (content === null) return;
-    for (const key of ["name", "property", "http-equiv"]) {
+    for (const key of ["name", "property", "http-equiv"] as const) {
       const name = attributeOf(attributes, key)?.trim().toLowerCase();
       if (!name) continue;
       if (key === "http-equiv" && name === "refresh" && !inNoscript) this.refresh ??= promptRefreshTarget(content);

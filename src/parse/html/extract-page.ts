@@ -7,7 +7,7 @@ import { Declarations } from "./declarations.ts";
 import { type Link, LinkResolver } from "./links.ts";
 import { chooseContent } from "./main-content.ts";
 import { NoiseMask } from "./noise.ts";
-import { render } from "./render.ts";
+import { type Content, render } from "./render.ts";
 
 /** Raise this whenever the same bytes would give a different title, text, Markdown or stable text. */
 export const EXTRACTOR_VERSION = 1;
@@ -62,7 +62,9 @@ export function extractPage(bytes: Uint8Array, options: ExtractOptions): Extract
   const title = tidyLine(declared.title) ?? declared.meta("og:title");
   const language = languageOf(declared);
   const mask = new NoiseMask(language);
-  const { text, markdown, stableText } = render(tree, chooseContent(tree, declared), resolver, mask);
+  const { root, headline } = chooseContent(tree, declared);
+  const body = render(tree, root, resolver, mask);
+  const { text, markdown, stableText } = headline ? headed(render(tree, headline, resolver, mask), body, title) : body;
 
   return {
     title,
@@ -77,6 +79,17 @@ export function extractPage(bytes: Uint8Array, options: ExtractOptions): Extract
     feeds: [...new Set(declared.feeds.map(resolve))].filter((feed) => feed !== null),
     ...parseRobotsHeader([...declared.allMeta("robots"), ...declared.allMeta(agent.toLowerCase())], agent),
     stableText: `${mask.apply(title ?? "", "entry")}\n${stableText}`,
+  };
+}
+
+/** The plain text of an article does not repeat its title. The Markdown has to stand alone, and does. */
+function headed(headline: Content, body: Content, title: string | null): Content {
+  const letters = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, "").toLowerCase();
+  const isInTitle = letters(title ?? "").includes(letters(headline.text));
+  return {
+    text: isInTitle ? body.text : `${headline.text}\n${body.text}`,
+    markdown: `${headline.markdown}\n\n${body.markdown}`.trim(),
+    stableText: `${headline.stableText}\n${body.stableText}`,
   };
 }
 

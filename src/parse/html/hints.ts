@@ -1,28 +1,5 @@
 import type { Element } from "./tree.ts";
-
-/** What an element's tag, role, class or id says it is for. */
-export type Hint =
-  | "hidden"
-  | "navigation"
-  /** Of links, or of dishes. */
-  | "menu"
-  | "header"
-  | "footer"
-  /** Beside the page, or a boxed passage within a chapter. */
-  | "sidebar"
-  /** Adverts, related links, share buttons, dialogs: never the page's own content. */
-  | "clutter"
-  /** A pointer to another page: clutter beside an article, content on a listing. */
-  | "teaser"
-  | "comments"
-  /** Author, date and tags. */
-  | "byline"
-  /** Captions, credits and other trimmings of an article. */
-  | "trimming"
-  /** Clocks and counters. */
-  | "volatile"
-  | "section"
-  | "note";
+import { type Hint, hintInNames } from "./vocabulary.ts";
 
 const BY_TAG = new Map<string, Hint>([
   ["nav", "navigation"],
@@ -32,8 +9,7 @@ const BY_TAG = new Map<string, Hint>([
   ["footer", "footer"],
   ["aside", "sidebar"],
   ["dialog", "clutter"],
-  ["figure", "trimming"],
-  ["figcaption", "trimming"],
+  ["figcaption", "caption"],
   ["form", "trimming"],
   ["time", "byline"],
 ]);
@@ -51,99 +27,36 @@ const BY_ROLE = new Map<string, Hint>([
   ["alertdialog", "clutter"],
   ["timer", "volatile"],
   ["note", "note"],
+  ["doc-toc", "contents"],
 ]);
 
-/** Words and phrases in class names and ids, as patterns. The first hint that matches wins. */
-const VOCABULARY: [Hint, string][] = [
-  [
-    "clutter",
-    `ads? adverts? advertisements? advertising adsbygoogle ad-?(?:slot|unit|box) dfp sponsored related\\w* recirc\\w*
-     recommended recommendations trending most-(?:read|popular|viewed) popular-posts more-stories read-next also-read
-     share sharing share(?:bar|daddy|this) social newsletter cookies?-(?:banner|bar|notice|consent|law) consent gdpr
-     modal popup sr-only screen-reader\\w* visually-?hidden skip-(?:link|to|nav)\\w* headerlink edit-?section`,
-  ],
-  [
-    "volatile",
-    `clock (?:server|current|render|load|generation)-?time (?:view|hit|visit|visitor|comment|like|reply)s?-?count(?:er)?
-     views likes request-?id csrf time-?ago relative-?time`,
-  ],
-  ["comments", "comments? comment(?:list|form)"],
-  [
-    "navigation",
-    "(?:main|top|sub|site|doc)?nav nav(?:bar|header|footer|links|box) navigation breadcrumbs? pagination pager",
-  ],
-  ["menu", "(?:main|top|sub)?menu toolbar"],
-  ["footer", "footer colophon"],
-  ["note", "footnotes? admonition callout note tip warning"],
-  ["sidebar", "side-?bar rail widget-area"],
-  ["teaser", "teasers? promos? promotion"],
-  [
-    "byline",
-    "byline authors? meta metadata date dateline timestamp published posted submitted updated post-?info tags",
-  ],
-  [
-    "trimming",
-    `captions? credits? gallery slideshow carousel subscribe subscription sign-?up cta bio disclaimer copyright
-     read-more print no-?print rating nocontent`,
-  ],
-  ["header", "masthead banner (?:site|global)-?header ^header"],
-  ["section", "section (?:ref)?sect\\d chapter appendix preface"],
-];
-
-const wordPattern = (words: string) => new RegExp(`(?:^|[ -])(?:${words.split(/\s+/).join("|")})(?![a-z])`);
-const PATTERNS = VOCABULARY.map(([hint, words]) => ({ hint, pattern: wordPattern(words) }));
-const ANY_WORD = wordPattern(VOCABULARY.map(([, words]) => words).join(" "));
-/** Class names that tell of state, subject or styling, like `has-sidebar`, `tag-social` and `md:top-[--nav]`. */
-const DESCRIPTIVE_NAME = /(?:^| )(?:(?:tag|category|topic|has|is|with|without|no(?!-print))-|[^ :[]*[:[])[^ ]*/g;
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
-const LONGEST_NAMES = 400;
+const CONTAINERS = new Set(["div", "ol", "p", "span", "td", "ul"]);
 
-/** Reads the hints of one page, whose elements repeat a few class names many times. */
-export class HintReader {
-  private readonly byNames = new Map<string, Hint | null>();
-  private readonly isArticle: boolean;
+/** What an element is for, going by its tag, role, class and id. */
+export function hintOf(element: Element, inArticle: boolean): Hint | null {
+  const { tag } = element;
+  if (tag.name === "noscript") return "hidden";
+  const byTag = BY_TAG.get(tag.name) ?? null;
+  if (element.attributes.length === 0) return byTag;
+  if (isHidden(element)) return "hidden";
+  if (element.inCode || tag.preformatted || tag.emphasis === "code") return null;
 
-  constructor(isArticle: boolean) {
-    this.isArticle = isArticle;
-  }
+  const role = element.attribute("role");
+  const stated = (role && BY_ROLE.get(role)) || byTag;
+  const classes = element.attribute("class");
+  const byClass = classes ? hintInNames(classes) : null;
+  if (stated === "navigation" || stated === "footer") return byClass === "contents" ? byClass : stated;
+  if (byClass) return stated && (byClass === "section" || byClass === "byline") ? stated : byClass;
+  return stated ?? hintInId(element, inArticle);
+}
 
-  hintOf(element: Element): Hint | null {
-    const { name } = element.tag;
-    if (name === "noscript") return "hidden";
-    const byTag = BY_TAG.get(name) ?? null;
-    if (element.attributes.length === 0) return byTag;
-    if (isHidden(element)) return "hidden";
-    if (element.inCode || element.tag.preformatted || element.tag.emphasis === "code") return null;
-
-    const role = element.attribute("role");
-    const stated = (role && BY_ROLE.get(role)) || byTag;
-    if (stated === "navigation" || stated === "footer") return stated;
-    const byClass = this.hintIn(element.attribute("class"));
-    if (byClass) return stated && (byClass === "section" || byClass === "byline") ? stated : byClass;
-    return stated ?? (this.hasStructuralId(element) ? this.hintIn(element.attribute("id")) : null);
-  }
-
-  /** A manual derives the ids of its sections and terms from their subjects, such as "comments" or "sharing". */
-  private hasStructuralId({ tag: { name } }: Element): boolean {
-    if (name === "section") return this.isArticle;
-    return name === "div" || name === "ul" || name === "ol" || name === "td" || name === "p" || name === "span";
-  }
-
-  private hintIn(names: string | null): Hint | null {
-    if (!names) return null;
-    let hint = this.byNames.get(names);
-    if (hint === undefined) {
-      const words = names
-        .slice(0, LONGEST_NAMES)
-        .replace(/([a-z])(?=[A-Z])|_+/g, "$1-")
-        .toLowerCase()
-        .replace(/\s+/g, " ")
-        .replace(DESCRIPTIVE_NAME, "");
-      hint = (ANY_WORD.test(words) && PATTERNS.find(({ pattern }) => pattern.test(words))?.hint) || null;
-      this.byNames.set(names, hint);
-    }
-    return hint;
-  }
+/** A manual derives the ids of its sections, terms and anchors from their subjects, such as "comments" or "sharing". */
+function hintInId(element: Element, inArticle: boolean): Hint | null {
+  const id = element.attribute("id");
+  if (!id || id.includes(".")) return null;
+  const { name } = element.tag;
+  return CONTAINERS.has(name) || (name === "section" && inArticle) ? hintInNames(id) : null;
 }
 
 function isHidden(element: Element): boolean {

@@ -1,75 +1,105 @@
-import { dropChrome, LEAST_BODY_PROSE, type Outline } from "./chrome.ts";
+import { dropChrome } from "./chrome.ts";
 import type { Declarations } from "./declarations.ts";
-import { isProseLine, markDataTables, measure } from "./measure.ts";
-import { childrenOf, type Element, findAll, openingText, type Tree, visit } from "./tree.ts";
+import { dropLinkBlocks } from "./link-blocks.ts";
+import { isProseLine, LEAST_BODY_PROSE, measure } from "./measure.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+import { childrenOf, type Element, type Tree } from "./tree.ts";
+import type { Hint } from "./vocabulary.ts";
 
-const ARTICLE_TYPE = /^(?:\w*NewsArticle|Article|BlogPosting|Report|ScholarlyArticle)$/;
-const OTHER_TYPE = /^(?:DiscussionForumPosting|QAPage|FAQPage|CollectionPage|TechArticle|APIReference)$/;
 /** The share of an element's prose that a child must hold to stand for it. */
 const DOMINANT_SHARE = 0.6;
+const LISTS_OF_LINKS = new Set<Hint>(["navigation", "menu", "contents", "sidebar", "teaser"]);
+const PASSAGES = new Set(["p", "ul", "ol", "dl", "blockquote"]);
 
-/** Marks what is not content as dropped, and returns the elements that hold the rest, in reading order. */
-export function chooseContent(tree: Tree, declarations: Declarations): Element[] {
+export interface Selection {
+  /** Holds the content. What is not content within it is marked as dropped. */
+  root: Element;
+  /** The headline of an article, where it lies outside the root. */
+  headline: Element | null;
+}
+
+/** Chooses the main content of a page. docs/extraction.md gives the rules. */
+export function chooseContent(tree: Tree, declared: Declarations): Selection {
   measure(tree);
-  markDataTables(tree);
-  measure(tree);
-  const outline = outlineOf(tree, declarations);
-  dropChrome(tree, outline);
+  const outline = outlineOf(tree, declared);
+  const hints = dropChrome(tree, outline);
   measure(tree);
 
-  const root = narrow(tree, outline);
+  const { headline } = outline;
+  const region = regionOf(tree.body, outline);
+  if (region.length <= (headline?.length ?? 0)) {
+    restoreChrome(hints, region, headline);
+    return { root: region, headline: null };
+  }
+  const root = narrow(tree, region, outline);
   dropLinkBlocks(tree, root, outline);
-  return [root];
+  const isApart = headline && !root.contains(headline) && !headline.contains(root) && region.contains(headline);
+  return { root, headline: isApart ? headline : null };
 }
 
-function outlineOf(tree: Tree, declarations: Declarations): Outline {
-  const landmarks = findAll(
-    tree,
-    tree.body,
-    (e) => e.length > 0 && (e.tag.name === "main" || e.attribute("role") === "main"),
+function regionOf(body: Element, { landmark, headline }: Outline): Element {
+  if (!landmark || !holdsContent(landmark, body, headline)) return body;
+  const standsBeside = headline !== null && headline.parent === landmark.parent;
+  return standsBeside ? (landmark.parent ?? body) : landmark;
+}
+
+/** Some templates put `<main>` around a banner, and the content after it. */
+function holdsContent(landmark: Element, body: Element, headline: Element | null): boolean {
+  if (landmark.length === 0) return false;
+  if (body.prose < LEAST_BODY_PROSE || landmark.prose >= body.prose * 0.3) return true;
+  return landmark.contains(headline) && landmark.length > LEAST_BODY_PROSE;
+}
+
+/** On a page with nothing else, such as a table of contents, the navigation is the content. Failing that, anything is. */
+function restoreChrome(hints: Map<Element, Hint>, region: Element, headline: Element | null): void {
+  const candidates = [...hints].filter(
+    ([element]) => element.length > 0 && region.contains(element) && element.endIndex > (headline?.index ?? 0),
   );
-  const landmark = landmarks.reduce<Element | null>((a, b) => (a && a.length >= b.length ? a : b), null);
-  const headings = findAll(tree, tree.body, (e) => e.tag.headingLevel === 1 && e.length > 0);
-  const title = `${declarations.title} ${declarations.meta("og:title")}`;
-  const longest = (a: Element | null, b: Element) => (a && a.length >= b.length ? a : b);
-  const headline =
-    headings.filter((h) => title.includes(openingText(tree, h))).reduce(longest, null) ??
-    headings.find((h) => h.linkLength === 0) ??
-    null;
-  const types = [...declarations.schemaTypes];
-  const isArticle =
-    tree.body.prose >= LEAST_BODY_PROSE &&
-    !types.some((type) => OTHER_TYPE.test(type)) &&
-    (declarations.meta("og:type") === "article" || types.some((type) => ARTICLE_TYPE.test(type)));
-  return { isArticle, landmark, headline };
+  const links = candidates.filter(([, hint]) => LISTS_OF_LINKS.has(hint));
+  const restored = links.length > 0 || headline ? links : candidates.filter(([, hint]) => hint !== "hidden");
+  for (const [element] of restored) element.dropped = false;
 }
 
-function narrow(tree: Tree, { isArticle, landmark, headline }: Outline): Element {
-  let root = landmark && landmark.prose >= tree.body.prose * 0.3 ? landmark : tree.body;
-  while (root.prose >= LEAST_BODY_PROSE && !root.isDataTable) {
+/**
+ * Steps down into the child that holds most of the prose, for as long as nothing of substance is left behind.
+ * Only an article may be parted from its headline: elsewhere, what lies between them may be a price or a status.
+ */
+function narrow(tree: Tree, region: Element, { isArticle, headline }: Outline): Element {
+  let root = region;
+  while (root.prose >= LEAST_BODY_PROSE && !isProseLine(root)) {
     const children = childrenOf(tree, root);
-    const best = children.reduce((a, b) => (b.prose > a.prose ? b : a), children[0] as Element);
-    if (!best || best.prose < root.prose * DOMINANT_SHARE || isProseLine(root) || isPassage(best)) break;
-    if (!isArticle && !best.contains(headline)) break;
-    if (children.some((c) => c !== best && continues(c, best))) break;
-    root = best;
+    const core =
+      children.find((child) => isArticle && isHeadedArticle(child, headline)) ??
+      children.find((child) => child.prose >= root.prose * DOMINANT_SHARE);
+    if (!core || isPassage(core) || !(isArticle || core.contains(headline))) break;
+    if (children.some((sibling) => sibling !== core && belongsWith(tree, sibling, core, isArticle))) break;
+    root = core;
   }
   return root;
 }
 
 function isPassage({ tag, isDataTable }: Element): boolean {
-  return isDataTable || tag.preformatted || ["p", "ul", "ol", "dl", "blockquote"].includes(tag.name);
+  return isDataTable || tag.preformatted || PASSAGES.has(tag.name);
 }
 
-function continues(sibling: Element, best: Element): boolean {
+/** A short story is not outweighed by the longer ones recommended beneath it. */
+function isHeadedArticle(element: Element, headline: Element | null): boolean {
+  return element.tag.name === "article" && element.contains(headline) && element.prose >= LEAST_BODY_PROSE * 2;
+}
+
+function belongsWith(tree: Tree, sibling: Element, core: Element, isArticle: boolean): boolean {
+  if (sibling.length === 0) return false;
+  if (sibling.reference > 0) return true;
+  if (!isArticle) return sibling.index > core.index || sibling.prose > 0;
+  if (sibling.linkDensity > 0.5) return false;
+  if (isPassage(sibling)) return true;
   if (sibling.prose === 0) return false;
-  if (sibling.reference > 0 || isPassage(sibling)) return true;
-  return sibling.tag === best.tag && sibling.attribute("class") === best.attribute("class");
+  const isPeer = sibling.tag === core.tag && sibling.attribute("class") === core.attribute("class");
+  return isPeer || isSubsection(tree, sibling);
 }
 
-function dropLinkBlocks(tree: Tree, root: Element, { isArticle }: Outline): void {
-  if (!isArticle) return;
-  visit(tree, root, (e) => {
-    if (e.tag.block && !e.tag.tablePart && e.linkDensity > 0.7 && e.prose === 0) e.dropped = true;
-  });
+/** Prose under a subheading, as on a landing page that calls itself an article. */
+function isSubsection(tree: Tree, element: Element): boolean {
+  const opening = tree.elements.slice(element.index + 1, Math.min(element.index + 5, element.endIndex));
+  return element.linkDensity < 0.2 && opening.some(({ tag, linkLength }) => tag.headingLevel === 2 && linkLength === 0);
 }

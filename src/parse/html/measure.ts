@@ -1,27 +1,32 @@
 import type { Element, Tree } from "./tree.ts";
 
+/** With less prose than this, there is no telling the body of a page from its surroundings. */
+export const LEAST_BODY_PROSE = 300;
 /** A shorter line is as likely a label or a menu item as a sentence. */
 const LEAST_PROSE_LENGTH = 60;
 /** Without header cells, a table with a longer cell than this is laying out the page. */
 const LONGEST_DATA_CELL = 400;
 
 /** Totals up the text in each element, leaving out what has been dropped. */
-export function measure({ elements }: Tree): void {
+export function measure(tree: Tree): void {
+  const { elements } = tree;
   for (const element of elements) {
     element.length = element.lineLength = element.ownLength;
     element.linkLength = element.lineLinkLength = element.ownLinkLength;
-    element.links = element.prose = element.reference = 0;
+    element.links = element.images = element.prose = element.reference = 0;
   }
   // Backwards, so that an element is complete before it is added to its parent.
   for (let i = elements.length - 1; i >= 0; i--) {
     const element = elements[i] as Element;
     const { tag, parent } = element;
+    if (tag.name === "table") element.isDataTable = holdsData(tree, element);
     if (tag.preformatted || element.isDataTable) {
       element.prose = element.reference = element.length - element.linkLength;
     } else if (tag.block && isProseLine(element)) {
       element.prose += element.lineLength - element.lineLinkLength;
     }
     if (tag.name === "a" && element.linkLength > 0) element.links = 1;
+    if (tag.name === "img") element.images = 1;
     if (parent && !element.dropped) addTo(parent, element);
   }
 }
@@ -34,6 +39,7 @@ function addTo(parent: Element, child: Element): void {
   parent.length += child.length;
   parent.linkLength += child.linkLength;
   parent.links += child.links;
+  parent.images += child.images;
   parent.prose += child.prose;
   parent.reference += child.reference;
   if (child.tag.block) return;
@@ -41,13 +47,7 @@ function addTo(parent: Element, child: Element): void {
   parent.lineLinkLength += child.lineLinkLength;
 }
 
-/** Tells tables of values from tables used for layout. Needs `measure` first. */
-export function markDataTables(tree: Tree): void {
-  for (const element of tree.elements) {
-    if (element.tag.name === "table") element.isDataTable = holdsData(tree, element);
-  }
-}
-
+/** Tells a table of values from one used for layout. Stops at a nested table, so no element is examined twice. */
 function holdsData(tree: Tree, table: Element): boolean {
   if (table.attribute("role") === "presentation") return false;
   let rows = 0;

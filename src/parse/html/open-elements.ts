@@ -1,7 +1,7 @@
 import { UnreadableError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import type { Attributes } from "./attributes.ts";
 import type { Tag } from "./tags.ts";
-import type { Attributes } from "./tokenize.ts";
 import { Element, type Tree } from "./tree.ts";
 
 /** An open element, with what a search of the stack beneath it would find. No tag costs a scan that way. */

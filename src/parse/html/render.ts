@@ -20,10 +20,10 @@ interface Table {
 
 const CODE_LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#]+)/;
 
-/** Writes out the parts of a page, without what was dropped from them. */
-export function render(tree: Tree, parts: Element[], resolver: LinkResolver, mask: NoiseMask): Content {
+/** Writes out an element, without what was dropped from it. */
+export function render(tree: Tree, root: Element, resolver: LinkResolver, mask: NoiseMask): Content {
   const renderer = new Renderer(tree, resolver, mask);
-  for (const part of parts) renderer.walk(part);
+  renderer.walk(root);
   return renderer.content();
 }
 
@@ -57,7 +57,8 @@ class Renderer {
     for (let i = root.start; i < root.end; ) {
       const node = this.tree.nodes[i++] as Element | string;
       if (typeof node === "string") {
-        this.inline.write(this.inline.inCell && this.inline.code > 0 ? collapseSpace(node) : node);
+        if (node === " ") this.inline.space();
+        else this.inline.write(this.inline.inCell && this.inline.code > 0 ? collapseSpace(node) : node);
         this.lineHasByline ||= this.openBylines > 0;
       } else if (node.dropped) {
         if (node.tag.block) this.endLine();
@@ -98,7 +99,7 @@ class Renderer {
     if (tag.block) this.endLine();
     this.countOpen(element, -1);
 
-    if (name === "a") this.inline.link = null;
+    if (name === "a") this.leaveLink(element);
     else if (this.table && (name === "td" || name === "th")) this.endCell(this.table, element);
     else if (!tag.block || this.inline.inCell) return;
     else if (tag.headingLevel) this.headingLevel = null;
@@ -118,6 +119,13 @@ class Renderer {
 
   private addressOf(href: string | null): string | null {
     return href === null ? null : this.resolver.resolveWithFragment(href);
+  }
+
+  private leaveLink(link: Element): void {
+    this.inline.link = null;
+    // Links that touch are set apart by style sheets, and are not one word.
+    const next = this.tree.nodes[link.end];
+    if (link.links > 0 && typeof next === "object" && next.tag.name === "a" && next.links > 0) this.inline.space();
   }
 
   private openItem(): void {
@@ -188,7 +196,7 @@ class Renderer {
 }
 
 /** A whole-number attribute that defaults to 1. */
-function count(element: Element, name: string): number {
+function count(element: Element, name: "start" | "colspan" | "rowspan"): number {
   const value = element.attribute(name);
   return value !== null && /^\d{1,6}$/.test(value) ? Number(value) : 1;
 }

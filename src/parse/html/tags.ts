@@ -1,3 +1,5 @@
+import { NameTable } from "./name-table.ts";
+
 /** What the reader knows about a kind of element. */
 export interface Tag {
   readonly name: string;
@@ -36,7 +38,7 @@ const METADATA = names("base basefont bgsound head html link meta noframes noscr
 const STRONG = names("b strong");
 const ITALIC = names("em i");
 const CODE = names("code kbd samp tt");
-const OTHERS = names("a abbr acronym button label math option span time");
+const OTHERS = names("a abbr acronym button cite col colgroup label math option path span time var");
 
 function describe(name: string): Tag {
   return {
@@ -54,15 +56,16 @@ function describe(name: string): Tag {
   };
 }
 
-const KNOWN_TAGS = new Map(
-  [TABLE_PARTS, PREFORMATTED, BLOCKS, EMPTY, UNREAD, FORMATTING, SCOPES, METADATA, CODE, OTHERS]
-    .flatMap((group) => [...group])
-    .map((name) => [name, describe(name)]),
-);
+const GROUPS = [TABLE_PARTS, PREFORMATTED, BLOCKS, EMPTY, UNREAD, FORMATTING, SCOPES, METADATA, CODE, OTHERS];
+// Property keys are interned, so these names compare with string literals by address.
+const KNOWN_NAMES = Object.keys(Object.fromEntries(GROUPS.flatMap((group) => [...group]).map((name) => [name, true])));
+const KNOWN_TAGS = new NameTable(KNOWN_NAMES.map((name) => [name, describe(name)]));
 
-const UNKNOWN_TAG = describe("");
+/** The tag named in this part of `source`. An unknown element is inline, as in a browser. */
+export function tagAt(source: string, start: number, end: number): Tag {
+  return KNOWN_TAGS.find(source, start, end) ?? describe(source.slice(start, end).toLowerCase());
+}
 
-/** The tag for a name in any letter case. An unknown element is inline, as in a browser. */
 export function tagNamed(name: string): Tag {
-  return KNOWN_TAGS.get(name) ?? KNOWN_TAGS.get(name.toLowerCase()) ?? { ...UNKNOWN_TAG, name: name.toLowerCase() };
+  return tagAt(name, 0, name.length);
 }

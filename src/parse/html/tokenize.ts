@@ -1,17 +1,8 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
+import { ATTRIBUTE_NAMES, type AttributeName, type Attributes, attributeOf } from "./attributes.ts";
 import { printable } from "./characters.ts";
-import { type Tag, tagNamed } from "./tags.ts";
-
-/** Lower-case names and their values in turn. Far cheaper to build than a map, and as quick to search. */
-export type Attributes = readonly string[];
-
-export function attributeOf(attributes: Attributes, name: string): string | null {
-  for (let i = 0; i < attributes.length; i += 2) {
-    if (attributes[i] === name) return attributes[i + 1] ?? null;
-  }
-  return null;
-}
+import { type Tag, tagAt, tagNamed } from "./tags.ts";
 
 export interface TokenSink {
   startTag(tag: Tag, attributes: Attributes, selfClosing: boolean): void;
@@ -42,7 +33,7 @@ class TokenAssembler implements TokenizerCallbacks {
   private readonly sink: TokenSink;
   private tag = tagNamed("html");
   private attributes: string[] | null = null;
-  private name = "";
+  private name: AttributeName | null = null;
   private value = "";
 
   constructor(source: string, xhtml: boolean, sink: TokenSink) {
@@ -52,20 +43,21 @@ class TokenAssembler implements TokenizerCallbacks {
   }
 
   onopentagname(start: number, end: number): void {
-    this.tag = tagNamed(this.source.slice(start, end));
+    this.tag = tagAt(this.source, start, end);
     this.attributes = null;
   }
 
   onattribname(start: number, end: number): void {
-    this.name = this.source.slice(start, end).toLowerCase();
+    this.name = ATTRIBUTE_NAMES.find(this.source, start, end);
     this.value = "";
   }
 
   onattribdata(start: number, end: number): void {
-    this.value += this.source.slice(start, end);
+    if (this.name) this.value += this.source.slice(start, end);
   }
 
   onattribend(): void {
+    if (!this.name || (this.attributes && attributeOf(this.attributes, this.name) !== null)) return;
     const value = this.value.includes("&") ? printable(decodeHTMLAttribute(this.value)) : this.value;
     if (this.attributes) this.attributes.push(this.name, value);
     else this.attributes = [this.name, value];
@@ -83,7 +75,7 @@ class TokenAssembler implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    this.sink.endTag(tagNamed(this.source.slice(start, end)));
+    this.sink.endTag(tagAt(this.source, start, end));
   }
 
   ontext(start: number, end: number): void {

@@ -1,5 +1,5 @@
+import { type AttributeName, type Attributes, attributeOf } from "./attributes.ts";
 import type { Tag } from "./tags.ts";
-import { type Attributes, attributeOf } from "./tokenize.ts";
 
 /**
  * A page as flat lists in document order. The descendants of an element are a contiguous run of each
@@ -33,6 +33,7 @@ export class Element {
   length = 0;
   linkLength = 0;
   links = 0;
+  images = 0;
   /** Length of the running text, code and table cells. */
   prose = 0;
   /** Length of the code blocks and data tables alone. */
@@ -55,7 +56,7 @@ export class Element {
     this.inCode = parent !== null && (parent.inCode || parent.tag.preformatted || parent.tag.emphasis === "code");
   }
 
-  attribute(name: string): string | null {
+  attribute(name: AttributeName): string | null {
     return attributeOf(this.attributes, name);
   }
 

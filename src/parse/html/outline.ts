@@ -1,0 +1,50 @@
+import type { Declarations } from "./declarations.ts";
+import { LEAST_BODY_PROSE } from "./measure.ts";
+import { type Element, openingText, type Tree, visit } from "./tree.ts";
+
+/** What is known of a page before its content is chosen. */
+export interface Outline {
+  /** It has one body of text, to which everything else on it is secondary. */
+  isArticle: boolean;
+  /** The element that the page marks as its main content. */
+  landmark: Element | null;
+  /** The `<h1>` that names the page. */
+  headline: Element | null;
+}
+
+const ARTICLE_TYPE = /^(?:\w*NewsArticle|Article|BlogPosting|Report|ScholarlyArticle)$/;
+/** These outrank `og:type`, which many sites set to "article" on every page. */
+const OTHER_TYPE = /^(?:DiscussionForumPosting|QAPage|FAQPage|CollectionPage|TechArticle|APIReference)$/;
+const LONGEST_TITLE = 500;
+
+export function outlineOf(tree: Tree, declared: Declarations): Outline {
+  const landmarks: Element[] = [];
+  const headings: Element[] = [];
+  visit(tree, tree.body, (element) => {
+    if (element.length === 0) return;
+    if (element.tag.headingLevel === 1) headings.push(element);
+    else if (element.tag.name === "main" || element.attribute("role") === "main") landmarks.push(element);
+  });
+  const landmark = longest(landmarks);
+
+  // A site's name is often an <h1> too, and in the title too, but it is shorter, or a link.
+  const titles = [declared.title, declared.meta("og:title")].map((title) => title?.slice(0, LONGEST_TITLE)).join(" ");
+  const within = headings.filter((heading) => landmark?.contains(heading));
+  const candidates = within.length > 0 ? within : headings;
+  const unlinked = candidates.filter((heading) => heading.linkDensity < 0.5);
+  const inTitle = (heading: Element) => titles.includes(openingText(tree, heading));
+  const headline = longest(unlinked.filter(inTitle)) ?? unlinked[0] ?? longest(candidates.filter(inTitle));
+
+  return { isArticle: tree.body.prose >= LEAST_BODY_PROSE && callsItselfArticle(declared), landmark, headline };
+}
+
+function callsItselfArticle(declared: Declarations): boolean {
+  const types = [...declared.schemaTypes];
+  const openGraphType = declared.meta("og:type") ?? "";
+  if (openGraphType.startsWith("product") || types.some((type) => OTHER_TYPE.test(type))) return false;
+  return openGraphType === "article" || types.some((type) => ARTICLE_TYPE.test(type));
+}
+
+function longest(elements: Element[]): Element | null {
+  return elements.reduce<Element | null>((best, next) => (best && best.length >= next.length ? best : next), null);
+}
