@@ -67,8 +67,8 @@ class ChromeJudge {
   }
 
   isChrome(element: Element, hint: Hint): boolean {
-    const { isArticle, landmark, headline } = this.outline;
-    if (element.contains(landmark)) return false;
+    const { isArticle, landmark, headline, story } = this.outline;
+    if (element.contains(landmark) || (isArticle && element.contains(story))) return false;
     // Some pages hide everything until a script has run, or keep their whole text in <noscript>.
     if (hint === "hidden") return element.prose < Math.max(LEAST_BODY_PROSE, this.pageProse * 4);
     if (hint === "comments" && !element.contains(headline)) return isArticle && this.pageProse >= LEAST_BODY_PROSE;
@@ -116,6 +116,8 @@ class ChromeJudge {
 
   /** Books and manuals call a boxed passage within a chapter a sidebar. */
   private isBoxedPassage(sidebar: Element): boolean {
+    // Such as its "sidebar-title", which goes or stays with it.
+    if (sidebar.parent && this.hints.get(sidebar.parent) === "sidebar" && sidebar.tag.name === "p") return true;
     if (sidebar.prose === 0 && sidebar.linkDensity > 0.5) return false;
     let ancestor = sidebar.parent;
     for (let steps = 0; ancestor && steps < 6; steps++, ancestor = ancestor.parent) {

@@ -64,12 +64,12 @@ function restoreChrome(hints: Map<Element, Hint>, region: Element, headline: Ele
  * Steps down into the child that holds most of the prose, for as long as nothing of substance is left behind.
  * Only an article may be parted from its headline: elsewhere, what lies between them may be a price or a status.
  */
-function narrow(tree: Tree, region: Element, { isArticle, headline }: Outline): Element {
+function narrow(tree: Tree, region: Element, { isArticle, headline, story }: Outline): Element {
   let root = region;
   while (root.prose >= LEAST_BODY_PROSE && !isProseLine(root)) {
     const children = childrenOf(tree, root);
     const core =
-      children.find((child) => isArticle && isHeadedArticle(child, headline)) ??
+      children.find((child) => isArticle && (child.contains(story) || isHeadedArticle(child, headline))) ??
       children.find((child) => child.prose >= root.prose * DOMINANT_SHARE);
     if (!core || isPassage(core) || !(isArticle || core.contains(headline))) break;
     if (children.some((sibling) => sibling !== core && belongsWith(tree, sibling, core, isArticle))) break;

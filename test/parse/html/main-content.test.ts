@@ -43,6 +43,13 @@ describe("articles", () => {
     expect(page.markdown.split("\n\n")).toEqual(["# Flood warning", ...BODY_LINES, picture]);
   });
 
+  test("are known by one marked body, where a thread has several", () => {
+    const post = `<div class="post-content">${BODY}</div>`;
+    const comments = '<div class="comments">Thanks</div>';
+    expect(lines(post + comments)).toEqual(BODY_LINES);
+    expect(lines(post + post + comments)).toEqual([...BODY_LINES, ...BODY_LINES, "Thanks"]);
+  });
+
   test("keep a headline that the title lacks", () => {
     expect(lines(`${ARTICLE}<h1>River rising</h1><div>${BODY}</div>`)).toEqual(["River rising", ...BODY_LINES]);
   });
