@@ -3,6 +3,8 @@ export const LIMITS = {
   /** The sitemap protocol allows no longer address, and few servers do. */
   urlLength: 2048,
   redirects: 10,
+  /** A longer ETag is not kept. */
+  validatorLength: 1024,
   /** Elements open at once. */
   nesting: 2000,
   /** Distinct addresses on one page. */
@@ -11,4 +13,6 @@ export const LIMITS = {
   robotsBytes: 512 * 1024,
   sitemapBytes: 50 * 1024 * 1024,
   sitemapEntries: 50_000,
+  /** Indexes above a sitemap. The protocol allows one. */
+  sitemapIndexes: 3,
 } as const;

@@ -1,0 +1,25 @@
+// npm run bench [-- WORKLOAD...]. docs/performance.md has the method. All traffic stays on loopback.
+import { isolateFromNetwork } from "./isolate.js";
+import { manual } from "./manual.js";
+
+const WORKLOADS = { manual };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
+const unknown = names.find((name) => !(name in WORKLOADS));
+if (unknown) {
+  console.error(`There is no workload "${unknown}". Choose from: ${Object.keys(WORKLOADS).join(", ")}.`);
+  process.exit(2);
+}
+
+isolateFromNetwork();
+for (const name of names) {
+  for (const { name: row, value, unit, atLeast = -Infinity, atMost = Infinity } of await WORKLOADS[name]()) {
+    const target = atLeast > -Infinity ? `at least ${atLeast}` : atMost < Infinity ? `at most ${atMost}` : "";
+    const missed = !(value >= atLeast && value <= atMost);
+    const figure = value < 100 ? String(Number(value.toPrecision(3))) : Math.round(value).toLocaleString("en");
+    console.log(
+      `${row.padEnd(52)}${figure.padStart(9)} ${unit.padEnd(12)}${target}${missed ? "  MISSED" : ""}`.trimEnd(),
+    );
+    if (missed) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import type { Change } from "../../core/records.ts";
+import { interruption, wholeNumber, withFreshet } from "../session.ts";
+import { jsonLine, plain, print } from "../terminal.ts";
+
+export function changesCommand(program: Command): void {
+  const command = program
+    .command("changes")
+    .description("list the pages that were added, changed and removed, in order")
+    .option("--since <cursor>", "start after this cursor", wholeNumber, 0)
+    .option("--follow", "wait for more");
+
+  command.action(({ since, follow }: { since: number; follow?: boolean }) =>
+    withFreshet(command, { create: false }, async ({ freshet, json }) => {
+      for await (const change of freshet.changes({ since, follow, signal: interruption() })) {
+        await print(json ? jsonLine(change) : changeLine(change));
+      }
+    }),
+  );
+}
+
+export function changeLine({ cursor, at, type, url, reason }: Change): string {
+  return plain(`${String(cursor).padStart(6)}  ${at}  ${type.padEnd(12)}  ${url}${reason ? `  (${reason})` : ""}`);
+}

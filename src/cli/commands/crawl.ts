@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { addNetworkFlags, addPaceFlags, addReachFlags } from "../flags.ts";
+import { gatherSeeds } from "../seeds.ts";
+import { interruption, withFreshet } from "../session.ts";
+import { progressDisplay, summaryLines } from "../summary.ts";
+import { jsonLine, print, tell } from "../terminal.ts";
+
+export function crawlCommand(program: Command): void {
+  const command = program
+    .command("crawl")
+    .description("make one pass over sites, or resume one that was interrupted")
+    .argument("[url...]", "where to start (default: the sites of the configuration file)");
+  addReachFlags(command)
+    .option("--max-pages <n>", "stop after fetching this many pages")
+    .option("--max-time <duration>", "stop after this long");
+  addPaceFlags(command).option("--patience <duration>", "how long to bear with a failing host (default: 15s)");
+  addNetworkFlags(command);
+
+  command.action(async (urls: string[], flags: { seeds?: string }) => {
+    const seeds = await gatherSeeds(urls, flags.seeds);
+    const signal = interruption("Stopping. Press Ctrl-C again to stop at once.");
+    await withFreshet(command, { create: true }, async ({ freshet, json }) => {
+      const summary = await freshet.crawl(seeds, { signal, onProgress: progressDisplay(), onNotice: tell });
+      for (const line of summaryLines(summary)) tell(line);
+      if (json) await print(jsonLine(summary));
+      if (summary.answered) return;
+      tell("freshet: no seed answered.");
+      process.exitCode = 1;
+    });
+  });
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import type { SearchHit } from "../../core/records.ts";
+import { wholeNumber, withFreshet } from "../session.ts";
+import { count, jsonLine, plain, print, styled, tell } from "../terminal.ts";
+
+export function searchCommand(program: Command): void {
+  const command = program
+    .command("search")
+    .description("search the index")
+    .argument("<query...>", 'words, "a phrase", -without, prefix*, this OR that, site:example.com')
+    .option("--limit <n>", "most results", wholeNumber, 10)
+    // So that -word is part of the query.
+    .allowUnknownOption();
+
+  command.action((words: string[], { limit }: { limit: number }) =>
+    withFreshet(command, { create: false }, async ({ freshet, json }) => {
+      const hits = await freshet.search(words.join(" "), { limit });
+      for (const hit of hits) await print(json ? jsonLine(hit) : hitLines(hit).join("\n"));
+      if (hits.length === 0 && !json) tell(`No page matches: ${words.join(" ")}`);
+    }),
+  );
+}
+
+export function hitLines({ url, title, snippet, highlights, similar }: SearchHit): string[] {
+  let shown = "";
+  let position = 0;
+  for (const [start, end] of highlights) {
+    shown += plain(snippet.slice(position, start)) + styled("bold", snippet.slice(start, end));
+    position = end;
+  }
+  const lines = [styled("bold", title ?? url), styled("cyan", url), shown + plain(snippet.slice(position))];
+  if (similar.length > 0)
+    lines.push(styled("dim", `and ${count(similar.length, "similar page")}, such as ${similar[0]}`));
+  return [...lines, ""];
+}

@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+
+const repeatable = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** Which URLs belong to a site. */
+export function addReachFlags(command: Command): Command {
+  return command
+    .optionsGroup("What to crawl:")
+    .option("--seeds <file>", "more sites, from a list or a CSV file")
+    .option("--scope <path|host|domain>", "how far from a seed to go (default: path, its directory and below)")
+    .option("--include <pattern>", "only URLs that match, such as /docs/*; repeatable", repeatable)
+    .option("--exclude <pattern>", "no URLs that match, such as *?print=; repeatable", repeatable)
+    .option("--max-depth <n>", "most links from a seed");
+}
+
+/** How hard a site is pressed. */
+export function addPaceFlags(command: Command): Command {
+  return command
+    .optionsGroup("How fast:")
+    .option("--delay <duration>", "least pause after a host's response; 0 only for your own servers (default: 250ms)")
+    .option("--per-host <n>", "requests in flight to one host (default: 1)")
+    .option("--timeout <duration>", "for a whole response (default: 30s)")
+    .option("--max-body <size>", "largest page, after decompression (default: 15MB)");
+}
+
+/** How this process reaches the web. */
+export function addNetworkFlags(command: Command): Command {
+  return command
+    .optionsGroup("Network:")
+    .option("--concurrency <n>", "requests in flight in all (default: 256)")
+    .option("--per-address <n>", "requests in flight to one IP address (default: 8)")
+    .option("--contact <url>", "where webmasters can reach you; goes in the user agent")
+    .option("--agent <name>", "the crawler's name, also in robots.txt (default: Freshetbot)")
+    .option("--allow-net <cidr>", "a private range that may be reached; repeatable", repeatable)
+    .option("--resolve <pattern=address>", "override DNS, as in '*.test=127.0.0.1'; repeatable", repeatable)
+    .option("--proxy <url>", "an outbound HTTP proxy")
+    .option("--lease <duration>", "how long a silent process keeps its hosts (default: 30s)");
+}

@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { FreshetError } from "../core/errors.ts";
+import { VERSION } from "../core/version.ts";
+import { changesCommand } from "./commands/changes.ts";
+import { crawlCommand } from "./commands/crawl.ts";
+import { demoCommand } from "./commands/demo.ts";
+import { exportCommand } from "./commands/export.ts";
+import { inspectCommand } from "./commands/inspect.ts";
+import { searchCommand } from "./commands/search.ts";
+import { statusCommand } from "./commands/status.ts";
+import { tell } from "./terminal.ts";
+
+const COMMANDS = [
+  crawlCommand,
+  searchCommand,
+  exportCommand,
+  changesCommand,
+  inspectCommand,
+  statusCommand,
+  demoCommand,
+];
+
+const program = new Command("freshet")
+  .description("Crawls sites politely into a searchable index, and keeps it fresh.")
+  .version(VERSION)
+  .option("--db <file>", "the store (default: freshet.db)")
+  .option("--config <file>", "settings, also per site (default: freshet.yaml, if present)")
+  .option("--json", "print JSON Lines")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+for (const define of COMMANDS) define(program);
+
+// A reader such as `head` has seen enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") tell(`freshet: cannot write the output: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof FreshetError) {
+    for (const line of error.message.split("\n")) tell(`freshet: ${line}`);
+    process.exitCode = error.code === "usage" ? 2 : 1;
+  } else {
+    throw error;
+  }
+}

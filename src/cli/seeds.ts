@@ -1,0 +1,20 @@
+import { FreshetError } from "../core/errors.ts";
+import { readNamedFile } from "../engine/named-file.ts";
+import { parseSeed, parseSeedList, whyNotSeed } from "../parse/seeds.ts";
+import { count, tell } from "./terminal.ts";
+
+const PROBLEMS_SHOWN = 20;
+
+/** The arguments and the seed file's addresses. A bad line is named and passed over, so that it costs only itself. */
+export async function gatherSeeds(urls: string[], file: string | undefined): Promise<string[]> {
+  const bad = urls.find((url) => parseSeed(url) === null);
+  if (bad !== undefined) throw new FreshetError("usage", whyNotSeed(bad));
+  if (file === undefined) return urls;
+
+  const list = parseSeedList(await readNamedFile(file));
+  for (const { line, message } of list.problems.slice(0, PROBLEMS_SHOWN)) tell(`${file}, line ${line}: ${message}`);
+  if (list.problems.length > PROBLEMS_SHOWN)
+    tell(`${file}: and ${count(list.problems.length - PROBLEMS_SHOWN, "more bad line")}`);
+  if (list.urls.length === 0) throw new FreshetError("usage", `${file} holds no web address.`);
+  return [...urls, ...list.urls];
+}

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import { Freshet } from "../engine/freshet.ts";
+import { checkSettings, SETTING_NAMES, type Settings } from "../engine/settings.ts";
+import { tell } from "./terminal.ts";
+
+const DEFAULT_CONFIG = "freshet.yaml";
+const LISTS = ["include", "exclude", "allowNet", "resolve"];
+
+export interface Session {
+  freshet: Freshet;
+  json: boolean;
+}
+
+/** Opens the store as the command's flags, the environment and the configuration file say, in that order of rank. */
+export async function withFreshet(
+  command: Command,
+  { create }: { create: boolean },
+  use: (session: Session) => Promise<void>,
+): Promise<void> {
+  const flags = command.optsWithGlobals();
+  const config =
+    flags.config ?? (process.env.FRESHET_CONFIG || (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined));
+  const freshet = await Freshet.open({ ...settingsFromEnvironment(), ...settingsFromFlags(command), config, create });
+  try {
+    await use({ freshet, json: Boolean(flags.json) });
+  } finally {
+    await freshet.close();
+  }
+}
+
+function settingsFromFlags(command: Command): Settings {
+  const flags = Object.entries(command.optsWithGlobals()).filter(([name]) => SETTING_NAMES.includes(name));
+  const settings = Object.fromEntries(flags);
+  checkSettings(settings, ([name]) => `--${wordsOf(String(name), "-")}`);
+  return settings;
+}
+
+function settingsFromEnvironment(): Settings {
+  const variableOf = (name: string) => `FRESHET_${wordsOf(name, "_").toUpperCase()}`;
+  const settings = Object.fromEntries(
+    SETTING_NAMES.filter((name) => name !== "sites").flatMap((name) => {
+      const value = process.env[variableOf(name)]?.trim();
+      return value ? [[name, LISTS.includes(name) ? value.split(/[\s,]+/) : value]] : [];
+    }),
+  );
+  checkSettings(settings, ([name]) => variableOf(String(name)));
+  return settings;
+}
+
+function wordsOf(name: string, separator: string): string {
+  return name.replace(/[A-Z]/g, (letter) => separator + letter.toLowerCase());
+}
+
+/** Aborts at the first Ctrl-C or SIGTERM. A second one ends the process at once, which loses nothing committed. */
+export function interruption(message?: string): AbortSignal {
+  const controller = new AbortController();
+  let firstAt = 0;
+  const onSignal = () => {
+    // npm and npx pass on the signal that the terminal has already sent us.
+    if (controller.signal.aborted && performance.now() - firstAt > 500) process.exit(130);
+    if (controller.signal.aborted) return;
+    firstAt = performance.now();
+    if (message) tell(message);
+    controller.abort();
+  };
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  return controller.signal;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text);
+}

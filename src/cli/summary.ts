@@ -1,0 +1,64 @@
+import { sum } from "../core/collections.ts";
+import { formatDuration, SECOND } from "../core/duration.ts";
+import { REASONS, type Reason } from "../core/reasons.ts";
+import type { CrawlSummary, HostTrouble, Progress, ReasonCounts } from "../core/records.ts";
+import { count, showProgress, table, tell } from "./terminal.ts";
+
+const RATE_WINDOW_MS = 5 * SECOND;
+const LOG_EVERY_MS = 30 * SECOND;
+const HOSTS_SHOWN = 20;
+
+/** A line that keeps changing on a terminal, and a line now and then in a log. */
+export function progressDisplay(): (progress: Progress) => void {
+  const recent = [{ fetched: 0, elapsedMs: 0 }];
+  let loggedAt = 0;
+  return (progress) => {
+    const { fetched, queued, errors, elapsedMs } = progress;
+    while (recent.length > 1 && elapsedMs - (recent[1]?.elapsedMs ?? 0) > RATE_WINDOW_MS) recent.shift();
+    const [from = progress] = recent;
+    recent.push(progress);
+    const rate = formatRate(fetched - from.fetched, elapsedMs - from.elapsedMs);
+    const line = `${count(fetched, "page")} · ${rate} · ${count(queued)} queued · ${count(errors, "error")} · ${formatDuration(elapsedMs)}`;
+    if (process.stderr.isTTY) {
+      showProgress(line);
+    } else if (elapsedMs - loggedAt >= LOG_EVERY_MS) {
+      loggedAt = elapsedMs;
+      tell(line);
+    }
+  };
+}
+
+const ENDINGS = {
+  finished: "Fetched",
+  "page-limit": "Stopped at the page limit, after",
+  "time-limit": "Stopped at the time limit, after",
+  interrupted: "Stopped after",
+};
+
+export function summaryLines(summary: CrawlSummary): string[] {
+  const { ended, fetched, elapsedMs, added, changed, removed, unchanged, indexed, queued, gaveUpOn } = summary;
+  const lines = [
+    `${ENDINGS[ended]} ${count(fetched, "page")} in ${formatDuration(elapsedMs)} (${formatRate(fetched, elapsedMs)}).`,
+    `${count(added)} added, ${count(changed)} changed, ${count(removed)} removed, ${count(unchanged)} unchanged; ${count(indexed)} in the index.`,
+    ...reasonLines("Skipped", summary.skipped),
+    ...reasonLines("Failed", summary.failed),
+    ...gaveUpOn.slice(0, HOSTS_SHOWN).map((host) => `Gave up on ${describeTrouble(host)}.`),
+  ];
+  if (gaveUpOn.length > HOSTS_SHOWN) lines.push(`Gave up on ${count(gaveUpOn.length - HOSTS_SHOWN, "more host")}.`);
+  if (queued > 0) lines.push(`${count(queued, "URL")} still queued. The same command goes on from here.`);
+  return lines;
+}
+
+export function reasonLines(heading: string, counts: ReasonCounts): string[] {
+  const rows = Object.entries(counts).map(([reason, amount]) => [count(amount), reason, REASONS[reason as Reason]]);
+  return rows.length === 0 ? [] : [`${heading} ${count(sum(Object.values(counts)), "URL")}:`, ...table(rows, "  ")];
+}
+
+export function describeTrouble({ host, error, pausedUntil }: HostTrouble): string {
+  return `${host}: ${[error, pausedUntil && `paused until ${pausedUntil}`].filter(Boolean).join("; ")}`;
+}
+
+function formatRate(pages: number, ms: number): string {
+  const rate = (pages * SECOND) / Math.max(1, ms);
+  return `${rate < 10 ? rate.toFixed(1) : count(Math.round(rate))}/s`;
+}

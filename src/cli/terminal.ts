@@ -1,0 +1,68 @@
+// Text from the web reaches a terminal only through these functions, which make control codes harmless.
+import { once } from "node:events";
+import { styleText } from "node:util";
+
+// With the marks that reverse the direction of all the text after them.
+const CONTROLS = /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
+
+/** As one line. */
+export function plain(text: string): string {
+  return text.replace(CONTROLS, " ");
+}
+
+/** Keeps tabs and line ends. */
+export function plainLines(text: string): string {
+  return text.replace(CONTROLS, (control) => (control === "\n" || control === "\t" ? control : ""));
+}
+
+/** JSON leaves some controls as they are; escaped, they mean the same to a parser. */
+export function jsonLine(record: unknown): string {
+  return JSON.stringify(record).replace(
+    CONTROLS,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function styled(style: "bold" | "dim" | "cyan", text: string): string {
+  const { stdout } = process;
+  return stdout.isTTY && stdout.hasColors() ? styleText(style, plain(text)) : plain(text);
+}
+
+/** A result, on standard output. The caller has made it safe. */
+export async function print(line = ""): Promise<void> {
+  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+}
+
+/** A message, on standard error, over any progress line. */
+export function tell(message: string): void {
+  showProgress("");
+  process.stderr.write(`${plain(message)}\n`);
+}
+
+let progressIsShown = false;
+
+/** Rewrites the last line of a terminal. */
+export function showProgress(line: string): void {
+  if (line === "" && !progressIsShown) return;
+  progressIsShown = line !== "";
+  process.stderr.write(`\r\x1b[K${plain(line).slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
+export function count(amount: number, noun?: string): string {
+  const digits = amount.toLocaleString("en");
+  return noun ? `${digits} ${noun}${amount === 1 ? "" : "s"}` : digits;
+}
+
+/** Aligns cells in columns; those that hold only numbers, to the right. */
+export function table(rows: string[][], indent = ""): string[] {
+  const columns = (rows[0] ?? []).map((_, index) => {
+    const cells = rows.map((row) => row[index] ?? "");
+    const width = cells.reduce((widest, cell) => Math.max(widest, cell.length), 0);
+    return { width, isNumeric: cells.slice(rows.length > 1 ? 1 : 0).every((cell) => /^[\d,.]+$/.test(cell)) };
+  });
+  const pad = (cell: string, index: number) => {
+    const { width = 0, isNumeric = false } = columns[index] ?? {};
+    return isNumeric ? cell.padStart(width) : cell.padEnd(width);
+  };
+  return rows.map((row) => plain(indent + row.map(pad).join("  ")).trimEnd());
+}

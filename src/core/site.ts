@@ -1,0 +1,48 @@
+export type Scope = "path" | "host" | "domain";
+
+/** What the store remembers about how to crawl a site. Never headers or credentials. */
+export interface SiteSettings {
+  scope?: Scope;
+  include?: string[];
+  exclude?: string[];
+  maxDepth?: number;
+  maxPages?: number;
+  delayMs?: number;
+  perHost?: number;
+  timeoutMs?: number;
+  maxBodyBytes?: number;
+}
+
+export interface Seed {
+  url: string;
+  /** Where it redirects, hop by hop, as far as that stays within its domain. */
+  redirects: string[];
+}
+
+export interface Site {
+  id: number;
+  /** The seeds' origin and directory, which is the site's name. */
+  root: string;
+  seeds: Seed[];
+  settings: SiteSettings;
+}
+
+/** A normalised URL up to the last slash of its path. */
+export function directoryOf(url: string): string {
+  const query = url.indexOf("?");
+  return url.slice(0, url.lastIndexOf("/", query < 0 ? url.length : query) + 1);
+}
+
+/** The path and query of a normalised URL. */
+export function pathOf(url: string): string {
+  return url.slice(url.indexOf("/", "https://".length));
+}
+
+/** For reading and comparing words. A malformed escape leaves the text as it is. */
+export function decodeEscapes(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

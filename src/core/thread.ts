@@ -1,0 +1,83 @@
+import { createRequire } from "node:module";
+import { parentPort, Worker, type WorkerOptions } from "node:worker_threads";
+import { FreshetError } from "./errors.ts";
+
+type Call<Request> = { id: number; request: Request };
+type Reply<Result> = { id: number } & ({ result: Result } | { error: Error; code: FreshetError["code"] | null });
+
+/** Calls a function that `answerCalls` serves on another thread. An idle thread does not keep the process alive. */
+export class Thread<Request, Result> {
+  readonly #worker: Worker;
+  readonly #pending = new Map<number, { resolve(result: Result): void; reject(error: unknown): void }>();
+  #nextId = 0;
+  #death: Error | null = null;
+
+  /** `entry` is a module's path under src, without its extension. Threads always run the built code. */
+  constructor(entry: string, options: WorkerOptions = {}) {
+    // The host's own flags, such as --input-type, can be invalid for a file.
+    this.#worker = new Worker(createRequire(import.meta.url).resolve(`#threads/${entry}`), {
+      execArgv: [],
+      ...options,
+    });
+    this.#worker.on("message", (reply: Reply<Result>) => this.#receive(reply));
+    this.#worker.on("error", (error) => this.#die(error));
+    this.#worker.on("exit", () => this.#die(new Error(`The thread ${entry} has stopped`)));
+    this.#worker.unref();
+  }
+
+  get load(): number {
+    return this.#pending.size;
+  }
+
+  get alive(): boolean {
+    return this.#death === null;
+  }
+
+  call(request: Request): Promise<Result> {
+    if (this.#death) return Promise.reject(this.#death);
+    return new Promise((resolve, reject) => {
+      const id = this.#nextId++;
+      this.#worker.postMessage({ id, request } satisfies Call<Request>);
+      if (this.#pending.size === 0) this.#worker.ref();
+      this.#pending.set(id, { resolve, reject });
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#worker.terminate();
+  }
+
+  #receive(reply: Reply<Result>): void {
+    const caller = this.#pending.get(reply.id);
+    this.#pending.delete(reply.id);
+    if (this.#pending.size === 0) this.#worker.unref();
+    if ("result" in reply) caller?.resolve(reply.result);
+    else if (reply.code) caller?.reject(new FreshetError(reply.code, reply.error.message, { cause: reply.error }));
+    else caller?.reject(reply.error);
+  }
+
+  #die(error: Error): void {
+    this.#death ??= error;
+    for (const { reject } of this.#pending.values()) reject(this.#death);
+    this.#pending.clear();
+  }
+}
+
+/** Serves calls one at a time, in the order they were made. */
+export function answerCalls<Request, Result>(answer: (request: Request) => Result | Promise<Result>): void {
+  let previous = Promise.resolve();
+  parentPort?.on("message", ({ id, request }: Call<Request>) => {
+    previous = previous.then(async () => {
+      let reply: Reply<Result>;
+      try {
+        reply = { id, result: await answer(request) };
+      } catch (thrown) {
+        // Only a plain Error keeps its message and stack between threads.
+        const { message, stack } = thrown as Error;
+        const code = thrown instanceof FreshetError ? thrown.code : null;
+        reply = { id, error: Object.assign(new Error(message), { stack }), code };
+      }
+      parentPort?.postMessage(reply);
+    });
+  });
+}

@@ -1,0 +1,193 @@
+// What the store and the crawler say to each other: work handed out, and reports of how it went.
+import type { Reason } from "./reasons.ts";
+import type { SiteSettings } from "./site.ts";
+
+/** A reason code, with the particular rule, status or message behind it. */
+export interface Refusal {
+  reason: Reason;
+  detail: string | null;
+}
+
+export interface HostHealth {
+  /** Smoothed; null before the first answer. */
+  responseMs: number | null;
+  crawlDelayMs: number;
+  /** No request before this time: the ordinary pause, and our own back-off. */
+  readyAt: number;
+  /** No request before this time either, because the host asked. Nothing shortens it. */
+  blockedUntil: number;
+  /** When it last said "slow down", if it has not answered normally since. */
+  throttledAt: number | null;
+  /** Failures in a row. */
+  failures: number;
+  failingSince: number | null;
+  lastError: string | null;
+}
+
+/** The sole right to send requests to a host, for one site's URLs. It is void once the host's epoch moves on. */
+export interface Lease {
+  hostId: number;
+  epoch: number;
+  queueId: number;
+  siteId: number;
+}
+
+export interface Claimed {
+  lease: Lease;
+  host: string;
+  health: HostHealth;
+  root: string;
+  settings: SiteSettings;
+}
+
+export interface Task {
+  id: number;
+  url: string;
+  /** A robots task is a hop of another origin's robots.txt redirect, waiting its turn at this host. */
+  kind: "page" | "sitemap" | "robots";
+  depth: number;
+  hops: number;
+  attempts: number;
+  /** For a robots task, the origin whose rules it leads to. */
+  forOrigin: string | null;
+  etag: string | null;
+  lastModified: string | null;
+}
+
+export interface RobotsFile {
+  origin: string;
+  /** Empty when the origin has no robots.txt; null while we do not know, and so may fetch nothing. */
+  body: Uint8Array | null;
+  /** Why the last attempt gave no answer. */
+  problem: string | null;
+  /** It redirects to another host, whose turn has not come yet. */
+  awaitsHop: boolean;
+  expiresAt: number;
+}
+
+/** How a directory answers for a page that cannot exist. */
+export interface Probe {
+  directory: string;
+  /** Null when it answers with an honest error. */
+  errorPage: ErrorPage | null;
+  expiresAt: number;
+}
+
+export interface ErrorPage {
+  /** The probe's address, or where it was redirected. */
+  url: string;
+  redirected: boolean;
+  title: string | null;
+  opening: string;
+  canonical: string | null;
+  simhash: Simhash;
+}
+
+export interface Batch {
+  tasks: Task[];
+  /** Requests that may be in flight to the host at once. */
+  slots: number;
+  robots: RobotsFile[];
+  probes: Probe[];
+  /** Origins of this host that the operator named, which may therefore have private addresses. */
+  namedOrigins: string[];
+}
+
+/** 64 bits, as two signed halves. */
+export type Simhash = [number, number];
+
+/** A page as the parser's thread hands it on. */
+export interface PageReading {
+  title: string | null;
+  description: string | null;
+  language: string | null;
+  /** The text and the Markdown, compressed for the store. */
+  packed: Uint8Array;
+  /** The start of the text. */
+  opening: string;
+  textLength: number;
+  hash: string;
+  simhash: Simhash;
+  gist: Gist;
+  links: string[];
+  nofollowLinks: string[];
+  canonical: string | null;
+  refresh: string | null;
+  noindex: boolean;
+}
+
+/** What a page says that a page generator could not have filled in from its address or the date. */
+export interface Gist {
+  /** Hashes of its longest lines. */
+  lines: number[];
+  /** A hash of its figures and codes, if it has any. */
+  codes: number | null;
+}
+
+export interface SitemapReading {
+  isIndex: boolean;
+  entries: { url: string; modifiedAt: number | null }[];
+}
+
+export type Outcome =
+  /** `refusal` keeps it out of the index, though its links may count. */
+  | { type: "page"; page: PageReading; refusal: Refusal | null }
+  | { type: "sitemap"; sitemap: SitemapReading }
+  | { type: "not-modified" }
+  | { type: "redirect"; target: string; permanent: boolean; hasCookies: boolean }
+  | ({ type: "skipped" } & Refusal)
+  | ({ type: "failed" } & Refusal)
+  /** Nothing was asked, because the origin's robots.txt is not known yet. */
+  | { type: "postponed"; until: number }
+  /** A robots task has done its part. */
+  | { type: "done" };
+
+export interface ResponseFacts {
+  status: number;
+  etag: string | null;
+  lastModified: string | null;
+}
+
+export interface Visit {
+  taskId: number;
+  outcome: Outcome;
+  /** Null when no answer came, or no request was made. */
+  response: ResponseFacts | null;
+}
+
+export interface RobotsUpdate {
+  file: RobotsFile;
+  /** The redirect leaves the leased host, so the store must queue this hop. */
+  nextHop: { url: string; hops: number } | null;
+}
+
+/** All that has happened under one lease since its last report. */
+export interface Report {
+  lease: Lease;
+  health: HostHealth;
+  /** The pause to keep if this worker dies with a request in flight. */
+  pauseMs: number;
+  visits: Visit[];
+  robots: RobotsUpdate[];
+  probes: Probe[];
+  /** The sitemaps of the origins that have served a page. */
+  sitemaps: string[];
+  /** Set on the last report. To give up is to leave the host alone for the rest of this run. */
+  end: "release" | "give-up" | null;
+}
+
+export interface Counts {
+  added: number;
+  changed: number;
+  removed: number;
+  unchanged: number;
+}
+
+export interface Settled {
+  counts: Counts;
+  /** Hosts whose leases must stop: they are void, or their domain is paused. */
+  haltedHostIds: number[];
+  /** Whether a queue may have become ready. */
+  woke: boolean;
+  notices: string[];
+}

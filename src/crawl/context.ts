@@ -1,0 +1,41 @@
+import type { Clock } from "../core/clock.ts";
+import type { Semaphore } from "../core/semaphore.ts";
+import type { SiteSettings } from "../core/site.ts";
+import type { CookieJars } from "../net/cookies.ts";
+import type { Network } from "../net/network.ts";
+import type { Store } from "../store/store.ts";
+import type { Outbox } from "./outbox.ts";
+import type { PageAllowance } from "./page-allowance.ts";
+import type { Readers } from "./readers.ts";
+
+/** How to make requests for one site. */
+export interface SiteProfile
+  extends Required<Pick<SiteSettings, "delayMs" | "perHost" | "timeoutMs" | "maxBodyBytes">> {
+  /** The operator's headers and credentials, and the one origin that may see them. */
+  secret: { origin: string; headers: Record<string, string> } | null;
+}
+
+/** What all the turns of one run share. */
+export interface CrawlContext {
+  clock: Clock;
+  store: Store;
+  network: Network;
+  cookies: CookieJars;
+  readers: Readers;
+  outbox: Outbox;
+  /** A permit for each request in flight. */
+  requests: Semaphore;
+  allowance: PageAllowance;
+  agent: { token: string; header: string };
+  perAddress: number;
+  /** How long to bear with a failing host; null for ever. */
+  patienceMs: number | null;
+  profileOf(root: string, stored: SiteSettings): SiteProfile;
+  /** False once this worker's leases may have passed to another. */
+  holdsLeases(): boolean;
+  /** Whether other hosts may be waiting for this worker to have room. */
+  isCrowded(): boolean;
+  /** Told the addresses of each host, before its first request. */
+  onResolved(addresses: string[]): void;
+  stats: { errors: number; answered: boolean };
+}

@@ -1,0 +1,41 @@
+import type { Reason } from "../core/reasons.ts";
+import type { Failure, FetchResponse } from "../net/network.ts";
+import { retryAfterMs } from "../net/retry-after.ts";
+import type { Exchange } from "../policy/politeness.ts";
+import { reasonForStatus } from "../policy/retry.ts";
+
+const OF_THE_HOST: readonly Reason[] = ["dns", "connection", "tls", "proxy", "timeout"];
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export function isRedirect(status: number): boolean {
+  return REDIRECTS.includes(status);
+}
+
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
+}
+
+/** What a result says about its host, as opposed to its URL. */
+export function judgeExchange(
+  result: FetchResponse | Failure,
+  { purpose, isRetry }: { purpose: string; isRetry?: boolean },
+  now: number,
+): Pick<Exchange, "result" | "retryAfterMs" | "problem"> {
+  const reason = result.ok ? (result.status >= 400 ? reasonForStatus(result.status) : null) : result.reason;
+  const asked = result.ok && result.status >= 400 ? retryAfterMs(result.headers, now) : null;
+  if (result.ok && reason !== "throttled" && reason !== "server-error") {
+    return { result: "answer", retryAfterMs: asked, problem: null };
+  }
+  const detail = result.ok ? `HTTP ${result.status}` : result.detail;
+  const facts = { retryAfterMs: asked, problem: purpose === "robots" ? `robots.txt: ${detail}` : detail };
+  if (reason === "throttled") return { result: "throttled", ...facts };
+  // Without robots.txt nothing on the host can be fetched.
+  if (purpose === "robots" || OF_THE_HOST.includes(reason as Reason)) return { result: "unreachable", ...facts };
+  return { result: isRetry || reason === "too-large" ? "neutral" : "error", ...facts };
+}
+
+/** A redirect or a failure still has its page to come. */
+export function usesAllowance(result: FetchResponse | Failure): boolean {
+  if (!result.ok) return result.reason === "too-large" || result.reason === "too-slow";
+  return !isRedirect(result.status) && result.status !== 429 && result.status < 500;
+}

@@ -1,0 +1,179 @@
+// Every request that the crawler makes passes through a gate, and a host has at most one gate anywhere, because a
+// gate exists only under a lease. It admits no more requests at once than the lease has slots, and none before the
+// host's pause is over.
+import { SECOND } from "../core/duration.ts";
+import { Semaphore } from "../core/semaphore.ts";
+import type { HostHealth } from "../core/work.ts";
+import type { Connection, Failure, FetchRequest, FetchResponse } from "../net/network.ts";
+import { afterExchange, headersTimeoutMs, isHopeless, nextRequestAt, pauseMs } from "../policy/politeness.ts";
+import type { CrawlContext, SiteProfile } from "./context.ts";
+import { judgeExchange, usesAllowance } from "./exchange.ts";
+
+export interface GateRequest extends Pick<FetchRequest, "url" | "wantsBody" | "maxBodyBytes" | "keepStart"> {
+  /** Asked at the last moment, so as to carry the cookies of the response just before. */
+  headers(): Record<string, string>;
+  /** Called before any other request is admitted. */
+  onResponse(response: FetchResponse): void;
+  purpose: "page" | "sitemap" | "robots" | "probe";
+  /** This URL has failed before, so another error says little about the host. */
+  isRetry?: boolean;
+  /** It completes work already begun, so it goes first, and is worth waiting for past the end of the turn. */
+  followsUp?: boolean;
+}
+
+/** A longer pause is better spent without a lease, a socket and a share of the address. */
+const LONGEST_HELD_PAUSE_MS = 2 * SECOND;
+export const TURN_MS = 5 * SECOND;
+
+export class Gate {
+  health: HostHealth;
+  readonly #context: CrawlContext;
+  readonly #profile: SiteProfile;
+  readonly #turnEndsAt: number;
+  readonly #closing = new AbortController();
+  readonly #aborting = new AbortController();
+  readonly #oneAtATime = new Semaphore(1);
+  #slots = new Semaphore(0);
+  #connection: Connection | null = null;
+  #lastResponseAt: number | null = null;
+  #beyondRepair = false;
+
+  constructor(context: CrawlContext, profile: SiteProfile, health: HostHealth) {
+    this.#context = context;
+    this.#profile = profile;
+    this.health = health;
+    this.#turnEndsAt = context.clock.now() + TURN_MS;
+  }
+
+  open(connection: Connection, slots: number): void {
+    this.#connection = connection;
+    this.#slots = new Semaphore(slots);
+  }
+
+  /** Admits nothing more. Requests in flight may finish. */
+  close(): void {
+    this.#closing.abort(null);
+  }
+
+  /** Also drops the requests in flight. */
+  abort(): void {
+    this.close();
+    this.#aborting.abort(null);
+  }
+
+  get pauseMs(): number {
+    return pauseMs(this.health, this.#profile.delayMs);
+  }
+
+  get shouldGiveUp(): boolean {
+    const { patienceMs, clock } = this.#context;
+    return patienceMs !== null && (this.#beyondRepair || isHopeless(this.health, patienceMs, clock.now()));
+  }
+
+  /** Whether a new piece of work could still get its request in this turn. */
+  get admitsMore(): boolean {
+    const now = this.#context.clock.now();
+    const at = Math.max(now, nextRequestAt(this.health));
+    return (
+      this.#isUsable && at - now <= LONGEST_HELD_PAUSE_MS && (at < this.#turnEndsAt || this.#lastResponseAt === null)
+    );
+  }
+
+  setCrawlDelay(crawlDelayMs: number): void {
+    this.health = { ...this.health, crawlDelayMs };
+    // The delay already applies after the response that announced it.
+    if (this.#lastResponseAt !== null)
+      this.health.readyAt = Math.max(this.health.readyAt, this.#lastResponseAt + this.pauseMs);
+  }
+
+  /** Backs off for a failure that was no request of ours, such as a name that does not resolve. */
+  noteTrouble(problem: string, { beyondRepair = false, since = this.#context.clock.now() } = {}): void {
+    const exchange = {
+      result: "unreachable",
+      startedAt: since,
+      endedAt: this.#context.clock.now(),
+      retryAfterMs: null,
+      problem,
+    } as const;
+    this.health = afterExchange(this.health, exchange, this.#profile.delayMs);
+    this.#beyondRepair ||= beyondRepair;
+  }
+
+  /** Null if the turn ended first. The URL then stays queued, as if it had never been handed out. */
+  async request(request: GateRequest): Promise<FetchResponse | Failure | null> {
+    const held: { release(): void }[] = [];
+    const acquire = async (permits: Semaphore) =>
+      (await permits.acquire({ urgent: request.followsUp })) && held.push(permits);
+    try {
+      await acquire(this.#slots);
+      if (this.health.crawlDelayMs > 0) await acquire(this.#oneAtATime);
+      return request.purpose === "page" ? await this.#sendWithinAllowance(request) : await this.#sendWhenReady(request);
+    } finally {
+      for (const permits of held) permits.release();
+    }
+  }
+
+  get #isUsable(): boolean {
+    return !this.#closing.signal.aborted && this.#context.holdsLeases() && !this.shouldGiveUp;
+  }
+
+  async #sendWithinAllowance(request: GateRequest): Promise<FetchResponse | Failure | null> {
+    const { allowance } = this.#context;
+    if (!this.#isUsable || !(await allowance.reserve())) return null;
+    const result = await this.#sendWhenReady(request);
+    if (result && usesAllowance(result)) allowance.spend();
+    else allowance.refund();
+    return result;
+  }
+
+  async #sendWhenReady(request: GateRequest): Promise<FetchResponse | Failure | null> {
+    const { clock, outbox, requests } = this.#context;
+    // Any wait may end with a new pause, so every condition is checked again after the last of them.
+    const isAdmitted = () => (request.followsUp ? this.#isUsable : this.admitsMore);
+    while (isAdmitted()) {
+      const waitMs = nextRequestAt(this.health) - clock.now();
+      if (waitMs > 0) await clock.sleep(waitMs, this.#closing.signal);
+      else if (!request.followsUp && !outbox.hasRoom) await outbox.room();
+      else if (!(await requests.acquire())) break;
+      else {
+        try {
+          if (isAdmitted() && nextRequestAt(this.health) <= clock.now()) return await this.#send(request);
+        } finally {
+          requests.release();
+        }
+      }
+    }
+    return null;
+  }
+
+  async #send(request: GateRequest): Promise<FetchResponse | Failure | null> {
+    const { clock, stats } = this.#context;
+    const { timeoutMs, delayMs } = this.#profile;
+    const { signal } = this.#aborting;
+    const startedAt = clock.now();
+    const result = await this.#connection?.fetch({
+      ...request,
+      headers: request.headers(),
+      timeoutMs,
+      headersTimeoutMs: headersTimeoutMs(this.health, timeoutMs),
+      signal,
+    });
+    const endedAt = clock.now();
+    if (!result || signal.aborted) {
+      this.health = { ...this.health, readyAt: Math.max(this.health.readyAt, endedAt + this.pauseMs) };
+      return null;
+    }
+    if (!result.ok && result.reason === "private-address") return result;
+
+    if (result.ok) request.onResponse(result);
+    const verdict = judgeExchange(result, request, endedAt);
+    this.health = afterExchange(this.health, { ...verdict, startedAt, endedAt }, delayMs);
+    this.#lastResponseAt = endedAt;
+    if (verdict.problem !== null) stats.errors++;
+    // Waiting does not mend a certificate.
+    if (!result.ok && result.reason === "tls" && request.purpose === "robots") this.#beyondRepair = true;
+    // The store must hear of this at once: it outlives us, and may pause the host's neighbours.
+    if (this.health.blockedUntil > endedAt) this.close();
+    return result;
+  }
+}

@@ -1,0 +1,143 @@
+import { getOrAdd } from "../core/collections.ts";
+import { DAY, MINUTE, SECOND } from "../core/duration.ts";
+import { LIMITS } from "../core/limits.ts";
+import { hostOf, normalizeUrl, originOf } from "../core/url.ts";
+import type { Outcome, Refusal, RobotsFile, RobotsUpdate, Task } from "../core/work.ts";
+import { redirectTarget } from "../net/redirect.ts";
+import { parseRobots, type Robots } from "../parse/robots.ts";
+import { nextRequestAt } from "../policy/politeness.ts";
+import { isRedirect, isSuccess } from "./exchange.ts";
+import type { Visitor } from "./visitor.ts";
+
+/** RFC 9309 section 2.4. */
+const FRESH_MS = DAY;
+const STALE_COPY_MS = 10 * MINUTE;
+const HOP_WAIT_MS = 30 * SECOND;
+const LONGEST_CRAWL_DELAY_MS = DAY;
+const MOST_SITEMAPS = 1000;
+const NO_RULES = new Uint8Array();
+
+/** Null means that the turn ended first. */
+type Standing = { rules: Robots; body: Uint8Array } | { rules: null; outcome: Outcome } | null;
+type Fetched =
+  { body: Uint8Array } | { nextHop: NonNullable<RobotsUpdate["nextHop"]> } | { failure: Refusal; hops: number };
+
+/** Knows the robots.txt of one host's origins for the length of a turn, and fetches those that are out of date. */
+export class RobotsKeeper {
+  readonly #visitor: Visitor;
+  readonly #files: Map<string, RobotsFile>;
+  readonly #standings = new Map<string, Promise<Standing>>();
+  readonly #announced = new Set<string>();
+  #crawlDelayMs = 0;
+
+  constructor(visitor: Visitor, files: RobotsFile[]) {
+    this.#visitor = visitor;
+    this.#files = new Map(files.map((file) => [file.origin, file]));
+  }
+
+  /** `allowed`, or what becomes of the URL instead; null if the turn ended first. */
+  async permission(url: string): Promise<"allowed" | Outcome | null> {
+    const standing = await this.#standingOf(originOf(url));
+    if (!standing?.rules) return standing?.outcome ?? null;
+    const rule = standing.rules.decidingRule(url, this.#visitor.context.agent.token);
+    if (!rule || rule.allow) return "allowed";
+    return { type: "skipped", reason: "robots-disallowed", detail: `line ${rule.line}: Disallow: ${rule.pattern}` };
+  }
+
+  /** Reports an origin's sitemaps, once a turn. */
+  async announceSitemaps(origin: string): Promise<void> {
+    if (this.#announced.has(origin)) return;
+    this.#announced.add(origin);
+    const listed = (await this.#standingOf(origin))?.rules?.sitemaps.slice(0, MOST_SITEMAPS) ?? [];
+    const sitemaps = [...listed, "/sitemap.xml"].flatMap((url) => normalizeUrl(url, `${origin}/robots.txt`) ?? []);
+    this.#visitor.report({ sitemaps });
+  }
+
+  /** Takes another origin's robots.txt redirect onward from this host. */
+  async followHop({ url, hops, forOrigin }: Task): Promise<Outcome | null> {
+    // Usually it leads to this origin's own file, which then need not be fetched twice.
+    const isOwnFile = url === `${originOf(url)}/robots.txt` && originOf(url) !== forOrigin;
+    const own = isOwnFile && !this.#files.get(originOf(url))?.awaitsHop ? await this.#standingOf(originOf(url)) : null;
+    const fetched = own?.rules ? own : await this.#fetch(url, hops);
+    if (!fetched || forOrigin === null) return null;
+    this.#visitor.report({ robots: [this.#toUpdate(forOrigin, fetched)] });
+    return { type: "done" };
+  }
+
+  #standingOf(origin: string): Promise<Standing> {
+    return getOrAdd(this.#standings, origin, () => this.#learn(origin));
+  }
+
+  async #learn(origin: string): Promise<Standing> {
+    const { gate, context } = this.#visitor;
+    let file = this.#files.get(origin);
+    const failuresBefore = gate.health.failures;
+    let beyondRepair = false;
+    if (!file || file.expiresAt <= context.clock.now()) {
+      const fetched = await this.#fetch(`${origin}/robots.txt`, 0);
+      if (!fetched) return null;
+      beyondRepair = "failure" in fetched && fetched.failure.reason === "private-address";
+      if (beyondRepair && "failure" in fetched && fetched.hops === 0) {
+        return { rules: null, outcome: { type: "skipped", ...fetched.failure } };
+      }
+      const update = this.#toUpdate(origin, fetched);
+      this.#visitor.report({ robots: [update] });
+      file = { ...update.file, body: update.file.body ?? file?.body ?? null };
+    }
+
+    if (file.body === null || file.awaitsHop) {
+      if (gate.health.failures <= failuresBefore) gate.noteTrouble(`robots.txt: ${file.problem}`, { beyondRepair });
+      return { rules: null, outcome: { type: "postponed", until: nextRequestAt(gate.health) } };
+    }
+    const rules = parseRobots(file.body);
+    this.#crawlDelayMs = Math.max(this.#crawlDelayMs, rules.crawlDelayMs(context.agent.token) ?? 0);
+    gate.setCrawlDelay(Math.ceil(Math.min(this.#crawlDelayMs, LONGEST_CRAWL_DELAY_MS)));
+    return { rules, body: file.body };
+  }
+
+  #toUpdate(origin: string, fetched: Fetched): RobotsUpdate {
+    const now = this.#visitor.context.clock.now();
+    const unknown = { origin, body: null, awaitsHop: false };
+    if ("body" in fetched) {
+      return { file: { ...unknown, body: fetched.body, problem: null, expiresAt: now + FRESH_MS }, nextHop: null };
+    }
+    if ("nextHop" in fetched) {
+      const problem = `it redirects to ${fetched.nextHop.url}, which has not answered`;
+      return { file: { ...unknown, problem, awaitsHop: true, expiresAt: now + HOP_WAIT_MS }, nextHop: fetched.nextHop };
+    }
+    // Without a copy, the host's back-off paces the next try. Another host's failure must last long enough to be seen.
+    const isOurs = this.#standings.has(origin);
+    const waitMs = this.#files.get(origin)?.body ? STALE_COPY_MS : isOurs ? 0 : 5 * SECOND;
+    return { file: { ...unknown, problem: fetched.failure.detail, expiresAt: now + waitMs }, nextHop: null };
+  }
+
+  /** RFC 9309 section 2.3.1: a 4xx or too many redirects allow everything; a server error allows nothing. */
+  async #fetch(start: string, startHops: number): Promise<Fetched | null> {
+    let url = start;
+    for (let hops = startHops; hops <= LIMITS.redirects; hops++) {
+      if (hostOf(url) !== hostOf(start)) return { nextHop: { url, hops } };
+      const answer = await this.#visitor.get({
+        url,
+        purpose: "robots",
+        followsUp: url !== start,
+        maxBodyBytes: LIMITS.robotsBytes,
+        keepStart: true,
+        wantsBody: isSuccess,
+      });
+      if (!answer) return null;
+      const failed = ({ reason, detail }: Refusal) => ({
+        failure: { reason, detail: hops > 0 ? `${url}: ${detail}` : detail },
+        hops,
+      });
+      if (!answer.ok) return failed(answer);
+      const { status } = answer;
+      if (status === 429 || status >= 500) return failed({ reason: "server-error", detail: `HTTP ${status}` });
+      const target = isRedirect(status) ? redirectTarget(answer.headers, url) : null;
+      const next = target && normalizeUrl(target);
+      if (!next || next.length > LIMITS.urlLength || (next === url && !answer.setCookies))
+        return { body: answer.body ?? NO_RULES };
+      url = next;
+    }
+    return { body: NO_RULES };
+  }
+}

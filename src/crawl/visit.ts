@@ -1,0 +1,122 @@
+import { LIMITS } from "../core/limits.ts";
+import { normalizeUrl, originOf } from "../core/url.ts";
+import type { Outcome, ResponseFacts, Task, Visit } from "../core/work.ts";
+import type { FetchResponse } from "../net/network.ts";
+import { redirectTarget } from "../net/redirect.ts";
+import { reasonForStatus } from "../policy/retry.ts";
+import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
+import { isRedirect, isSuccess } from "./exchange.ts";
+import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
+import type { Prober } from "./prober.ts";
+import type { RobotsKeeper } from "./robots-keeper.ts";
+import type { Answer, Visitor } from "./visitor.ts";
+
+export interface Party {
+  visitor: Visitor;
+  robots: RobotsKeeper;
+  prober: Prober;
+}
+
+const MOST_BOUNCES = 3;
+
+/** Does one task. Null if the turn ended before its request, which leaves it queued. */
+export async function visit(party: Party, task: Task): Promise<Visit | null> {
+  const { robots, prober } = party;
+  const unfetched = (outcome: Outcome | null) => outcome && { taskId: task.id, outcome, response: null };
+  if (task.kind === "robots") return unfetched(await robots.followHop(task));
+
+  const permission = await robots.permission(task.url);
+  if (permission !== "allowed") {
+    // A closed front door does not mean that the sitemap lists nothing open.
+    const isDisallowedSeed =
+      task.depth === 0 && permission?.type === "skipped" && permission.reason === "robots-disallowed";
+    if (isDisallowedSeed && task.kind === "page") await robots.announceSitemaps(originOf(task.url));
+    return unfetched(permission);
+  }
+  // Before the page, so that a page in hand never has to wait for the probe.
+  const needsProbe = task.kind === "page" && task.depth > 0;
+  if (needsProbe && !(await prober.probe(homeDirectory(party.visitor.root, task.url), { followsUp: false })))
+    return null;
+
+  const answer = await fetchTask(party, task);
+  if (!answer) return null;
+  if (!answer.ok) {
+    return unfetched({
+      type: answer.reason === "private-address" ? "skipped" : "failed",
+      reason: answer.reason,
+      detail: answer.detail,
+    });
+  }
+  // Not on a redirect: the site may be about to move, and its sitemap to list the new addresses.
+  if (task.kind === "page" && !isRedirect(answer.status)) await robots.announceSitemaps(originOf(task.url));
+  return { taskId: task.id, outcome: await outcomeOf(party, task, answer), response: factsOf(answer) };
+}
+
+/** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
+async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer | null> {
+  const isPage = task.kind === "page";
+  const headers: Record<string, string> = {};
+  if (task.etag !== null) headers["if-none-match"] = task.etag;
+  if (task.lastModified !== null) headers["if-modified-since"] = task.lastModified;
+
+  let url = task.url;
+  for (let bounces = 0; ; bounces++) {
+    const answer = await visitor.get({
+      url,
+      headers,
+      purpose: task.kind,
+      isRetry: task.attempts > 0,
+      followsUp: bounces > 0,
+      maxBodyBytes: isPage ? visitor.profile.maxBodyBytes : LIMITS.sitemapBytes,
+      wantsBody: (status, headers) => isSuccess(status) && (isPage ? mayBeHtml : mayBeSitemap)(headers),
+    });
+    if (!answer?.ok || !isRedirect(answer.status) || bounces === MOST_BOUNCES) return answer;
+    const target = redirectTarget(answer.headers, url);
+    if (target === null || normalizeUrl(target) !== task.url || (target === url && !answer.setCookies)) return answer;
+    // With a cookie the plain address will do, and robots.txt may well disallow the one with a session id.
+    url = answer.setCookies && bounces === 0 ? task.url : target;
+    if ((await robots.permission(url)) !== "allowed") return answer;
+  }
+}
+
+async function outcomeOf(party: Party, task: Task, response: FetchResponse): Promise<Outcome> {
+  const { status, headers, body } = response;
+  if (isRedirect(status)) return redirectOutcome(party.visitor, task, response);
+  if (status === 304) {
+    if (task.etag === null && task.lastModified === null) {
+      return { type: "failed", reason: "bad-response", detail: "HTTP 304 to a request with no condition" };
+    }
+    const isNoindex = task.kind === "page" && robotsHeaderOf(party.visitor, headers).noindex;
+    return isNoindex ? { type: "skipped", reason: "noindex", detail: "X-Robots-Tag" } : { type: "not-modified" };
+  }
+  if (!isSuccess(status)) return { type: "failed", reason: reasonForStatus(status), detail: `HTTP ${status}` };
+  if (status === 206) return { type: "failed", reason: "truncated", detail: "HTTP 206 to a request for the whole" };
+  if (body === null) return { type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) };
+  if (task.kind === "page") return judgePage(party, task, headers, body);
+
+  const read = await party.visitor.context.readers.read({ as: "sitemap", bytes: body, url: task.url });
+  return read.ok
+    ? { type: "sitemap", sitemap: read.value }
+    : { type: "failed", reason: read.reason, detail: read.detail };
+}
+
+function redirectOutcome(visitor: Visitor, task: Task, { status, headers }: FetchResponse): Outcome {
+  const location = redirectTarget(headers, task.url);
+  const target = location && normalizeUrl(location);
+  if (!target) return { type: "failed", reason: "bad-redirect", detail: `HTTP ${status} with no web address to go to` };
+  if (target === task.url) return { type: "failed", reason: "redirect-loop", detail: "it redirects to itself" };
+  return {
+    type: "redirect",
+    target,
+    permanent: status === 301 || status === 308,
+    hasCookies: visitor.hasCookiesFor(target),
+  };
+}
+
+function factsOf({ status, headers }: FetchResponse): ResponseFacts {
+  const validator = (name: string) => {
+    const value = headers.get(name);
+    return value && value.length <= LIMITS.validatorLength ? value : null;
+  };
+  return { status, etag: validator("etag"), lastModified: validator("last-modified") };
+}

@@ -1,0 +1,64 @@
+import { dirname, resolve } from "node:path";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { FreshetError } from "../core/errors.ts";
+import { decodeSavedText } from "../parse/saved-text.ts";
+import { readNamedFile } from "./named-file.ts";
+import { type CheckedSettings, checkSettings, type SettingPath } from "./settings.ts";
+
+export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<CheckedSettings> {
+  const lines = new LineCounter();
+  // Every value is read as text, or YAML would turn a password such as 007 or 1e5 into a number.
+  // Its pretty errors would quote the line, which may hold that password.
+  const options = {
+    lineCounter: lines,
+    schema: "failsafe",
+    prettyErrors: false,
+    merge: true,
+    logLevel: "silent",
+  } as const;
+  const document = parseDocument(decodeSavedText(await readNamedFile(path)), options);
+  const lineAt = (offset = 0) => `${path}, line ${lines.linePos(offset).line}`;
+  const fail = (offset: number | undefined, message: string): never => {
+    throw new FreshetError("usage", `${lineAt(offset)}: ${message}`);
+  };
+  const [error] = [...document.errors, ...document.warnings];
+  if (error)
+    fail(error.pos[0], `${error.message.replace(/: .*/s, "")}. A value that starts with a symbol needs quotes.`);
+
+  visit(document, {
+    Alias(_, node) {
+      if (!node.resolve(document)) fail(node.range?.[0], "a value that starts with * needs quotes.");
+    },
+    Pair(_, { key, value }, ancestors) {
+      const parent = ancestors.at(-2);
+      const isHeader = parent !== undefined && "key" in parent && String(parent.key) === "headers";
+      if (isHeader || !isScalar(key)) return undefined;
+      if (isScalar(value) && value.type === "PLAIN" && value.value === "") return visit.REMOVE;
+      // Flags are written per-host, so people write that here too.
+      key.value = String(key.value).replace(/[-_]([a-z])/g, (_, letter) => letter.toUpperCase());
+      return undefined;
+    },
+    Scalar(_, node) {
+      node.value = String(node.value).replace(/\$(\$?)\{(\w+)\}/g, (_, escaped, name) =>
+        escaped ? `\${${name}}` : (env[name] ?? fail(node.range?.[0], `the environment variable ${name} is not set.`)),
+      );
+    },
+  });
+
+  const locate = (setting: SettingPath) =>
+    [lineAt(offsetOf(document, setting)), setting.findLast((key) => typeof key === "string")]
+      .filter(Boolean)
+      .join(": ");
+  const settings = checkSettings(document.toJS() || {}, locate);
+  if (settings.db !== undefined && !settings.db.includes("://")) settings.db = resolve(dirname(path), settings.db);
+  return settings;
+}
+
+/** Where a setting is written; for one that is missing, where its parent is. */
+function offsetOf(document: Document, path: SettingPath): number | undefined {
+  if (path.length === 0) return undefined;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const pair = isMap(parent) ? parent.items.find(({ key }) => String(key) === path.at(-1)) : undefined;
+  const node = pair?.key ?? document.getIn(path, true);
+  return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
+}

@@ -1,0 +1,107 @@
+import { defined } from "../core/collections.ts";
+import { SECOND } from "../core/duration.ts";
+import { directoryOf, type SiteSettings } from "../core/site.ts";
+import { originOf } from "../core/url.ts";
+import type { SiteProfile } from "../crawl/context.ts";
+import type { CheckedSettings, CheckedSite } from "./settings.ts";
+
+const DEFAULTS = {
+  db: "freshet.db",
+  concurrency: 256,
+  perAddress: 8,
+  patience: 15 * SECOND,
+  lease: 30 * SECOND,
+  agent: "Freshetbot",
+};
+const SITE_DEFAULTS = { delayMs: 250, perHost: 1, timeoutMs: 30 * SECOND, maxBodyBytes: 15 * 1024 * 1024 };
+
+interface Layer {
+  settings: CheckedSettings;
+  sitesByRoot: Map<string, CheckedSite>;
+}
+
+/** Settings in layers, each of which beats those before it. Within a layer, a site's own setting beats the general one. */
+export class Configuration {
+  readonly general: CheckedSettings & typeof DEFAULTS;
+  readonly #layers: Layer[];
+
+  /** The first layer is the configuration file's, even if it is empty. */
+  constructor(layers: CheckedSettings[]) {
+    this.general = Object.assign({}, DEFAULTS, ...layers.map(defined));
+    this.#layers = layers.map((settings) => ({
+      settings,
+      sitesByRoot: new Map(settings.sites?.map((site) => [directoryOf(site.url), site])),
+    }));
+  }
+
+  with(settings: CheckedSettings): Configuration {
+    return new Configuration([...this.#layers.map((layer) => layer.settings), settings]);
+  }
+
+  get seeds(): string[] {
+    return this.#layers.flatMap(({ settings }) => settings.sites?.map(({ url }) => url) ?? []);
+  }
+
+  /** What a host is owed if we die before learning more about it. */
+  get leastPauseMs(): number {
+    return this.general.delay ?? SITE_DEFAULTS.delayMs;
+  }
+
+  /** What decides which URLs belong to the site, and so what the store must remember. */
+  reachOf(seed: string): SiteSettings {
+    const { scope, include, exclude, maxDepth, maxPages } = this.#settingsOf(directoryOf(seed), {});
+    return defined({ scope, include, exclude, maxDepth, maxPages });
+  }
+
+  profileOf(root: string, stored: SiteSettings): SiteProfile {
+    const entries = this.#layers.flatMap((layer) => entriesAround(layer, root));
+    const headers: Record<string, string> = Object.assign({}, ...entries.map(headersOf));
+    const secret = Object.keys(headers).length > 0 ? { origin: originOf(root), headers } : null;
+    return { ...SITE_DEFAULTS, ...this.#settingsOf(root, stored), secret };
+  }
+
+  /** What the store remembers for a site beats the file's general settings, and nothing else. */
+  #settingsOf(root: string, stored: SiteSettings): SiteSettings {
+    const inOrder = this.#layers.flatMap((layer, index) => [
+      toSiteSettings({ ...layer.settings, maxPages: undefined }),
+      index === 0 ? stored : {},
+      ...entriesAround(layer, root).map(toSiteSettings),
+    ]);
+    return Object.assign({}, ...inOrder);
+  }
+}
+
+/** The layer's entries for this directory and those above it on the same origin, widest first. */
+function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
+  const entries: CheckedSite[] = [];
+  for (let end = originOf(root).length; end >= 0; end = root.indexOf("/", end + 1)) {
+    const entry = sitesByRoot.get(root.slice(0, end + 1));
+    if (entry) entries.push(entry);
+  }
+  return entries;
+}
+
+function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
+  const { scope, include, exclude, maxDepth, maxPages, perHost, delay, timeout, maxBody } = settings;
+  return defined({
+    scope,
+    include,
+    exclude,
+    maxDepth,
+    maxPages,
+    perHost,
+    delayMs: delay,
+    timeoutMs: timeout,
+    maxBodyBytes: maxBody,
+  });
+}
+
+function headersOf({ headers = {}, auth }: CheckedSite): Record<string, string> {
+  const all = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  if (!auth) return all;
+  const authorization =
+    "token" in auth
+      ? `Bearer ${auth.token}`
+      : `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
+  return { ...all, authorization };
+}

@@ -1,0 +1,135 @@
+import { type Clock, systemClock } from "../core/clock.ts";
+import { FreshetError } from "../core/errors.ts";
+import type { Change, CrawlSummary, Inspection, Page, SearchHit, Status } from "../core/records.ts";
+import { normalizeUrl } from "../core/url.ts";
+import { Network } from "../net/network.ts";
+import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
+import { type OpenStore, openStore } from "../store/store.ts";
+import { Configuration } from "./configuration.ts";
+import { type Listeners, runPass } from "./pass.ts";
+import { catchUpSearch } from "./search-index.ts";
+import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
+
+export interface OpenOptions extends Settings {
+  /** A YAML file of settings. Those given here beat it. */
+  config?: string;
+  /** Whether to make the store if there is none. True by default. */
+  create?: boolean;
+  clock?: Clock;
+}
+
+export interface CrawlOptions extends RunOptions, Listeners {}
+
+const ROWS_AT_ONCE = 100;
+const FOLLOW_POLL_MS = 250;
+const MOST_HITS = 1000;
+
+/** A store, and everything that the commands do with one. */
+export class Freshet {
+  readonly #opened: OpenStore;
+  readonly #configuration: Configuration;
+  readonly #clock: Clock;
+  readonly #closing = new AbortController();
+  readonly #runs = new Set<Promise<unknown>>();
+
+  private constructor(opened: OpenStore, configuration: Configuration, clock: Clock) {
+    this.#opened = opened;
+    this.#configuration = configuration;
+    this.#clock = clock;
+  }
+
+  static async open({ config, create = true, clock = systemClock, ...settings }: OpenOptions = {}): Promise<Freshet> {
+    const file =
+      config === undefined ? {} : await (await import("./config-file.ts")).readConfigFile(config, process.env);
+    const configuration = new Configuration([file, checkSettings(settings)]);
+    return new Freshet(await openStore(configuration.general.db, { create, clock }), configuration, clock);
+  }
+
+  /**
+   * One pass over the sites of these seeds; with none, over the configured sites. It resumes a pass that was
+   * interrupted, and otherwise revisits every known page.
+   */
+  async crawl(urls: string | string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
+    const { signal, onProgress, onNotice, ...settings } = options;
+    const configuration = this.#configuration.with(checkSettings(settings));
+    const named = [urls].flat().map(toUrl);
+    const seeds = [...new Set(named.length > 0 ? named : configuration.seeds)];
+    if (seeds.length === 0) {
+      throw new FreshetError(
+        "usage",
+        "Name a site to crawl: as an argument, with --seeds, or in the configuration file.",
+      );
+    }
+    const { allowNet = [], resolve = [], proxy = null, noProxy } = configuration.general;
+    const network = new Network({ allowNet, resolve, proxy, noProxy, clock: this.#clock });
+    const parts = { store: this.#opened.store, clock: this.#clock, network, configuration };
+    const run = runPass(parts, seeds, { signal: this.#untilClosed(signal), onProgress, onNotice });
+    this.#runs.add(run);
+    try {
+      return await run;
+    } finally {
+      this.#runs.delete(run);
+      await network.close();
+    }
+  }
+
+  /** The best hits first. docs/search.md has the syntax; no text is an error. */
+  async search(query: string, { limit = 10 }: { limit?: number } = {}): Promise<SearchHit[]> {
+    if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS) {
+      throw new FreshetError("usage", `The limit must be a whole number from 1 to ${MOST_HITS}.`);
+    }
+    await catchUpSearch(this.#opened.store);
+    return this.#opened.store.search(query, limit);
+  }
+
+  /** Every page now in the index. */
+  async *pages(): AsyncGenerator<Page> {
+    for (let position: number | undefined = 0; position !== undefined; ) {
+      const rows = await this.#opened.store.pagesAfter(position, ROWS_AT_ONCE);
+      yield* rows.map(({ page }) => page);
+      position = rows.at(-1)?.position;
+    }
+  }
+
+  /** The changes after cursor `since`. With `follow` it waits for more, until `signal` aborts or the store closes. */
+  async *changes(options: { since?: number; follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<Change> {
+    let cursor = options.since ?? 0;
+    if (!Number.isSafeInteger(cursor) || cursor < 0)
+      throw new FreshetError("usage", "A cursor is a whole number from 0.");
+    const signal = this.#untilClosed(options.signal);
+    while (!signal.aborted) {
+      const changes = await this.#opened.store.changesAfter(cursor, 10 * ROWS_AT_ONCE);
+      yield* changes;
+      cursor = changes.at(-1)?.cursor ?? cursor;
+      if (changes.length > 0) continue;
+      if (!options.follow) return;
+      await this.#clock.sleep(FOLLOW_POLL_MS, signal);
+    }
+  }
+
+  /** How a URL was found, what decided its fate, and when it is fetched. */
+  async inspect(url: string): Promise<Inspection> {
+    return this.#opened.store.inspect(normalizeUrl(url) ?? toUrl(url));
+  }
+
+  status(): Promise<Status> {
+    return this.#opened.store.status();
+  }
+
+  /** Stops any crawl cleanly first. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#runs);
+    await this.#opened.close();
+  }
+
+  #untilClosed(signal: AbortSignal | undefined): AbortSignal {
+    return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+  }
+}
+
+function toUrl(text: string): string {
+  const url = parseSeed(text);
+  if (url === null) throw new FreshetError("usage", whyNotSeed(text));
+  return url;
+}

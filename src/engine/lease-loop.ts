@@ -1,0 +1,203 @@
+import { Alarm } from "../core/alarm.ts";
+import type { Clock } from "../core/clock.ts";
+import { SECOND } from "../core/duration.ts";
+import { Semaphore } from "../core/semaphore.ts";
+import type { Claimed, Counts, Settled } from "../core/work.ts";
+import type { CrawlContext } from "../crawl/context.ts";
+import { Outbox } from "../crawl/outbox.ts";
+import { PageAllowance } from "../crawl/page-allowance.ts";
+import { Readers } from "../crawl/readers.ts";
+import { Turn } from "../crawl/turn.ts";
+import { CookieJars } from "../net/cookies.ts";
+import type { Network } from "../net/network.ts";
+import type { Store } from "../store/store.ts";
+import type { Configuration } from "./configuration.ts";
+import { contactReminder, identityOf } from "./identity.ts";
+import { Membership } from "./membership.ts";
+
+export type StopCause = "finished" | "page-limit" | "time-limit" | "interrupted";
+
+export interface LoopParts {
+  store: Store;
+  clock: Clock;
+  network: Network;
+  configuration: Configuration;
+  /** Null for all sites. */
+  siteIds: number[] | null;
+  /** How long to bear with a failing host; null for ever. */
+  patienceMs: number | null;
+  /** Asked whenever nothing is in progress. `nextAt` is when a queue will be ready, or null if none will. */
+  isFinished(nextAt: number | null): Promise<boolean>;
+  onNotice(message: string): void;
+}
+
+/** Other processes may add work, and nothing tells us. */
+const POLL_MS = SECOND;
+const CLAIMS_AT_ONCE = 256;
+/** For requests in flight to finish once told to stop. */
+const GRACE_MS = 2 * SECOND;
+
+/** Claims hosts and runs a turn on each, until it is stopped or there is nothing left. */
+export class LeaseLoop {
+  readonly counts: Counts = { added: 0, changed: 0, removed: 0, unchanged: 0 };
+  readonly context: CrawlContext;
+  readonly #parts: LoopParts;
+  readonly #alarm: Alarm;
+  readonly #turns = new Map<number, { turn: Turn; done: Promise<void> }>();
+  readonly #mostTurns: number;
+  readonly #over = new AbortController();
+  readonly #jobs: Promise<void>[] = [];
+  #membership: Membership | null = null;
+  #stopCause: StopCause | null = null;
+  #failure: { error: unknown } | null = null;
+
+  constructor(parts: LoopParts) {
+    const { store, clock, network, configuration, patienceMs } = parts;
+    const { concurrency, perAddress, maxPages = Infinity } = configuration.general;
+    this.#parts = parts;
+    this.#alarm = new Alarm(clock);
+    // A host that is pausing needs a lease but no request.
+    this.#mostTurns = Math.min(4 * concurrency, concurrency + 256);
+    const readers = new Readers();
+    this.context = {
+      store,
+      clock,
+      network,
+      readers,
+      perAddress,
+      patienceMs,
+      cookies: new CookieJars(),
+      requests: new Semaphore(concurrency),
+      allowance: new PageAllowance(maxPages, () => this.stop("page-limit")),
+      agent: identityOf(configuration.general),
+      stats: { errors: 0, answered: false },
+      outbox: new Outbox({
+        clock,
+        settle: (reports) => store.settle(reports),
+        onSettled: (settled) => this.#onSettled(settled),
+        onError: (error) => this.#fail(error),
+        beingRead: () => readers.load,
+      }),
+      profileOf: (root, stored) => configuration.profileOf(root, stored),
+      holdsLeases: () => this.#membership?.holdsLeases ?? false,
+      isCrowded: () => this.#turns.size >= this.#mostTurns,
+      onResolved: contactReminder(configuration.general, parts.onNotice),
+    };
+  }
+
+  get workerId(): number {
+    return this.#membership?.workerId ?? 0;
+  }
+
+  /** `conclude` runs when the last turn is over, while this worker is still known to the store. */
+  async run<Result>(start: () => void, conclude: (cause: StopCause) => Promise<Result>): Promise<Result> {
+    try {
+      await this.#join();
+      this.every(this.#membership?.beatMs ?? POLL_MS, () => this.#renew());
+      start();
+      await this.#claimUntilStopped().catch((error) => this.#fail(error));
+      await this.#endTurns();
+      if (this.#failure) throw this.#failure.error;
+      return await conclude(this.#stopCause ?? "finished");
+    } finally {
+      this.#over.abort(null);
+      await Promise.all(this.#jobs);
+      // If the store has failed, that error is the one to report; the leases will expire.
+      await this.#membership?.leave().catch(() => {});
+      await this.context.readers.close();
+    }
+  }
+
+  stop(cause: StopCause): void {
+    this.#stopCause ??= cause;
+    this.context.allowance.close();
+    for (const { turn } of this.#turns.values()) turn.gate.close();
+    this.#alarm.ring();
+  }
+
+  stopOn(signal: AbortSignal | undefined): void {
+    if (signal?.aborted) this.stop("interrupted");
+    signal?.addEventListener("abort", () => this.stop("interrupted"), { signal: this.#over.signal });
+  }
+
+  /** Runs `job` after each wait of `ms`, for as long as the loop runs. */
+  every(ms: number, job: () => Promise<unknown>): void {
+    const { signal } = this.#over;
+    const repeat = async () => {
+      for (await this.#parts.clock.sleep(ms, signal); !signal.aborted; await this.#parts.clock.sleep(ms, signal))
+        await job();
+    };
+    this.#jobs.push(repeat().catch((error) => this.#fail(error)));
+  }
+
+  async #claimUntilStopped(): Promise<void> {
+    const { store, clock, configuration } = this.#parts;
+    while (!this.#stopCause) {
+      const room = Math.min(this.#mostTurns - this.#turns.size, CLAIMS_AT_ONCE);
+      if (room <= 0 || !this.context.holdsLeases()) {
+        await this.#alarm.sleep(POLL_MS);
+        continue;
+      }
+      const wasIdle = this.#turns.size === 0;
+      const { workerId } = this;
+      const { claimed, nextAt } = await store.claim(workerId, room, configuration.leastPauseMs);
+      // Leases claimed under a membership that has since lapsed are void.
+      if (workerId !== this.workerId) continue;
+      for (const one of claimed) this.#startTurn(one);
+      const isIdle = wasIdle && claimed.length === 0 && this.context.holdsLeases();
+      if (isIdle && (await this.#parts.isFinished(nextAt))) this.stop("finished");
+      const waitMs = Math.min(POLL_MS, (nextAt ?? Infinity) - clock.now());
+      if (waitMs > 0) await this.#alarm.sleep(waitMs);
+    }
+  }
+
+  #startTurn(claimed: Claimed): void {
+    const turn = new Turn(this.context, claimed);
+    const key = claimed.lease.hostId;
+    if (this.#stopCause) turn.gate.close();
+    const done = turn
+      .run()
+      .catch((error) => this.#fail(error))
+      .finally(() => {
+        if (this.#turns.get(key)?.turn === turn) this.#turns.delete(key);
+        this.#alarm.ring();
+      });
+    this.#turns.set(key, { turn, done });
+  }
+
+  async #endTurns(): Promise<void> {
+    const ended = new AbortController();
+    void this.#parts.clock.sleep(GRACE_MS, ended.signal).then(() => this.#abortTurns());
+    await Promise.all([...this.#turns.values()].map(({ done }) => done));
+    ended.abort(null);
+  }
+
+  #abortTurns(): void {
+    for (const { turn } of this.#turns.values()) turn.gate.abort();
+  }
+
+  async #join(): Promise<void> {
+    const { store, clock, configuration, siteIds } = this.#parts;
+    this.#membership = await Membership.join({ store, clock, leaseMs: configuration.general.lease }, siteIds);
+  }
+
+  async #renew(): Promise<void> {
+    if (await this.#membership?.renew()) return;
+    this.#parts.onNotice("This process was held up for longer than its lease. It drops what it was doing and goes on.");
+    this.#abortTurns();
+    await this.#join();
+  }
+
+  #onSettled({ counts, haltedHostIds, woke, notices }: Settled): void {
+    for (const key of ["added", "changed", "removed", "unchanged"] as const) this.counts[key] += counts[key];
+    for (const hostId of haltedHostIds) this.#turns.get(hostId)?.turn.gate.close();
+    for (const notice of notices) this.#parts.onNotice(notice);
+    if (woke) this.#alarm.ring();
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.stop("interrupted");
+    this.#abortTurns();
+  }
+}

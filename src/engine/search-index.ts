@@ -1,0 +1,9 @@
+import type { Store } from "../store/store.ts";
+
+/** Brings search up to the change log as it stands now, in transactions short enough to let a crawl go on. */
+export async function catchUpSearch(store: Store): Promise<void> {
+  for (let lag = await store.searchLag(); lag > 0; ) {
+    const applied = await store.updateSearch();
+    lag = applied > 0 ? lag - applied : 0;
+  }
+}

@@ -1,0 +1,165 @@
+import { z } from "zod";
+import { parseDuration } from "../core/duration.ts";
+import { FreshetError } from "../core/errors.ts";
+import type { Scope } from "../core/site.ts";
+import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
+
+/** `250ms`, `10s`, `1h`, `30d`. */
+export type Duration = string | 0;
+
+/** These may be set for all sites, or for one. docs/settings.md explains each. */
+export interface SiteOptions {
+  scope?: Scope;
+  include?: string[];
+  exclude?: string[];
+  maxDepth?: number;
+  delay?: Duration;
+  perHost?: number;
+  timeout?: Duration;
+  /** `10MB`, or a number of bytes. */
+  maxBody?: string | number;
+}
+
+export interface SiteConfig extends SiteOptions {
+  url: string;
+  /** The most pages of this site to keep in the index. */
+  maxPages?: number;
+  /** Sent to this site's origin and to no other. */
+  headers?: Record<string, string>;
+  auth?: { username: string; password: string } | { token: string };
+}
+
+export interface RunOptions extends SiteOptions {
+  /** The most pages to fetch in one crawl. */
+  maxPages?: number;
+  maxTime?: Duration;
+  concurrency?: number;
+  perAddress?: number;
+  patience?: Duration;
+  lease?: Duration;
+  contact?: string;
+  agent?: string;
+  allowNet?: string[];
+  resolve?: string[];
+  proxy?: string;
+  noProxy?: string;
+}
+
+export interface Settings extends RunOptions {
+  db?: string;
+  sites?: SiteConfig[];
+}
+
+/** Flags and the environment give only text, so each kind of value also reads its written form. */
+function reading<Value>(expected: string, read: (text: string) => Value | null) {
+  return z.unknown().transform((input, context) => {
+    const isScalar = typeof input === "string" || typeof input === "number";
+    const value = isScalar ? read(String(input).trim()) : null;
+    if (value === null) context.addIssue(`expected ${expected}${isScalar ? `, but got ${JSON.stringify(input)}` : ""}`);
+    return value as Value;
+  });
+}
+
+const whole = (least: number) =>
+  reading(`a whole number from ${least}`, (text) =>
+    /^\d{1,15}$/.test(text) && Number(text) >= least ? Number(text) : null,
+  );
+const duration = (leastMs: number) =>
+  reading(`a duration${leastMs > 0 ? ` from ${leastMs}ms` : ""} with a unit, such as 250ms, 10s, 1h or 30d`, (text) => {
+    const ms = parseDuration(text);
+    return ms !== null && ms >= leastMs ? ms : null;
+  });
+const bytes = reading("a size up to 256MB, such as 500kB or 10MB", (text) => {
+  const [, amount, prefix = ""] = /^(\d+(?:\.\d+)?) ?(?:([km])i?)?b?$/i.exec(text) ?? [];
+  const size = Math.round(Number(amount) * 1024 ** ["", "k", "m"].indexOf(prefix.toLowerCase()));
+  return size >= 1 && size <= 2 ** 28 ? size : null;
+});
+const text = reading("some text", (text) => text || null);
+const list = z.preprocess((input) => (Array.isArray(input) ? input : [input]), z.array(text));
+/** No message quotes the value, which may be a password. */
+const secret = z.union([z.string(), z.number()], "expected some text").transform(String);
+const headerValue = secret.refine(
+  (value) => /^[\t\x20-\x7e\x80-\xff]*$/.test(value),
+  "it holds a character that a header cannot",
+);
+
+const siteOptions = {
+  scope: z.enum(["path", "host", "domain"], "expected path, host or domain"),
+  include: list,
+  exclude: list,
+  maxDepth: whole(0),
+  maxPages: whole(1),
+  delay: duration(0),
+  perHost: whole(1),
+  timeout: duration(1),
+  maxBody: bytes,
+};
+
+const siteSchema = z
+  .strictObject({
+    ...siteOptions,
+    headers: z.record(
+      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+      headerValue,
+      "expected header names with their values",
+    ),
+    auth: z.union(
+      [z.strictObject({ username: secret, password: secret }), z.strictObject({ token: headerValue })],
+      "expected either username and password, or token",
+    ),
+  })
+  .partial()
+  .extend({
+    url: z.string("expected the site's address").transform((url, context) => {
+      const seed = parseSeed(url);
+      if (seed === null) context.addIssue(whyNotSeed(url));
+      return seed as string;
+    }),
+  });
+
+const settingsSchema = z
+  .strictObject(
+    {
+      ...siteOptions,
+      db: text,
+      maxTime: duration(1),
+      concurrency: whole(1),
+      perAddress: whole(1),
+      patience: duration(1),
+      lease: duration(100),
+      contact: reading("a web or e-mail address in ASCII", (text) => (/^[\x20-\x7e]{1,200}$/.test(text) ? text : null)),
+      // RFC 9309 section 2.2.1.
+      agent: reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null)),
+      allowNet: list,
+      resolve: list,
+      proxy: secret,
+      noProxy: list.transform((hosts) => hosts.join(",")),
+      sites: z.array(
+        z.preprocess((site) => (typeof site === "string" ? { url: site } : site), siteSchema),
+        "expected a list of sites, each starting with - url:",
+      ),
+    },
+    "expected settings, each as name: value",
+  )
+  .partial();
+
+/** Durations are in milliseconds here, and sizes in bytes. */
+export type CheckedSettings = z.output<typeof settingsSchema>;
+export type CheckedSite = z.output<typeof siteSchema>;
+export type SettingPath = PropertyKey[];
+
+/** `locate` names a setting as its author knows it: a flag, a variable, or a line of a file. */
+export function checkSettings(input: unknown, locate = (path: SettingPath) => path.join(".")): CheckedSettings {
+  const result = settingsSchema.safeParse(input);
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => {
+    if (issue.code !== "unrecognized_keys") return `${locate(issue.path)}: ${issue.message}`;
+    const known = Object.keys((issue.path.length > 0 ? siteSchema : settingsSchema).shape);
+    return issue.keys.map(
+      (key) => `${locate([...issue.path, key])}: there is no such setting here. Known: ${known.join(", ")}`,
+    );
+  });
+  throw new FreshetError("usage", problems.join("\n"));
+}
+
+export const SETTING_NAMES = Object.keys(settingsSchema.shape);

@@ -1,0 +1,4 @@
+import { answerCalls } from "../core/thread.ts";
+import { read } from "./read.ts";
+
+answerCalls(read);

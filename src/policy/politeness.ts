@@ -1,0 +1,101 @@
+import { DAY, HOUR, MINUTE, SECOND } from "../core/duration.ts";
+import type { HostHealth } from "../core/work.ts";
+
+export interface Exchange {
+  /**
+   * `neutral`: a failure that is the URL's alone. `error`: the host is up, but failed to serve this URL.
+   * `unreachable`: the host itself is in doubt.
+   */
+  result: "answer" | "neutral" | keyof typeof BACKOFFS;
+  startedAt: number;
+  endedAt: number;
+  retryAfterMs: number | null;
+  problem: string | null;
+}
+
+/** This many hosts of one registered domain, all saying "slow down", speak for the whole domain. */
+export const HOSTS_THAT_PAUSE_A_DOMAIN = 3;
+export const THROTTLE_MEMORY_MS = HOUR;
+
+/**
+ * Each is a share of the time already spent failing, which grows exponentially however many requests failed at once.
+ * Errors get a small share, so that a run of broken pages does not hide the good ones behind it.
+ */
+const BACKOFFS = {
+  error: { share: 0.1, leastMs: 0 },
+  unreachable: { share: 0.5, leastMs: SECOND },
+  throttled: { share: 1, leastMs: SECOND },
+};
+const LONGEST_BACKOFF_MS = 6 * HOUR;
+const LONGEST_RETRY_AFTER_MS = 30 * DAY;
+// Times are whole milliseconds, so two roundings could otherwise make a pause a little short.
+const ROUNDING_MS = 2;
+
+/** The pause between a host's response and its next request. */
+export function pauseMs({ responseMs, crawlDelayMs }: HostHealth, delayMs: number): number {
+  const pause = Math.max(delayMs, crawlDelayMs, delayMs > 0 ? 2 * (responseMs ?? 0) : 0);
+  return pause > 0 ? Math.ceil(pause) + ROUNDING_MS : 0;
+}
+
+export function nextRequestAt(health: HostHealth): number {
+  return Math.max(health.readyAt, health.blockedUntil);
+}
+
+export function afterExchange(before: HostHealth, exchange: Exchange, delayMs: number): HostHealth {
+  const { result, startedAt, endedAt, retryAfterMs } = exchange;
+  const health = { ...before };
+  let backoff = 0;
+  if (result === "answer") {
+    // Only answers are timed: error pages come back quickly, and would speed the crawl up.
+    health.responseMs = smooth(before.responseMs, endedAt - startedAt);
+    Object.assign(health, { failures: 0, failingSince: null, throttledAt: null, lastError: null });
+  } else if (result !== "neutral") {
+    health.failures++;
+    health.failingSince ??= startedAt;
+    health.lastError = exchange.problem;
+    backoff = backoffMs(result, endedAt - health.failingSince);
+  }
+  if (result === "throttled") {
+    health.throttledAt = endedAt;
+    health.blockedUntil = Math.max(health.blockedUntil, endedAt + backoff);
+  }
+  if (retryAfterMs !== null) {
+    const asked = Math.min(Math.ceil(retryAfterMs), LONGEST_RETRY_AFTER_MS);
+    health.blockedUntil = Math.max(health.blockedUntil, endedAt + asked + ROUNDING_MS);
+  }
+  health.readyAt = Math.max(health.readyAt, endedAt + Math.max(backoff, pauseMs(health, delayMs)));
+  return health;
+}
+
+/** Quick to slow down and slow to speed up. */
+function smooth(meanMs: number | null, sampleMs: number): number {
+  if (meanMs === null) return sampleMs;
+  return meanMs + (sampleMs - meanMs) * (sampleMs > meanMs ? 0.7 : 0.3);
+}
+
+function backoffMs(result: keyof typeof BACKOFFS, failingForMs: number): number {
+  const { share, leastMs } = BACKOFFS[result];
+  return Math.ceil(Math.min(Math.max(leastMs, failingForMs * share), LONGEST_BACKOFF_MS));
+}
+
+/** Doubles with each further host that complains, and lasts at least as long as the latest one asked. */
+export function domainPausedUntil(throttledHosts: number, hostBlockedUntil: number, now: number): number {
+  const pause = Math.min(2 * SECOND * 2 ** (throttledHosts - HOSTS_THAT_PAUSE_A_DOMAIN), 10 * MINUTE);
+  return Math.max(hostBlockedUntil, now + pause);
+}
+
+/** Whether a one-pass crawl should stop waiting for this host. */
+export function isHopeless(health: HostHealth, patienceMs: number, now: number): boolean {
+  if (health.blockedUntil - now > patienceMs) return true;
+  // One or two pages that hang say little about the rest.
+  const enough = health.failures >= 3 || health.responseMs === null;
+  return enough && health.failingSince !== null && nextRequestAt(health) - health.failingSince > patienceMs * 1.1;
+}
+
+/** How long to wait for a response to begin. A host that has stopped answering gets less time to prove otherwise. */
+export function headersTimeoutMs(health: HostHealth, timeoutMs: number): number {
+  const usual = Math.min(timeoutMs, Math.max(15 * SECOND, timeoutMs / 2));
+  // Every fourth try gets the full time, in case the host has merely become slow.
+  if (health.failures % 4 === 0 || health.responseMs === null) return usual;
+  return Math.min(usual, Math.ceil(3 * SECOND + 2 * health.responseMs));
+}

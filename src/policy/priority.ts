@@ -1,0 +1,22 @@
+/** Who stands behind a URL. Only the lowest two can be taken for part of a trap. */
+export const BACKING = {
+  /** Found only on pages that said nothing new. */
+  none: 0,
+  /** Linked from a page that did. */
+  linked: 1,
+  /** A seed, or listed in a sitemap. */
+  listed: 2,
+} as const;
+
+export const PRIORITY_PER_DEPTH = 64;
+/** After every original, so that a copy is compared with what the original says now. */
+export const PRIORITY_OF_DUPLICATES = 1_000_000;
+
+/**
+ * The order within a host, lowest first: by depth, and at one depth by the number of links seen so far.
+ * Depth always outranks links, so that a page is reached by its shortest way and a depth limit is exact.
+ */
+export function priorityOf({ depth, inlinks, backing }: { depth: number; inlinks: number; backing: number }): number {
+  const popularity = Math.min(31, Math.round(2 * Math.log2(1 + inlinks)));
+  return depth * PRIORITY_PER_DEPTH + (backing === BACKING.none ? 32 : 0) + 31 - popularity;
+}

@@ -1,0 +1,30 @@
+import { SECOND } from "../core/duration.ts";
+import type { Reason } from "../core/reasons.ts";
+
+// The longest series ends within a one-pass crawl's patience, so one bad URL never counts as a bad host.
+const WAITS_MS = [1, 2, 4, 5].map((seconds) => seconds * SECOND);
+
+const RETRIES: Partial<Record<Reason, number>> = {
+  throttled: 4,
+  connection: 4,
+  dns: 4,
+  proxy: 4,
+  "server-error": 3,
+  truncated: 3,
+  timeout: 1,
+  "bad-response": 1,
+};
+
+/** The wait before trying a URL again after its `attempts`-th failure, or null to give it up. */
+export function retryDelayMs(reason: Reason, attempts: number): number | null {
+  return attempts <= (RETRIES[reason] ?? 0) ? (WAITS_MS[attempts - 1] ?? null) : null;
+}
+
+/** The reason for a status that is neither a success nor a redirect. */
+export function reasonForStatus(status: number): Reason {
+  if (status === 429 || status === 503) return "throttled";
+  if (status >= 500 || status === 408) return "server-error";
+  if (status === 404) return "not-found";
+  if (status === 410) return "gone";
+  return status === 401 || status === 403 ? "forbidden" : "http-error";
+}

@@ -1,0 +1,169 @@
+// How a URL enters the frontier: each sighting is compared with all known URLs, and only a new or newly allowed
+// one is queued. That is why nothing is fetched twice in a pass.
+import type { Reason } from "../core/reasons.ts";
+import type { Refusal } from "../core/work.ts";
+import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
+import { priorityOf } from "../policy/priority.ts";
+import type { SiteDirectory } from "../policy/scope.ts";
+import { linksFrom } from "./links.ts";
+import type { Tx } from "./sql.ts";
+import type { UrlBook } from "./url-book.ts";
+import { IN_TURN, storable, type UrlRow } from "./url-rows.ts";
+
+export interface Sighting extends Pick<UrlRow, "url" | "via" | "foundOn" | "depth" | "hops" | "backing"> {
+  kind: "page" | "sitemap";
+  /** The site on which it was seen. */
+  siteId: number;
+  nofollow: boolean;
+  /** A refusal that the finder has already made. */
+  refusal?: Refusal;
+}
+
+type Merged = Sighting & { inlinks: number };
+
+/** Refusals that belong to one way of reaching a URL, which another way may lift. */
+const OF_ONE_SIGHTING: readonly Reason[] = [
+  ...RECONSIDERED,
+  "nofollow",
+  "too-many-redirects",
+  "trap-path",
+  "file-type",
+];
+
+/** Returns the URLs that were new to the store and are now queued. Afterwards `book` has a row for every sighting. */
+export async function discover(
+  tx: Tx,
+  book: UrlBook,
+  sites: SiteDirectory,
+  sightings: Sighting[],
+): Promise<Set<string>> {
+  const merged = merge(sightings);
+  await book.lookUp(merged.keys());
+  const drafts: Omit<UrlRow, "id">[] = [];
+  const nearer: UrlRow[] = [];
+  for (const sighting of merged.values()) {
+    const row = book.withUrl(sighting.url);
+    if (!row) drafts.push(draftOf(sighting, sites));
+    else if (reconsider(book, row, sighting, sites)) nearer.push(row);
+  }
+  const added = await book.add(drafts);
+  await passOnDepth(tx, book, sites, nearer);
+  return new Set(added.filter(({ readyAt }) => readyAt !== null).map(({ url }) => url));
+}
+
+/** Keeps the best of all the sightings of each URL. */
+function merge(sightings: Sighting[]): Map<string, Merged> {
+  const rank = ({ nofollow, refusal, depth }: Sighting) => (nofollow || refusal ? 2 ** 40 : 0) + depth;
+  const merged = new Map<string, Merged>();
+  for (const sighting of sightings) {
+    const url = storable(sighting.url);
+    const earlier = merged.get(url);
+    const inlinks = (earlier?.inlinks ?? 0) + (sighting.nofollow || sighting.via === "sitemap" ? 0 : 1);
+    const backing = Math.max(earlier?.backing ?? 0, sighting.nofollow ? 0 : sighting.backing);
+    if (earlier && rank(earlier) <= rank(sighting)) {
+      earlier.inlinks = inlinks;
+      earlier.backing = backing;
+    } else {
+      merged.set(url, { ...sighting, url, inlinks, backing });
+    }
+  }
+  return merged;
+}
+
+function draftOf(sighting: Merged, sites: SiteDirectory): Omit<UrlRow, "id"> {
+  const { url, kind, via, foundOn, depth, hops, inlinks, backing } = sighting;
+  const { siteId, state, reason, detail, readyAt } = verdictOn(sighting, sites);
+  const priority = priorityOf(sighting);
+  return {
+    url,
+    kind,
+    siteId,
+    state,
+    reason,
+    detail,
+    targetId: null,
+    via,
+    foundOn,
+    depth,
+    hops,
+    inlinks,
+    backing,
+    queueId: null,
+    readyAt,
+    priority,
+    attempts: 0,
+  };
+}
+
+/** Lets a known URL gain from being seen again. True if a page already fetched is now nearer to a seed. */
+function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDirectory): boolean {
+  if (sighting.nofollow || sighting.refusal) return false;
+  const { kind, via, foundOn, hops } = sighting;
+  const depth = row.reason === "nofollow" ? sighting.depth : Math.min(row.depth, sighting.depth);
+  const backing = Math.max(row.backing, sighting.backing);
+  const improved = depth !== row.depth || backing !== row.backing;
+
+  // A page may link to a sitemap before robots.txt or an index names it as one.
+  const isSitemapAfterAll = kind === "sitemap" && row.kind === "page" && row.state !== "indexed" && via !== "redirect";
+  const mayBeLifted =
+    row.state === "skipped" &&
+    (OF_ONE_SIGHTING.includes(row.reason as Reason) || (row.reason === "trap-pattern" && backing > row.backing));
+  if (isSitemapAfterAll || mayBeLifted) {
+    const verdict = verdictOn({ ...sighting, depth }, sites);
+    const priority = priorityOf({ depth, backing, inlinks: row.inlinks });
+    if (verdict.state === "new") book.edit(row, { ...verdict, kind, via, foundOn, depth, hops, backing, priority });
+    else if (improved || row.reason === "nofollow") book.edit(row, { ...verdict, siteId: row.siteId, depth, backing });
+    return false;
+  }
+  if (row.kind !== kind) return false;
+  if (row.state === "new" && row.readyAt !== null) {
+    const inlinks = row.inlinks + sighting.inlinks;
+    book.edit(row, { depth, backing, inlinks, priority: priorityOf({ depth, backing, inlinks }) });
+    return false;
+  }
+  const isNearer = depth < row.depth;
+  if (improved) book.edit(row, { depth, backing });
+  return isNearer;
+}
+
+function verdictOn(
+  sighting: Sighting,
+  sites: SiteDirectory,
+): Pick<UrlRow, "siteId" | "state" | "reason" | "detail" | "readyAt"> {
+  // A sitemap may lie anywhere; what it lists must be in scope.
+  const site = sighting.kind === "sitemap" ? sites.get(sighting.siteId) : sites.ownerOf(sighting.url);
+  const refusal =
+    refusalOf(sighting, site) ?? sighting.refusal ?? (sighting.nofollow ? { reason: "nofollow", detail: null } : null);
+  const siteId = site?.id ?? sighting.siteId;
+  return refusal
+    ? { siteId, state: "skipped", ...refusal, readyAt: null }
+    : { siteId, state: "new", reason: null, detail: null, readyAt: IN_TURN };
+}
+
+/** Under a depth limit, a shorter way to a fetched page may bring what it links to within reach. */
+async function passOnDepth(tx: Tx, book: UrlBook, sites: SiteDirectory, nearer: UrlRow[]): Promise<void> {
+  const limited = nearer.filter(({ siteId }) => sites.get(siteId)?.settings.maxDepth !== undefined);
+  if (limited.length === 0) return;
+  const links = await linksFrom(
+    tx,
+    limited.map(({ id }) => id),
+  );
+  const sightings: Sighting[] = [];
+  for (const { id, siteId, depth, reason } of limited) {
+    for (const { url, backing } of await book.load(links.get(id) ?? [])) {
+      const step = reason === "redirect" ? 0 : 1;
+      sightings.push({
+        url,
+        kind: "page",
+        via: "link",
+        foundOn: id,
+        siteId,
+        depth: depth + step,
+        hops: 0,
+        backing,
+        nofollow: false,
+      });
+    }
+  }
+  await discover(tx, book, sites, sightings);
+}

@@ -1,0 +1,83 @@
+import type { HostHealth, Lease, Report } from "../../core/work.ts";
+import {
+  domainPausedUntil,
+  HOSTS_THAT_PAUSE_A_DOMAIN,
+  nextRequestAt,
+  THROTTLE_MEMORY_MS,
+} from "../../policy/politeness.ts";
+import { required, sql, type Tx } from "../sql.ts";
+import { callNext, hostLine, restQueue } from "./queues.ts";
+
+export interface HostRow extends HostHealth {
+  id: number;
+  name: string;
+  domain: string | null;
+  workerId: number | null;
+  epoch: number;
+  address: string | null;
+  slots: number;
+  domainBlockedUntil: number;
+}
+
+const HOST_ROWS = sql`
+  SELECT h.*, coalesce(d.blocked_until, 0) AS domain_blocked_until FROM hosts h LEFT JOIN domains d ON d.name = h.domain`;
+
+export async function loadHosts(tx: Tx, ids: number[]): Promise<Map<number, HostRow>> {
+  return new Map((await tx.all<HostRow>`${HOST_ROWS} WHERE h.id IN ${ids}`).map((host) => [host.id, host]));
+}
+
+export function findHost(tx: Tx, name: string): Promise<HostRow | undefined> {
+  return tx.get`${HOST_ROWS} WHERE h.name = ${name}`;
+}
+
+export function isHeldBy(host: HostRow | undefined, lease: Lease): host is HostRow {
+  return host !== undefined && host.workerId !== null && host.epoch === lease.epoch;
+}
+
+export function availableAt(host: HostRow): number {
+  return Math.max(nextRequestAt(host), host.domainBlockedUntil);
+}
+
+export function healthOf(host: HostHealth): HostHealth {
+  const { responseMs, crawlDelayMs, readyAt, blockedUntil, throttledAt, failures, failingSince, lastError } = host;
+  return { responseMs, crawlDelayMs, readyAt, blockedUntil, throttledAt, failures, failingSince, lastError };
+}
+
+/** Returns the hosts that must now stop, because this one's complaint has paused their domain. */
+export async function saveHealth(tx: Tx, host: HostRow, { health, pauseMs }: Report): Promise<number[]> {
+  const { throttledAt, blockedUntil } = health;
+  const complained = throttledAt !== null && throttledAt !== host.throttledAt;
+  Object.assign(host, health);
+  await tx.update("hosts", "id", [{ id: host.id, ...healthOf(health), pauseMs }]);
+  if (!complained || host.domain === null) return [];
+
+  const { count } = required(
+    await tx.get<{ count: number }>`
+      SELECT count(*) AS count FROM hosts WHERE domain = ${host.domain} AND throttled_at > ${tx.now - THROTTLE_MEMORY_MS}`,
+  );
+  if (count < HOSTS_THAT_PAUSE_A_DOMAIN) return [];
+  await tx.run`
+    INSERT INTO domains (name, blocked_until) VALUES (${host.domain}, ${domainPausedUntil(count, blockedUntil, tx.now)})
+    ON CONFLICT (name) DO UPDATE SET blocked_until = excluded.blocked_until
+    WHERE excluded.blocked_until > domains.blocked_until`;
+  const leased = await tx.all<{
+    id: number;
+  }>`SELECT id FROM hosts WHERE worker_id IS NOT NULL AND domain = ${host.domain}`;
+  return leased.map(({ id }) => id);
+}
+
+export async function release(tx: Tx, host: HostRow, { lease, end }: Report): Promise<void> {
+  await tx.run`
+    UPDATE hosts SET abandoned_by = ${end === "give-up" ? host.workerId : null}, worker_id = NULL, slots = 0
+    WHERE id = ${host.id}`;
+  await restQueue(tx, lease.queueId, availableAt(host));
+  await callSuccessors(tx, host);
+}
+
+/** Called by a queue that leaves a host, or that was called to it and cannot go. */
+export async function callSuccessors(tx: Tx, host: HostRow): Promise<void> {
+  await callNext(tx, hostLine(host.id), 1);
+  if (host.address !== null && (host.slots > 0 || host.workerId === null)) {
+    await callNext(tx, host.address, Math.max(1, host.slots));
+  }
+}

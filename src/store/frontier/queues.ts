@@ -1,0 +1,57 @@
+import { SECOND } from "../../core/duration.ts";
+import { providerOf } from "../../policy/domain.ts";
+import { required, type Tx } from "../sql.ts";
+
+/** A queue in line is normally called by whoever leaves. This is only for when that call is lost. */
+export const RECHECK_MS = 30 * SECOND;
+
+export async function ensureQueue(tx: Tx, siteId: number, host: string): Promise<number> {
+  const known = await tx.get<{ id: number }>`
+    SELECT q.id FROM hosts h JOIN queues q ON q.host_id = h.id AND q.site_id = ${siteId} WHERE h.name = ${host}`;
+  if (known) return known.id;
+  await tx.run`INSERT INTO hosts (name, domain) VALUES (${host}, ${providerOf(host)}) ON CONFLICT DO NOTHING`;
+  return required(
+    await tx.get<{ id: number }>`
+      INSERT INTO queues (site_id, host_id) SELECT ${siteId}, id FROM hosts WHERE name = ${host} RETURNING id`,
+  ).id;
+}
+
+/** Queues are served in the order of their times, so one never wakes into the past. */
+export async function wakeQueue(tx: Tx, queueId: number, notBefore: number): Promise<void> {
+  const at = Math.max(notBefore, tx.now);
+  await tx.run`
+    UPDATE queues SET ready_at = ${at}
+    WHERE id = ${queueId} AND (ready_at IS NULL OR (ready_at > ${at} AND waiting_for IS NULL))`;
+}
+
+/** Sets a queue's time from its first URL, once its lease is over. */
+export async function restQueue(tx: Tx, queueId: number, hostReadyAt: number): Promise<void> {
+  const first = await tx.get<{ readyAt: number }>`
+    SELECT ready_at FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL ORDER BY ready_at LIMIT 1`;
+  // One tick later than anyone called from the line, who therefore goes first.
+  const at = first ? Math.max(first.readyAt, hostReadyAt, tx.now) + 1 : null;
+  await tx.run`UPDATE queues SET ready_at = ${at} WHERE id = ${queueId} AND (waiting_for IS NULL OR ${first ? 0 : 1} = 1)`;
+}
+
+/** `resource` is an address, or `hostLine(id)`. A queue that was called and found it taken keeps its place. */
+export async function standInLine(tx: Tx, queueId: number, resource: string): Promise<void> {
+  await tx.run`
+    UPDATE queues SET ready_at = ${tx.now + RECHECK_MS}, waiting_for = ${resource},
+      waiting_since = coalesce(waiting_since, ${tx.now})
+    WHERE id = ${queueId}`;
+}
+
+export function hostLine(hostId: number): string {
+  return `host ${hostId}`;
+}
+
+export async function hasLine(tx: Tx, resources: string[]): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM queues WHERE waiting_for IN ${resources} LIMIT 1`) !== undefined;
+}
+
+/** Wakes those that have waited longest. */
+export async function callNext(tx: Tx, resource: string, count: number): Promise<void> {
+  await tx.run`
+    UPDATE queues SET ready_at = ${tx.now}, waiting_for = NULL
+    WHERE id IN (SELECT id FROM queues WHERE waiting_for = ${resource} ORDER BY waiting_since LIMIT ${count})`;
+}

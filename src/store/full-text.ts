@@ -1,0 +1,10 @@
+import type { Query } from "../core/search/query.ts";
+
+/** The one part of the store that each database does in its own way. Text arrives normalised by `indexText`. */
+export interface FullText {
+  /** Ids are those of `search_documents`, and rise. */
+  add(documents: { id: number; title: string; body: string }[]): Promise<void>;
+  remove(ids: number[]): Promise<void>;
+  /** The best matches first. A higher score is better. */
+  match(query: Query, limit: number): Promise<{ urlId: number; score: number }[]>;
+}

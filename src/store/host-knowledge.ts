@@ -1,0 +1,52 @@
+// What has been learnt about a host. Only the holder of its lease adds to it.
+import { hostOf } from "../core/url.ts";
+import type { Probe, RobotsFile } from "../core/work.ts";
+import { type SavedParameters, SessionParameters } from "../policy/session-parameters.ts";
+import { type SavedTraps, TrapMemory } from "../policy/traps.ts";
+import type { Tx } from "./sql.ts";
+
+export interface HostMemory {
+  traps: TrapMemory;
+  parameters: SessionParameters;
+}
+
+export async function loadMemory(tx: Tx, hostId: number): Promise<HostMemory> {
+  const row = await tx.get<{ memory: string }>`SELECT memory FROM host_memories WHERE host_id = ${hostId}`;
+  const [traps, parameters]: [SavedTraps | null, SavedParameters | null] = row ? JSON.parse(row.memory) : [null, null];
+  return { traps: new TrapMemory(traps), parameters: new SessionParameters(parameters) };
+}
+
+export async function saveMemories(tx: Tx, memories: Map<number, HostMemory>): Promise<void> {
+  const rows = [...memories].map(([hostId, { traps, parameters }]) => ({
+    hostId,
+    memory: JSON.stringify([traps.save(), parameters.save()]),
+  }));
+  await tx.upsert("host_memories", "hostId", rows);
+}
+
+export async function loadRobots(tx: Tx, hostId: number): Promise<RobotsFile[]> {
+  const rows = await tx.all<RobotsFile>`SELECT * FROM robots WHERE host_id = ${hostId}`;
+  return rows.map((row) => ({ ...row, awaitsHop: Boolean(row.awaitsHop) }));
+}
+
+/** An attempt that gave no answer keeps the last copy, as RFC 9309 section 2.4 allows. */
+export async function saveRobots(tx: Tx, { origin, body, problem, awaitsHop, expiresAt }: RobotsFile): Promise<void> {
+  await tx.run`
+    INSERT INTO robots (origin, host_id, problem, awaits_hop, expires_at, body)
+    SELECT ${origin}, id, ${problem}, ${Number(awaitsHop)}, ${expiresAt}, ${body}
+    FROM hosts WHERE name = ${hostOf(`${origin}/`)}
+    ON CONFLICT (origin) DO UPDATE
+    SET problem = excluded.problem, awaits_hop = excluded.awaits_hop, expires_at = excluded.expires_at,
+      body = coalesce(excluded.body, robots.body)`;
+}
+
+export async function loadProbes(tx: Tx, hostId: number): Promise<Probe[]> {
+  const rows = await tx.all<Omit<Probe, "errorPage"> & { errorPage: string }>`
+    SELECT directory, expires_at, error_page FROM probes WHERE host_id = ${hostId} AND expires_at > ${tx.now}`;
+  return rows.map((row) => ({ ...row, errorPage: JSON.parse(row.errorPage) }));
+}
+
+export async function saveProbes(tx: Tx, hostId: number, probes: Probe[]): Promise<void> {
+  const rows = probes.map((probe) => ({ ...probe, hostId, errorPage: JSON.stringify(probe.errorPage) }));
+  await tx.upsert("probes", "directory", rows);
+}

@@ -1,0 +1,66 @@
+import { isoTime } from "../core/duration.ts";
+import { REASONS } from "../core/reasons.ts";
+import type { Inspection } from "../core/records.ts";
+import { hostOf, originOf } from "../core/url.ts";
+import { refusalOf } from "../policy/admission.ts";
+import { availableAt, findHost } from "./frontier/hosts.ts";
+import type { PageRow } from "./pages.ts";
+import { loadSites } from "./sites.ts";
+import type { Tx } from "./sql.ts";
+import { findUrls, storable, type UrlRow } from "./url-rows.ts";
+
+type Facts = Partial<PageRow> & {
+  foundAt: number;
+  foundOnUrl: string | null;
+  target: string | null;
+  title: string | null;
+};
+
+export async function inspect(tx: Tx, url: string): Promise<Inspection> {
+  const site = (await loadSites(tx)).ownerOf(url);
+  const [row] = await findUrls(tx, [storable(url)]);
+  const facts =
+    row &&
+    (await tx.get<Facts>`
+      SELECT p.*, u.found_at, source.url AS found_on_url, target.url AS target, c.title FROM urls u
+      LEFT JOIN urls source ON source.id = u.found_on LEFT JOIN urls target ON target.id = u.target_id
+      LEFT JOIN pages p ON p.url_id = u.id LEFT JOIN contents c ON c.url_id = u.id
+      WHERE u.id = ${row.id}`);
+  const { reason = null, detail = null } = row ?? refusalOf({ url, kind: "page", depth: 1, hops: 0 }, site) ?? {};
+
+  return {
+    url,
+    state: row?.state ?? "unknown",
+    reason,
+    explanation: reason && REASONS[reason],
+    detail,
+    site: site?.root ?? null,
+    found: row && facts ? { via: row.via, on: facts.foundOnUrl, at: isoTime(facts.foundAt), depth: row.depth } : null,
+    target: facts?.target ?? null,
+    title: facts?.title ?? null,
+    status: facts?.status ?? null,
+    fetchedAt: isoTime(facts?.fetchedAt),
+    changedAt: isoTime(facts?.changedAt),
+    queued: row !== undefined && row.readyAt !== null,
+    ...(await nextFetch(tx, row, facts)),
+  };
+}
+
+async function nextFetch(
+  tx: Tx,
+  row: UrlRow | undefined,
+  facts: Facts | undefined,
+): Promise<Pick<Inspection, "nextFetchAt" | "nextFetchWhy">> {
+  if (!row) return { nextFetchAt: null, nextFetchWhy: "no page or sitemap read so far leads to it" };
+  if (row.readyAt === null) {
+    return { nextFetchAt: null, nextFetchWhy: facts?.fetchedAt ? "the next pass will visit it" : "it is not queued" };
+  }
+  const host = await findHost(tx, hostOf(row.url));
+  const nextFetchAt = isoTime(Math.max(tx.now, row.readyAt, host ? availableAt(host) : 0));
+  const robots = await tx.get<{ problem: string }>`
+    SELECT problem FROM robots WHERE origin = ${originOf(row.url)} AND body IS NULL`;
+  if (robots) return { nextFetchAt, nextFetchWhy: `it waits until robots.txt can be read (${robots.problem})` };
+  if (host?.lastError) return { nextFetchAt, nextFetchWhy: `it waits for its host to recover (${host.lastError})` };
+  if (host && host.domainBlockedUntil > tx.now) return { nextFetchAt, nextFetchWhy: "its whole domain is paused" };
+  return { nextFetchAt, nextFetchWhy: row.attempts > 0 ? `attempt ${row.attempts} failed` : "it waits its turn" };
+}

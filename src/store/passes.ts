@@ -1,0 +1,115 @@
+// A pass is one sweep over a site. It stays open until it is complete, so that the next crawl resumes it.
+import { isoTime } from "../core/duration.ts";
+import type { Reason } from "../core/reasons.ts";
+import type { HostTrouble } from "../core/records.ts";
+import { hostOf, originOf } from "../core/url.ts";
+import { refusalOf } from "../policy/admission.ts";
+import { PRIORITY_OF_DUPLICATES, priorityOf } from "../policy/priority.ts";
+import { rootsOf, type SiteDirectory } from "../policy/scope.ts";
+import { IS_SERVED } from "./frontier/claim.ts";
+import { loadSites } from "./sites.ts";
+import type { Tx } from "./sql.ts";
+import { UrlBook } from "./url-book.ts";
+import { IN_TURN, URL_COLUMNS, type UrlRow } from "./url-rows.ts";
+import { editUrlsOfSites } from "./url-scan.ts";
+
+/** Refusals that only another sighting can lift. */
+const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-id"];
+/** Refusals that were made without a request. */
+const UNFETCHED: readonly (Reason | null)[] = ["trap-pattern", "page-limit"];
+
+/** Opens a pass for each site that has none open. Returns whether any was left open by an earlier crawl. */
+export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: boolean }> {
+  const passes = await tx.all<{ id: number; passStartedAt: number | null; passFinishedAt: number | null }>`
+    SELECT id, pass_started_at, pass_finished_at FROM sites WHERE id IN ${siteIds}`;
+  const fresh = passes.filter((pass) => pass.passStartedAt === null || pass.passFinishedAt !== null);
+  const freshIds = fresh.map(({ id }) => id);
+  await tx.run`UPDATE sites SET pass_started_at = ${tx.now}, pass_finished_at = NULL WHERE id IN ${freshIds}`;
+
+  const sites = await loadSites(tx);
+  await takeOverSitemaps(tx, freshIds, sites);
+  await editUrlsOfSites(tx, freshIds, (row) => requeued(row, sites));
+  await tx.run`UPDATE robots SET expires_at = 0 WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
+  await tx.run`DELETE FROM probes WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
+
+  // The operator may have mended the server, so our own back-off is forgotten. What a host asked for is not.
+  await tx.run`
+    UPDATE hosts SET failures = 0, failing_since = NULL,
+      ready_at = CASE WHEN ready_at < ${tx.now} + pause_ms THEN ready_at ELSE ${tx.now} + pause_ms END
+    WHERE failures > 0 AND worker_id IS NULL AND id IN (SELECT host_id FROM queues WHERE site_id IN ${siteIds})`;
+  await tx.run`UPDATE queues SET ready_at = ${tx.now} WHERE site_id IN ${siteIds} AND ready_at > ${tx.now}`;
+  return { resumed: fresh.length < passes.length };
+}
+
+/** Sites on one origin share its sitemaps, which go with whichever is being crawled. */
+async function takeOverSitemaps(tx: Tx, siteIds: number[], sites: SiteDirectory): Promise<void> {
+  const crawled = new Set(siteIds);
+  const heirs = new Map(
+    sites.all().flatMap(({ id, root }) => (crawled.has(id) ? [[originOf(root), id] as const] : [])),
+  );
+  const book = new UrlBook(tx);
+  for (const { id, root } of sites.all()) {
+    const siteId = heirs.get(originOf(root));
+    if (siteId === undefined || crawled.has(id)) continue;
+    for (const row of await tx.all<UrlRow>`SELECT ${URL_COLUMNS} FROM urls WHERE kind = 'sitemap' AND site_id = ${id}`) {
+      book.edit(book.adopt(row), { siteId });
+    }
+  }
+  await book.save();
+}
+
+function requeued(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | null {
+  if (row.readyAt === IN_TURN || row.kind === "robots" || STANDING.includes(row.reason)) return null;
+  if (refusalOf(row, row.kind === "page" ? sites.ownerOf(row.url) : sites.get(row.siteId))) return null;
+  if (row.kind === "sitemap" && sites.get(row.siteId)?.settings.maxDepth !== undefined) return null;
+  const priority = row.reason === "duplicate" ? PRIORITY_OF_DUPLICATES : priorityOf(row);
+  const queued = { readyAt: IN_TURN, attempts: 0, priority };
+  return UNFETCHED.includes(row.reason) ? { ...queued, state: "new", reason: null, detail: null } : queued;
+}
+
+export interface WaitingHost extends HostTrouble {
+  siteId: number;
+  queueId: number;
+  abandoned: boolean;
+  /** Until when it, or its domain, has asked to be left alone. */
+  blockedUntil: number;
+  readyAt: number;
+}
+
+/** The hosts on which this worker's sites still have URLs queued. */
+export async function passOutlook(tx: Tx, workerId: number): Promise<WaitingHost[]> {
+  const rows = await tx.all<Omit<WaitingHost, "pausedUntil"> & { abandonedBy: number | null; domainUntil: number }>`
+    SELECT h.name AS host, h.last_error AS error, h.abandoned_by, h.blocked_until, h.ready_at, q.site_id, q.id AS queue_id,
+      coalesce(d.blocked_until, 0) AS domain_until
+    FROM queues q JOIN hosts h ON h.id = q.host_id LEFT JOIN domains d ON d.name = h.domain CROSS JOIN workers w
+    WHERE q.ready_at IS NOT NULL AND w.id = ${workerId} AND ${IS_SERVED} ORDER BY h.name`;
+  return rows.map(({ abandonedBy, domainUntil, ...row }) => {
+    const blockedUntil = Math.max(row.blockedUntil, domainUntil);
+    const error = row.error ?? (domainUntil > tx.now ? "other hosts of its domain asked for a pause" : null);
+    const pausedUntil = blockedUntil > tx.now ? isoTime(blockedUntil) : null;
+    return { ...row, error, blockedUntil, pausedUntil, abandoned: abandonedBy === workerId };
+  });
+}
+
+/**
+ * Closes the sites' passes, all at once, so that a crawl killed near its end does not start some of them again.
+ * A pass stays open if its seeds' host still has URLs that were never tried. A dead subdomain, or one bad page,
+ * must not hold it open, or the rest of the site would never be revisited.
+ */
+export async function finishPass(tx: Tx, workerId: number, siteIds: number[]): Promise<void> {
+  const sites = await loadSites(tx);
+  const unfinished = new Set<number>();
+  const book = new UrlBook(tx);
+  for (const { host, siteId, queueId } of await passOutlook(tx, workerId)) {
+    const untried =
+      await tx.get`SELECT 1 FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL AND attempts = 0 LIMIT 1`;
+    const site = sites.get(siteId);
+    if (untried && site && rootsOf(site).some((root) => hostOf(root) === host)) unfinished.add(siteId);
+    if (untried) continue;
+    for (const row of await tx.all<UrlRow>`SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL`) {
+      book.edit(book.adopt(row), { state: row.state === "new" ? "failed" : row.state, readyAt: null, attempts: 0 });
+    }
+  }
+  await book.save();
+  await tx.run`UPDATE sites SET pass_finished_at = ${tx.now} WHERE id IN ${siteIds.filter((id) => !unfinished.has(id))}`;
+}

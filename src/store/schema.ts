@@ -1,0 +1,161 @@
+/**
+ * Forward-only migrations; a store's version is the number it has had. Never edit one that has been released.
+ * Times are milliseconds since the Unix epoch. `ID` is a generated key, never reused.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+  INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0);
+
+  CREATE TABLE sites (
+    id ID,
+    root TEXT NOT NULL UNIQUE,
+    settings TEXT NOT NULL,
+    added_at INTEGER NOT NULL,
+    pass_started_at INTEGER,
+    pass_finished_at INTEGER
+  );
+  CREATE TABLE seeds (
+    url TEXT PRIMARY KEY,
+    site_id INTEGER NOT NULL,
+    redirects TEXT NOT NULL DEFAULT '[]'
+  );
+
+  CREATE TABLE workers (
+    id ID,
+    machine TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    -- 0: it serves only its rows of worker_sites
+    all_sites INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    -- The end of all its leases, unless it renews them
+    expires_at INTEGER NOT NULL
+  );
+  CREATE TABLE worker_sites (worker_id INTEGER NOT NULL, site_id INTEGER NOT NULL, PRIMARY KEY (worker_id, site_id));
+
+  CREATE TABLE domains (name TEXT PRIMARY KEY, blocked_until INTEGER NOT NULL);
+  CREATE TABLE hosts (
+    id ID,
+    name TEXT NOT NULL UNIQUE,
+    domain TEXT,
+    -- The lease: its holder, its fencing token, and its share of the address
+    worker_id INTEGER,
+    epoch INTEGER NOT NULL DEFAULT 0,
+    address TEXT,
+    slots INTEGER NOT NULL DEFAULT 0,
+    abandoned_by INTEGER,
+    pause_ms INTEGER NOT NULL DEFAULT 0,
+    response_ms REAL,
+    crawl_delay_ms INTEGER NOT NULL DEFAULT 0,
+    ready_at INTEGER NOT NULL DEFAULT 0,
+    blocked_until INTEGER NOT NULL DEFAULT 0,
+    throttled_at INTEGER,
+    failures INTEGER NOT NULL DEFAULT 0,
+    failing_since INTEGER,
+    last_error TEXT
+  );
+  CREATE INDEX hosts_by_worker ON hosts (worker_id) WHERE worker_id IS NOT NULL;
+  CREATE INDEX hosts_by_address ON hosts (address) WHERE slots > 0;
+  CREATE INDEX hosts_throttled ON hosts (domain) WHERE throttled_at IS NOT NULL;
+  CREATE TABLE host_memories (host_id INTEGER PRIMARY KEY, memory TEXT NOT NULL);
+  CREATE TABLE robots (
+    origin TEXT PRIMARY KEY,
+    host_id INTEGER NOT NULL,
+    problem TEXT,
+    awaits_hop INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    body BLOB
+  );
+  CREATE INDEX robots_by_host ON robots (host_id);
+  CREATE TABLE probes (directory TEXT PRIMARY KEY, host_id INTEGER NOT NULL, expires_at INTEGER NOT NULL, error_page TEXT);
+  CREATE INDEX probes_by_host ON probes (host_id);
+
+  -- One site's URLs on one host
+  CREATE TABLE queues (
+    id ID,
+    site_id INTEGER NOT NULL,
+    host_id INTEGER NOT NULL,
+    -- When to look at it next, which may be too early; null when it is empty
+    ready_at INTEGER,
+    -- The host or address for which it stands in line
+    waiting_for TEXT,
+    waiting_since INTEGER,
+    UNIQUE (site_id, host_id)
+  );
+  CREATE INDEX queues_ready ON queues (ready_at) WHERE ready_at IS NOT NULL;
+  CREATE INDEX queues_waiting ON queues (waiting_for, waiting_since) WHERE waiting_for IS NOT NULL;
+
+  -- Every address ever seen. Most are never fetched, so what only fetched ones need is in pages.
+  CREATE TABLE urls (
+    id ID,
+    host_key INTEGER NOT NULL,
+    url_key INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    -- Its owner; or, if it is out of scope, the site that first linked to it
+    site_id INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    -- What it redirects to, or duplicates
+    target_id INTEGER,
+    via TEXT NOT NULL,
+    found_on INTEGER,
+    found_at INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    hops INTEGER NOT NULL,
+    inlinks INTEGER NOT NULL,
+    backing INTEGER NOT NULL,
+    queue_id INTEGER,
+    -- Null: not queued. 0: waits only for its turn. Else a retry, not before this time.
+    ready_at INTEGER,
+    priority INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    -- A host's keys lie together, so that its inserts touch few pages of the index
+    UNIQUE (host_key, url_key)
+  );
+  CREATE INDEX frontier ON urls (queue_id, ready_at, priority, id) WHERE ready_at IS NOT NULL;
+  CREATE INDEX sitemaps ON urls (site_id) WHERE kind = 'sitemap';
+  CREATE INDEX urls_duplicating ON urls (target_id) WHERE reason = 'duplicate';
+
+  CREATE TABLE pages (
+    url_id INTEGER PRIMARY KEY,
+    site_id INTEGER NOT NULL,
+    fetched_at INTEGER NOT NULL,
+    status INTEGER NOT NULL,
+    etag TEXT,
+    last_modified TEXT,
+    canonical TEXT,
+    -- These describe the indexed copy, and are null without one
+    hash TEXT,
+    simhash_low INTEGER,
+    simhash_high INTEGER,
+    changed_at INTEGER
+  );
+  CREATE INDEX pages_by_hash ON pages (site_id, hash) WHERE hash IS NOT NULL;
+  CREATE INDEX pages_by_canonical ON pages (canonical) WHERE hash IS NOT NULL AND canonical IS NOT NULL;
+  CREATE TABLE contents (url_id INTEGER PRIMARY KEY, title TEXT, description TEXT, language TEXT, packed BLOB NOT NULL);
+  -- The link graph: the ids of the URLs that a page links to, without the nofollow ones
+  CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+
+  -- Counts of page URLs, so that status need not scan them. Queued ones count again, as state 'queued'.
+  CREATE TABLE tallies (
+    site_id INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (site_id, state, reason)
+  );
+
+  CREATE TABLE changes (
+    cursor INTEGER PRIMARY KEY,
+    type TEXT NOT NULL,
+    url_id INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    reason TEXT
+  );
+  -- A document's id is the cursor of the change that brought it
+  CREATE TABLE search_documents (id INTEGER PRIMARY KEY, url_id INTEGER NOT NULL UNIQUE, host TEXT NOT NULL, path TEXT NOT NULL);
+  `,
+];

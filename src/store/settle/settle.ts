@@ -1,0 +1,99 @@
+import type { Report, Settled, Visit } from "../../core/work.ts";
+import { BACKING } from "../../policy/priority.ts";
+import { isHeldBy, loadHosts, release, saveHealth } from "../frontier/hosts.ts";
+import { saveProbes, saveRobots } from "../host-knowledge.ts";
+import { loadSites } from "../sites.ts";
+import { required, type Tx } from "../sql.ts";
+import { IN_TURN, type UrlRow } from "../url-rows.ts";
+import { settleFailure, settleSkip } from "./failure.ts";
+import { settleNotModified, settlePage } from "./page.ts";
+import { settleRedirect } from "./redirect.ts";
+import { Settlement } from "./settlement.ts";
+import { seeSitemaps, settleSitemap } from "./sitemap.ts";
+
+/**
+ * Records what many leases have done, in one transaction: pages, their changes, the links they hold, and their
+ * hosts' health. A report under a lease that is no longer held changes nothing.
+ */
+export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
+  const hosts = await loadHosts(
+    tx,
+    allReports.map(({ lease }) => lease.hostId),
+  );
+  const reports = allReports.filter(({ lease }) => isHeldBy(hosts.get(lease.hostId), lease));
+  const settlement = new Settlement(tx, await loadSites(tx));
+  await settleVisits(settlement, reports);
+  for (const report of reports) await settleHostFindings(settlement, report);
+  const woke = await settlement.save(new Set(reports.map(({ lease }) => lease.queueId)));
+
+  const done = reports.flatMap(({ visits }) => visits.filter(({ outcome }) => outcome.type === "done"));
+  if (done.length > 0) await tx.run`DELETE FROM urls WHERE id IN ${done.map(({ taskId }) => taskId)}`;
+
+  const haltedHostIds = allReports.filter((report) => !reports.includes(report)).map(({ lease }) => lease.hostId);
+  for (const report of reports) {
+    const host = required(hosts.get(report.lease.hostId));
+    haltedHostIds.push(...(await saveHealth(tx, host, report)));
+    if (host.domainBlockedUntil > tx.now) haltedHostIds.push(host.id);
+    if (report.end) await release(tx, host, report);
+  }
+  return { counts: settlement.index.counts, haltedHostIds, woke, notices: settlement.notices };
+}
+
+async function settleVisits(settlement: Settlement, reports: Report[]): Promise<void> {
+  const { urls, index } = settlement;
+  const taskIds = reports.flatMap(({ visits }) => visits.map(({ taskId }) => taskId));
+  if (taskIds.length === 0) return;
+  await urls.load(taskIds);
+  await index.load(taskIds);
+  const visits = reports
+    .flatMap(({ lease, visits }) =>
+      visits.map((visit) => ({ visit, hostId: lease.hostId, row: urls.withId(visit.taskId) })),
+    )
+    .flatMap(({ row, ...rest }) => (row ? { row, ...rest } : []))
+    // In the frontier's order, not the order of arrival, so that the better of two copies is the one kept.
+    .sort((a, b) => a.row.priority - b.row.priority || a.row.id - b.row.id);
+  await index.loadRivals(
+    visits.flatMap(({ row, visit: { outcome } }) => (outcome.type === "page" ? { row, page: outcome.page } : [])),
+  );
+  for (const { row, visit, hostId } of visits) await settleVisit(settlement, row, visit, hostId);
+}
+
+async function settleVisit(
+  settlement: Settlement,
+  row: UrlRow,
+  { outcome, response }: Visit,
+  hostId: number,
+): Promise<void> {
+  if (response && row.kind !== "robots") settlement.index.noteFetch(row, response);
+  switch (outcome.type) {
+    case "page":
+      return settlePage(settlement, row, outcome, required(response ?? undefined), hostId);
+    case "not-modified":
+      return settleNotModified(settlement, row, required(response ?? undefined));
+    case "sitemap":
+      return settleSitemap(settlement, row, outcome.sitemap, required(response ?? undefined));
+    case "redirect":
+      return settleRedirect(settlement, row, outcome);
+    case "skipped":
+      return settleSkip(settlement, row, outcome);
+    case "failed":
+      return settleFailure(settlement, row, outcome);
+    case "postponed":
+      return settlement.urls.edit(row, { readyAt: outcome.until });
+    case "done":
+      return settlement.conclude(row, "read");
+  }
+}
+
+async function settleHostFindings(settlement: Settlement, { lease, robots, probes, sitemaps }: Report): Promise<void> {
+  await saveProbes(settlement.tx, lease.hostId, probes);
+  seeSitemaps(settlement, lease.siteId, sitemaps);
+  for (const { file, nextHop } of robots) {
+    await saveRobots(settlement.tx, file);
+    if (!nextHop) continue;
+    const errand = { kind: "robots", via: "robots", detail: file.origin, siteId: lease.siteId, ...nextHop } as const;
+    const first = { state: "new", readyAt: IN_TURN, priority: 0, backing: BACKING.listed, depth: 0 } as const;
+    const blank = { reason: null, targetId: null, foundOn: null, queueId: null, inlinks: 0, attempts: 0 };
+    await settlement.urls.add([{ ...errand, ...first, ...blank }]);
+  }
+}

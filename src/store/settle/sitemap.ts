@@ -1,0 +1,40 @@
+import { originOf } from "../../core/url.ts";
+import type { ResponseFacts, SitemapReading } from "../../core/work.ts";
+import { BACKING } from "../../policy/priority.ts";
+import type { UrlRow } from "../url-rows.ts";
+import { isSameDomain } from "./redirect.ts";
+import type { Settlement } from "./settlement.ts";
+
+const LISTED = { hops: 0, backing: BACKING.listed, nofollow: false } as const;
+
+/** Depth is counted in links, so a site with a depth limit reads no sitemaps: they would undo the limit. */
+export function seeSitemaps(settlement: Settlement, siteId: number, urls: string[]): void {
+  if (settlement.sites.get(siteId)?.settings.maxDepth !== undefined) return;
+  for (const url of urls)
+    settlement.see({ url, kind: "sitemap", via: "robots", foundOn: null, siteId, depth: 0, ...LISTED });
+}
+
+export function settleSitemap(
+  settlement: Settlement,
+  row: UrlRow,
+  { isIndex, entries }: SitemapReading,
+  { etag, lastModified }: ResponseFacts,
+): void {
+  settlement.index.edit(row.id, { etag, lastModified });
+  settlement.conclude(row, "read");
+  const { id: foundOn, siteId } = row;
+  const root = settlement.sites.get(siteId)?.root ?? row.url;
+
+  for (const { url } of entries) {
+    if (isIndex) {
+      if (!isSameDomain(url, row.url) && !isSameDomain(url, root)) continue;
+      settlement.see({ url, kind: "sitemap", via: "sitemap", foundOn, siteId, depth: row.depth + 1, ...LISTED });
+      continue;
+    }
+    // A sitemap speaks only for the origin that named it. The rest is dropped unrecorded: it can run to millions.
+    const owner = settlement.sites.ownerOf(url);
+    if (!owner || owner.settings.maxDepth !== undefined) continue;
+    if (owner.id !== siteId && originOf(url) !== originOf(root)) continue;
+    settlement.see({ url, kind: "page", via: "sitemap", foundOn, siteId, depth: 1, ...LISTED });
+  }
+}

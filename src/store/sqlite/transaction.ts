@@ -1,0 +1,114 @@
+import type { Database, Statement } from "better-sqlite3";
+import { getOrAdd } from "../../core/collections.ts";
+import { Fragment, type Parameter, type Tx, toColumn, toField, type Value } from "../sql.ts";
+import { Fts5 } from "./full-text.ts";
+
+interface Prepared {
+  statement: Statement<Value[], Value[]>;
+  fields: string[];
+}
+
+/** Runs one transaction after another on a connection, keeping each statement prepared. */
+export class SqliteTransactions implements Tx {
+  now = 0;
+  readonly connection = this;
+  readonly fullText = new Fts5(this);
+  readonly #db: Database;
+  /** Keyed by a template's strings, which are one object for each place in the code, or by generated text. */
+  readonly #prepared = new Map<TemplateStringsArray | string, Prepared>();
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async perform<Result>(writes: boolean, now: number, work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    this.now = now;
+    // A reader that later tries to write fails at once if another process has written; so lock first.
+    this.#prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
+    try {
+      const result = await work(this);
+      this.#prepare("COMMIT").statement.run();
+      return result;
+    } finally {
+      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+    }
+  }
+
+  async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
+    const { statement, fields } = this.#prepareTemplate(text, values);
+    return statement.all(...bindings(values)).map((columns) => toRow(fields, columns));
+  }
+
+  async get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined> {
+    return (await this.all<Row>(text, ...values))[0];
+  }
+
+  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
+    return this.#prepareTemplate(text, values).statement.run(...bindings(values)).changes;
+  }
+
+  async insert<Returned>(table: string, rows: object[], tail = ""): Promise<Returned[]> {
+    const fields = Object.keys(rows[0] ?? {});
+    const text = `INSERT INTO ${table} (${fields.map(toColumn)}) VALUES (${fields.map(() => "?")}) ${tail}`;
+    return this.#each(text, fields, rows);
+  }
+
+  async upsert<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
+    const others = Object.keys(rows[0] ?? {}).filter((field) => field !== key);
+    const assignments = others.map(toColumn).map((column) => `${column} = excluded.${column}`);
+    await this.insert(table, rows, `ON CONFLICT (${toColumn(key)}) DO UPDATE SET ${assignments}`);
+  }
+
+  async update<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
+    const others = Object.keys(rows[0] ?? {}).filter((field) => field !== key);
+    const assignments = others.map((field) => `${toColumn(field)} = ?`);
+    this.#each(`UPDATE ${table} SET ${assignments} WHERE ${toColumn(key)} = ?`, [...others, key], rows);
+  }
+
+  #each<Returned>(text: string, inputs: string[], rows: object[]): Returned[] {
+    if (rows.length === 0) return [];
+    const { statement, fields } = this.#prepare(text);
+    const returned: Returned[] = [];
+    for (const row of rows) {
+      const values = inputs.map((field) => (row as Record<string, Value>)[field] as Value);
+      if (!statement.reader) statement.run(...values);
+      else for (const columns of statement.all(...values)) returned.push(toRow(fields, columns));
+    }
+    return returned;
+  }
+
+  /** A place in the code must always pass the same fragments, and arrays in the same positions. */
+  #prepareTemplate(text: TemplateStringsArray, values: Parameter[]): Prepared {
+    return getOrAdd(this.#prepared, text, () =>
+      this.#prepare(text.reduce((joined, part, i) => joined + placeholder(values[i - 1] ?? null) + part)),
+    );
+  }
+
+  #prepare(text: string): Prepared {
+    return getOrAdd(this.#prepared, text, () => {
+      const statement = this.#db.prepare<Value[], Value[]>(text);
+      const columns = statement.reader ? statement.raw().columns() : [];
+      return { statement, fields: columns.map(({ name }) => toField(name)) };
+    });
+  }
+}
+
+function placeholder(value: Parameter): string {
+  if (value instanceof Fragment) return value.text;
+  return Array.isArray(value) ? "(SELECT value FROM json_each(?))" : "?";
+}
+
+function bindings(values: Parameter[]): Value[] {
+  return values
+    .filter((value) => !(value instanceof Fragment))
+    .map((value) => {
+      if (!Array.isArray(value)) return value as Value;
+      return typeof value[0] === "string" ? JSON.stringify(value) : `[${value}]`;
+    });
+}
+
+function toRow<Row>(fields: string[], columns: Value[]): Row {
+  const row: Record<string, unknown> = {};
+  for (let i = 0; i < fields.length; i++) row[fields[i] as string] = columns[i];
+  return row as Row;
+}

@@ -1,0 +1,61 @@
+import { getOrAdd } from "../core/collections.ts";
+import type { Reason } from "../core/reasons.ts";
+import type { Tally, UrlState } from "../core/records.ts";
+import type { Tx } from "./sql.ts";
+import type { UrlRow } from "./url-rows.ts";
+
+export interface TallyRow {
+  siteId: number;
+  state: UrlState | "queued";
+  reason: Reason | "";
+  count: number;
+}
+
+type Counted = Pick<UrlRow, "kind" | "siteId" | "state" | "reason" | "readyAt">;
+
+/** How one transaction moves the tallies. */
+export class TallyChanges {
+  readonly #rows = new Map<string, TallyRow>();
+
+  count(row: Counted, by: 1 | -1): void {
+    if (row.kind !== "page") return;
+    this.#add(row.siteId, row.state, row.reason ?? "", by);
+    if (row.readyAt !== null) this.#add(row.siteId, "queued", "", by);
+  }
+
+  async save(tx: Tx): Promise<void> {
+    const rows = [...this.#rows.values()].filter(({ count }) => count !== 0);
+    this.#rows.clear();
+    await tx.insert(
+      "tallies",
+      rows,
+      "ON CONFLICT (site_id, state, reason) DO UPDATE SET count = tallies.count + excluded.count",
+    );
+  }
+
+  #add(siteId: number, state: TallyRow["state"], reason: TallyRow["reason"], by: number): void {
+    getOrAdd(this.#rows, `${siteId} ${state} ${reason}`, () => ({ siteId, state, reason, count: 0 })).count += by;
+  }
+}
+
+/** The totals of the sites that a worker serves. */
+export async function workerTally(tx: Tx, workerId: number): Promise<Tally> {
+  return toTally(
+    await tx.all<TallyRow>`
+      SELECT state, reason, sum(count) AS count FROM tallies
+      WHERE site_id IN (SELECT site_id FROM worker_sites WHERE worker_id = ${workerId})
+         OR EXISTS (SELECT 1 FROM workers WHERE id = ${workerId} AND all_sites = 1)
+      GROUP BY state, reason`,
+  );
+}
+
+export function toTally(rows: TallyRow[]): Tally {
+  const tally: Tally = { indexed: 0, queued: 0, skipped: {}, failed: {} };
+  for (const { state, reason, count } of rows.toSorted((a, b) => b.count - a.count)) {
+    if (state === "indexed" || state === "queued") tally[state] += count;
+    if (reason === "" || count === 0) continue;
+    const counts = state === "skipped" ? tally.skipped : tally.failed;
+    counts[reason] = (counts[reason] ?? 0) + count;
+  }
+  return tally;
+}

@@ -1,0 +1,123 @@
+import { getOrAdd } from "../core/collections.ts";
+import { hostOf } from "../core/url.ts";
+import { ensureQueue, wakeQueue } from "./frontier/queues.ts";
+import type { Tx } from "./sql.ts";
+import { TallyChanges } from "./tallies.ts";
+import { findUrls, hostKeyOf, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
+
+/**
+ * The rows of `urls` that one transaction works on. Every write goes through here, which keeps three things true:
+ * a row has one object however it was found, the tallies match the rows, and a queue that gains a URL is awake.
+ */
+export class UrlBook {
+  readonly #tx: Tx;
+  readonly #byId = new Map<number, UrlRow>();
+  readonly #byUrl = new Map<string, UrlRow>();
+  readonly #edited = new Set<UrlRow>();
+  readonly #moved = new Set<UrlRow>();
+  readonly #newlyQueued = new Set<UrlRow>();
+  readonly #queueIds = new Map<string, Promise<number>>();
+  readonly #tallies = new TallyChanges();
+
+  constructor(tx: Tx) {
+    this.#tx = tx;
+  }
+
+  /** Takes in a row from any query. If it is here already, the copy here is the current one. */
+  adopt(row: UrlRow): UrlRow {
+    const known = getOrAdd(this.#byId, row.id, () => row);
+    // A robots hop shares its address with no page: see `add`.
+    if (known.kind !== "robots") this.#byUrl.set(known.url, known);
+    return known;
+  }
+
+  async load(ids: number[]): Promise<UrlRow[]> {
+    const missing = ids.filter((id) => !this.#byId.has(id));
+    if (missing.length > 0) {
+      for (const row of await this.#tx.all<UrlRow>`SELECT ${URL_COLUMNS} FROM urls WHERE id IN ${missing}`)
+        this.adopt(row);
+    }
+    return ids.flatMap((id) => this.#byId.get(id) ?? []);
+  }
+
+  /** Reads those that the store knows, for `withUrl`. */
+  async lookUp(urls: Iterable<string>): Promise<void> {
+    const missing = [...urls].filter((url) => !this.#byUrl.has(url));
+    for (const row of await findUrls(this.#tx, missing)) this.adopt(row);
+  }
+
+  withId(id: number): UrlRow | undefined {
+    return this.#byId.get(id);
+  }
+
+  withUrl(url: string): UrlRow | undefined {
+    return this.#byUrl.get(url);
+  }
+
+  /** Inserts the rows that are not there yet, and returns those. */
+  async add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
+    const rows = [];
+    for (const draft of drafts) {
+      // A robots hop is an errand for the origin in its `detail`, not a visit to that address as a page.
+      const identity = draft.kind === "robots" ? `${draft.detail} ${draft.hops} ${draft.url}` : draft.url;
+      if (draft.readyAt !== null) draft.queueId = await this.#queueOf(draft);
+      rows.push({ ...draft, hostKey: hostKeyOf(draft.url), urlKey: urlKeyOf(identity), foundAt: this.#tx.now });
+    }
+    const inserted = await this.#tx.insert<Pick<UrlRow, "id" | "url">>(
+      "urls",
+      rows,
+      "ON CONFLICT DO NOTHING RETURNING id, url",
+    );
+    const ids = new Map(inserted.map(({ url, id }) => [url, id]));
+    return drafts.flatMap((draft) => {
+      const id = ids.get(draft.url);
+      if (id === undefined) return [];
+      const row = this.adopt({ id, ...draft });
+      this.#tallies.count(row, 1);
+      if (row.readyAt !== null) this.#newlyQueued.add(row);
+      return row;
+    });
+  }
+
+  edit(row: UrlRow, changes: Partial<UrlRow>): void {
+    const moved = changes.siteId !== undefined && changes.siteId !== row.siteId;
+    if (moved || (changes.readyAt !== undefined && changes.readyAt !== row.readyAt)) this.#newlyQueued.add(row);
+    if (moved) this.#moved.add(row);
+    this.#tallies.count(row, -1);
+    Object.assign(row, changes, moved ? { queueId: null } : null);
+    this.#tallies.count(row, 1);
+    this.#edited.add(row);
+  }
+
+  /** Writes everything out, and says whether any queue was woken. Those in `busyQueueIds` need no waking. */
+  async save(busyQueueIds: ReadonlySet<number> = new Set()): Promise<boolean> {
+    const wakeAt = new Map<number, number>();
+    for (const row of this.#newlyQueued) {
+      if (row.readyAt === null) continue;
+      row.queueId ??= await this.#queueOf(row);
+      if (!busyQueueIds.has(row.queueId))
+        wakeAt.set(row.queueId, Math.min(wakeAt.get(row.queueId) ?? Infinity, row.readyAt));
+    }
+    await this.#tx.update(
+      "urls",
+      "id",
+      [...this.#edited].map(({ url: _, ...row }) => row),
+    );
+    await this.#tx.update(
+      "pages",
+      "urlId",
+      [...this.#moved].map(({ id, siteId }) => ({ urlId: id, siteId })),
+    );
+    for (const [queueId, at] of wakeAt) await wakeQueue(this.#tx, queueId, at);
+    await this.#tallies.save(this.#tx);
+    this.#edited.clear();
+    this.#moved.clear();
+    this.#newlyQueued.clear();
+    return wakeAt.size > 0;
+  }
+
+  #queueOf({ siteId, url }: Pick<UrlRow, "siteId" | "url">): Promise<number> {
+    const host = hostOf(url);
+    return getOrAdd(this.#queueIds, `${siteId} ${host}`, () => ensureQueue(this.#tx, siteId, host));
+  }
+}
