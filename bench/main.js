@@ -1,8 +1,9 @@
 // npm run bench [-- WORKLOAD...]. docs/performance.md has the method. All traffic stays on loopback.
 import { isolateFromNetwork } from "./isolate.js";
 import { manual } from "./manual.js";
+import { queued } from "./queued.js";
 
-const WORKLOADS = { manual };
+const WORKLOADS = { manual, queued };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
 const unknown = names.find((name) => !(name in WORKLOADS));

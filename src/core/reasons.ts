@@ -13,7 +13,7 @@ export const REASONS = {
   "trap-pattern": "many addresses like it brought nothing new",
   "session-id": "it is another address with a session id added",
   "robots-disallowed": "robots.txt disallows it",
-  "private-address": "its host has a private address that the operator did not name",
+  "private-address": "its host has a private address; name its origin as a seed, or use --allow-net",
 
   // Decided from the response
   redirect: "it redirects to another address",

@@ -47,7 +47,7 @@ export class Prober {
     const { context, profile } = this.#visitor;
     const honest = { errorPage: null, conclusive: true };
     // The name tells a webmaster who finds it in a log what it was for.
-    const name = `freshet-404-check-${randomBytes(5).toString("hex")}`;
+    const name = `freshet-probe-${randomBytes(5).toString("hex")}`;
     let url = directory + name;
     for (let hops = 0; hops <= MOST_HOPS; hops++) {
       if ((await this.#robots.permission(url)) !== "allowed") break;

@@ -21,7 +21,8 @@ export interface SavedTraps {
   accounts: [string, Account][];
 }
 
-const WASTE_ALLOWED = 60;
+const WASTE_ALLOWED = 70;
+const WASTE_ALLOWED_IN_SPENT_FAMILY = 15;
 const SLIGHT_WASTE = 0.05;
 const RETRY_AFTER_MS = 7 * DAY;
 const REMEMBERED_LINES = 1024;
@@ -59,7 +60,7 @@ export class TrapMemory {
     const harmless = discovered.length === 0 && novelty !== "copy" && !shape.dated;
     const waste = harmless ? 0 : useful ? SLIGHT_WASTE : 1;
 
-    for (const key of new Set([shape.shape, shape.family])) {
+    for (const key of accountsOf(shape)) {
       const account = this.#accounts.get(key) ?? { wasted: 0, useful: false, wastedAt: now };
       this.#accounts.delete(key);
       this.#accounts.set(key, {
@@ -73,16 +74,14 @@ export class TrapMemory {
   /** Why a URL that was never fetched is not worth a request; null if it is. */
   refusalOf(url: string, backing: number, now: number): Refusal | null {
     if (backing === BACKING.listed) return null;
-    const { shape, family, multipliable } = shapeOf(url);
-    if (backing === BACKING.linked && !multipliable) return null;
+    const kind = shapeOf(url);
+    if (backing === BACKING.linked && !kind.multipliable) return null;
 
-    const spent = [shape, family].find((key) => this.#isSpent(key, now));
+    const spent = accountsOf(kind).find((key) => this.#isSpent(key, now));
     if (spent === undefined) return null;
-    if (spent !== shape) {
-      // Within a spent family, a shape keeps its place by its own record, or gets two tries on a real page's word.
-      const own = this.#accounts.get(shape);
-      if (own?.useful || (backing === BACKING.linked && (own?.wasted ?? 0) < 2)) return null;
-    }
+    // Within a spent family, a shape keeps its place by its own record, or gets two tries on a real page's word.
+    const { useful = false, wasted = 0 } = this.#accounts.get(kind.shape) ?? {};
+    if (wasted < (useful ? WASTE_ALLOWED_IN_SPENT_FAMILY : backing === BACKING.linked ? 2 : 0)) return null;
     return { reason: "trap-pattern", detail: `${WASTE_ALLOWED} requests in a row like ${spent} brought nothing new` };
   }
 
@@ -109,4 +108,9 @@ export class TrapMemory {
     this.#lines.add(hash);
     return !known;
   }
+}
+
+/** Narrowest first. Paths that grow can do so under any directory, so all deep ones share a last account. */
+function accountsOf({ shape, family, isDeep }: UrlShape): string[] {
+  return [...new Set([shape, family, ...(isDeep ? ["/*/*/**"] : [])])];
 }

@@ -9,6 +9,8 @@ export interface UrlShape {
   /** Whether it has a query or a token, which can be multiplied without any new page behind them. */
   multipliable: boolean;
   dated: boolean;
+  /** Three directories down, or more. */
+  isDeep: boolean;
 }
 
 const PAGINATION = /^(page|paged|pg|p|offset|start)$/i;
@@ -26,13 +28,19 @@ export function shapeOf(url: string): UrlShape {
     const stem = `/${blanked.join("/")}?`;
     const shape = stem + names.join("&");
     // Plain pagination keeps its own account, so that filters beside it cannot use it up.
-    return { shape, family: PAGINATION.test(names.join()) ? shape : `${stem}*`, multipliable: true, dated };
+    return {
+      shape,
+      family: PAGINATION.test(names.join()) ? shape : `${stem}*`,
+      multipliable: true,
+      dated,
+      isDeep: false,
+    };
   }
   // A last segment of words is a page's own name; one with numbers is a template.
   const last = blanked.pop() ?? "";
   const shape = `/${[...blanked, last.includes("#") ? last : "*"].join("/")}`;
   const family = blanked.length > 0 ? `/${blanked[0]}/**` : shape;
-  return { shape, family, multipliable: segments.some(isToken), dated };
+  return { shape, family, multipliable: segments.some(isToken), dated, isDeep: segments.length > 3 };
 }
 
 /** Whether it looks generated, like a session id, rather than chosen by a person. */

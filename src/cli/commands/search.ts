@@ -12,13 +12,16 @@ export function searchCommand(program: Command): void {
     // So that -word is part of the query.
     .allowUnknownOption();
 
-  command.action((words: string[], { limit }: { limit: number }) =>
-    withFreshet(command, { create: false }, async ({ freshet, json }) => {
+  command.action((words: string[], { limit }: { limit: number }) => {
+    const unknown = words.find((word) => /^--\S+$/.test(word));
+    if (unknown && !process.argv.includes("--"))
+      command.error(`error: unknown option '${unknown}'. To search for it, put -- first.`);
+    return withFreshet(command, { create: false }, async ({ freshet, json }) => {
       const hits = await freshet.search(words.join(" "), { limit });
       for (const hit of hits) await print(json ? jsonLine(hit) : hitLines(hit).join("\n"));
       if (hits.length === 0 && !json) tell(`No page matches: ${words.join(" ")}`);
-    }),
-  );
+    });
+  });
 }
 
 export function hitLines({ url, title, snippet, highlights, similar }: SearchHit): string[] {

@@ -1,0 +1,75 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readConfigFile } from "../../src/engine/config-file.ts";
+import { Configuration } from "../../src/engine/configuration.ts";
+import { scratchFolder } from "../support/crawler.ts";
+
+function read(content) {
+  const path = join(scratchFolder(), "freshet.yaml");
+  writeFileSync(path, content);
+  return readConfigFile(path, { KEY: "from-env" });
+}
+
+const CLEAN =
+  "delay: 1.5s\nperHost: 2\nsites:\n  - url: docs.example.com/café/\n    exclude: /old/\n    maxBody: 2MB\n";
+
+test.each([
+  ["as it is", CLEAN],
+  ["with a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["in UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
+  ["in windows-1252", Buffer.from(CLEAN, "latin1")],
+  [
+    "with names written like flags, and one left blank",
+    `${CLEAN.replace("perHost", "per-host").replace("maxBody", "max_body")}contact:\n`,
+  ],
+])("a file is read %s", async (_, content) => {
+  expect(await read(content)).toEqual({
+    delay: 1500,
+    perHost: 2,
+    sites: [{ url: "https://docs.example.com/caf%C3%A9/", exclude: ["/old/"], maxBody: 2 * 1024 * 1024 }],
+  });
+});
+
+test.each(["", "# Nothing yet\n"])("an empty file has no settings: %j", async (content) => {
+  expect(await read(content)).toEqual({});
+});
+
+test.each([
+  ["delay: 1s\ndelya: 2s", /line 2: delya: there is no such setting/],
+  ["sites:\n  - url: a.example\n    delay: 5", /line 3: delay: expected a duration .* but got "5"/],
+  ["sites:\n  - scope: host", /line 2: url: expected the site's address/],
+  ["sites:\n  - url: a.example\n    exclude:\n      - *.pdf", /line 4: a value that starts with \* needs quotes/],
+  ["sites:\n\t- url: a.example", /line 2: Tabs are not allowed/],
+  [`\n\ncontact: \${MISSING}`, /line 3: the environment variable MISSING is not set/],
+  ["https://a.example/", /expected settings/],
+])("a mistake is named with its line: %j", async (content, message) => {
+  await expect(read(content)).rejects.toThrow(message);
+});
+
+test.each([
+  "sites:\n  - url: https://me:hunter2@a.example/",
+  "sites:\n  - url: a.example\n    auth: { username: me, pasword: hunter2 }",
+  "sites:\n  - url: a.example\n    auth: { username: me, password: *hunter2 }",
+  "sites:\n  - url: a.example\n    auth:\n      token: !hunter2",
+  'sites:\n  - url: a.example\n    headers: { X-Key: "hunter2\\r\\nEvil: 1" }',
+  'sites:\n  - url: a.example\n    headers: { X-Key: "hunter2 }',
+])("no message shows a secret: %j", async (content) => {
+  const error = await read(content).catch((error) => error);
+  expect(error.message).toMatch(/line \d/);
+  expect(error.message).not.toContain("hunter2");
+});
+
+test("a site's settings beat the file's general ones, and a later layer beats both", async () => {
+  const file = await read(
+    `delay: 1s\nperHost: 2\nsites:\n  - url: a.example\n    delay: 2s\n    headers: { x-api_key: "\${KEY}" }`,
+  );
+  const configuration = new Configuration([file]);
+  expect(configuration.profileOf("https://a.example/docs/", {})).toMatchObject({
+    delayMs: 2000,
+    perHost: 2,
+    secret: { origin: "https://a.example", headers: { "x-api_key": "from-env" } },
+  });
+  expect(configuration.profileOf("http://a.example/", {})).toMatchObject({ delayMs: 1000, secret: null });
+  expect(configuration.with({ delay: 3000 }).profileOf("https://a.example/", {}).delayMs).toBe(3000);
+});

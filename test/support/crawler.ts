@@ -1,0 +1,67 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { Freshet } from "../../src/index.ts";
+import { fastClock } from "./clock.ts";
+import { serve } from "./web.ts";
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "freshet-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+/** A test web, and a crawler with a new store that can reach nothing else. Both keep the same fast time. */
+export async function setUp(routes, { speed = 10, etags = false, ...settings } = {}) {
+  const clock = fastClock(speed);
+  const web = await serve(routes, { clock, etags });
+  const db = join(scratchFolder(), "test.db");
+  const notices = [];
+
+  const open = async (more = {}) => {
+    const opened = await Freshet.open({
+      db,
+      clock,
+      delay: 0,
+      lease: "1000d",
+      resolve: ["*=127.0.0.1"],
+      ...settings,
+      ...more,
+    });
+    onTestFinished(() => opened.close());
+    return opened;
+  };
+  const freshet = await open();
+  const toPath = (url) => url.replace(web.url(""), "");
+  let cursor = 0;
+
+  return {
+    clock,
+    web,
+    db,
+    open,
+    freshet,
+    notices,
+    crawl: (seeds = "/", options = {}) =>
+      freshet.crawl(
+        [seeds].flat().map((seed) => (seed.startsWith("/") ? web.url(seed) : seed)),
+        { onNotice: (notice) => notices.push(notice), ...options },
+      ),
+    inspect: (path, host?) => freshet.inspect(web.url(path, host)),
+    /** Sorted. Those of the main host are given as paths. */
+    indexed: async () => (await collect(freshet.pages())).map(({ url }) => toPath(url)).sort(),
+    /** Since the last call, sorted, as "added /path". */
+    async news() {
+      const changes = await collect(freshet.changes({ since: cursor }));
+      cursor = changes.at(-1)?.cursor ?? cursor;
+      return changes.map(({ type, url }) => `${type.replace("page.", "")} ${toPath(url)}`).sort();
+    },
+  };
+}
