@@ -1,0 +1,101 @@
+// Finds the price at which the pages ask for as many visits as the budget allows.
+import { DAY, SECOND } from "../../core/duration.ts";
+import { DEEP_WINDOW, FIRST_DEEP_FROM, worthwhileWaitMs } from "./due.ts";
+import { clamp, FRESH_SHARE, type Intervals, scaledDayMs } from "./limits.ts";
+import { outlookOf } from "./outlook.ts";
+import type { Pacer } from "./pacer.ts";
+import type { Belief } from "./paces.ts";
+
+/** `solvePrice` needs no more pages than this. */
+export const PRICE_SAMPLE_SIZE = 2000;
+
+/** The plan aims to use up saved visits, or work off late ones, within this part of a day. */
+const CATCH_UP_DAYS = 0.5;
+const LEAST_EFFORT = 0.5;
+const MOST_EFFORT = 1.5;
+
+/** A price that has moved by less than this factor changes no wait by more than a fifth or so. */
+const RETIME_FACTOR = 1.5;
+
+export interface BudgetState {
+  knownPages: number;
+  budgetPerDay: number;
+  /** Pages past their due time that are waiting only for budget. */
+  overdue: number;
+  /** As `allowance` left it, before `spend`. */
+  pacer: Pacer | null;
+}
+
+/** A quarter of the pages and at least 1,000, a day; more in proportion when the deep interval is under 30 days. */
+export function defaultBudget(knownPages: number, intervals: Intervals): number {
+  return Math.ceil(Math.max(knownPages / 4, 1000) * Math.max(DAY / scaledDayMs(intervals), 1));
+}
+
+/** The least daily budget that visits every page within the deep interval while the fresh lane takes its share. */
+export function budgetForDeepCrawl(knownPages: number, { deepMs }: Intervals): number {
+  const roundMs = (DEEP_WINDOW.to - FIRST_DEEP_FROM) * deepMs;
+  return Math.ceil((knownPages * DAY) / roundMs / (1 - FRESH_SHARE));
+}
+
+/** `sample` is drawn evenly from the known pages. The price is positive and finite. */
+export function solvePrice(
+  sample: readonly { belief: Belief; importance: number }[],
+  state: BudgetState,
+  intervals: Intervals,
+): number {
+  const pages = sample.map(({ belief, importance }) => ({ outlook: outlookOf(belief), importance }));
+  const plannedPerDay = state.budgetPerDay * effortOf(state, intervals);
+  const deepWaitMs = ((DEEP_WINDOW.from + DEEP_WINDOW.to) / 2) * intervals.deepMs;
+  const scale = (DAY * state.knownPages) / Math.max(sample.length, 1);
+
+  const isAffordable = (price: number) => {
+    let fresh = 0;
+    let deep = 0;
+    for (const { outlook, importance } of pages) {
+      const waitMs = worthwhileWaitMs(outlook, importance, price, intervals);
+      if (waitMs < deepWaitMs) fresh += scale / waitMs;
+      else deep += scale / deepWaitMs;
+    }
+    return fresh <= Math.max(plannedPerDay - deep, FRESH_SHARE * plannedPerDay);
+  };
+  // From where the least page may be visited at the shortest interval, to where the greatest waits for the deep crawl.
+  return lowestWhere(isAffordable, Math.max(intervals.minMs, 1) ** 2 / 1e3, intervals.deepMs ** 2 * 1e6);
+}
+
+/** The plan as a multiple of the budget. It makes up for whatever the sample and the estimates get wrong. */
+function effortOf({ budgetPerDay, overdue, pacer }: BudgetState, intervals: Intervals): number {
+  const catchUpMs = Math.max(CATCH_UP_DAYS * scaledDayMs(intervals), 2 * repriceEveryMs(intervals));
+  const visitsMeanwhile = Math.max((budgetPerDay * catchUpMs) / DAY, 1);
+  return clamp(1 + ((pacer?.tokens ?? 0) - overdue) / visitsMeanwhile, LEAST_EFFORT, MOST_EFFORT);
+}
+
+/** To within 1%, by bisection. */
+function lowestWhere(holds: (value: number) => boolean, least: number, most: number): number {
+  if (holds(least)) return least;
+  let low = least;
+  let high = most;
+  while (high > low * 1.01) {
+    const middle = Math.sqrt(low * high);
+    if (holds(middle)) high = middle;
+    else low = middle;
+  }
+  return high;
+}
+
+export function repriceEveryMs(intervals: Intervals): number {
+  return Math.max(scaledDayMs(intervals) / 8, SECOND);
+}
+
+/** Whether every page's due time should be worked out again, which takes a scan of them all. */
+export function shouldRetime(
+  priceAtLastRetiming: number | null,
+  price: number,
+  msSinceLastRetiming: number,
+  intervals: Intervals,
+): boolean {
+  if (priceAtLastRetiming === null) return true;
+  const drift = Math.abs(Math.log(price / priceAtLastRetiming)) / Math.log(RETIME_FACTOR);
+  const days = msSinceLastRetiming / scaledDayMs(intervals);
+  // Importance and directories move on even when the price does not. The further it has moved, the sooner.
+  return days >= 7 || (drift >= 1 && drift * days >= 1);
+}

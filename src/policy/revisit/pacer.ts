@@ -1,0 +1,47 @@
+// A token bucket. In any period, visits never pass that period's budget by more than one burst.
+import { DAY, HOUR, SECOND } from "../../core/duration.ts";
+import { clamp, FRESH_SHARE, type Intervals, type Lane, scaledDayMs } from "./limits.ts";
+
+/** Plain JSON. */
+export interface Pacer {
+  /** Visits that may be made now. */
+  tokens: number;
+  filledAt: number;
+  /** The fraction of a visit that the fresh lane is owed, so that it gets its share of single visits too. */
+  freshCredit: number;
+}
+
+export function emptyPacer(now: number): Pacer {
+  return { tokens: 0, filledAt: now, freshCredit: 0 };
+}
+
+/** Two hours keep a day within a tenth of its budget. Less than two of a worker's ticks would waste budget. */
+export function workerBurstMs(intervals: Intervals): number {
+  return clamp(scaledDayMs(intervals) / 12, 2 * SECOND, 2 * HOUR);
+}
+
+/** How many visits may be made now. Up to `burstMs` of unused budget is saved; a null pacer has saved it all. */
+export function allowance(
+  pacer: Pacer | null,
+  { budgetPerDay, burstMs, now }: { budgetPerDay: number; burstMs: number; now: number },
+): { pacer: Pacer; visits: number } {
+  // However small the budget, it must be able to add up to a visit.
+  const capacity = budgetPerDay > 0 ? Math.max((budgetPerDay * burstMs) / DAY, 1) : 0;
+  const saved = pacer ? pacer.tokens + (budgetPerDay * Math.max(now - pacer.filledAt, 0)) / DAY : capacity;
+  const tokens = Math.min(saved, capacity);
+  return { pacer: { tokens, filledAt: now, freshCredit: pacer?.freshCredit ?? 0 }, visits: Math.floor(tokens) };
+}
+
+/** Shares out up to `visits` among the pages due. The deep lane goes first, but for the fresh lane's share. */
+export function spend(
+  pacer: Pacer,
+  due: Record<Lane, number>,
+  visits: number,
+): { pacer: Pacer } & Record<Lane, number> {
+  const total = Math.min(visits, due.deep + due.fresh);
+  const owed = pacer.freshCredit + total * FRESH_SHARE;
+  const fresh = clamp(Math.max(Math.floor(owed), total - due.deep), 0, Math.min(due.fresh, total));
+  // A lane with nothing due saves up no claim on the other.
+  const freshCredit = fresh < due.fresh ? Math.max(owed - fresh, 0) : 0;
+  return { pacer: { ...pacer, tokens: pacer.tokens - total, freshCredit }, deep: total - fresh, fresh };
+}

@@ -1,0 +1,56 @@
+// A page is taken to change at random (a Poisson process), at one of a fixed ladder of paces.
+import { sum } from "../../core/collections.ts";
+import type { Intervals } from "./limits.ts";
+
+export const PACE_STEP = 2.5;
+
+/** Mean times between changes, from 50 ms to 14 years. Stored bytes follow this ladder, so it must not change. */
+export const PERIODS_MS: readonly number[] = Array.from({ length: 26 }, (_, rung) => 50 * PACE_STEP ** rung);
+
+/** The probability of each pace in `PERIODS_MS`. */
+export type Belief = readonly number[];
+
+/** A page that changes once in this many deep intervals is as good as static. */
+const STATIC_AFTER = 200;
+
+/** Slow pages are commoner than fast ones: a pace's weight is its period to this power. */
+const SLOW_BIAS = 0.3;
+
+const WEIGHTS = PERIODS_MS.map((periodMs) => periodMs ** SLOW_BIAS);
+
+/** What to expect of a page of which nothing is known, over the paces that these intervals can tell apart. */
+export function uninformedBelief({ minMs, deepMs }: Intervals): Belief {
+  const fastest = rungOf(minMs);
+  const slowest = rungOf(deepMs * STATIC_AFTER);
+  return normalized(WEIGHTS.map((weight, rung) => (rung >= fastest && rung <= slowest ? weight : 0)));
+}
+
+/** The slowest pace whose period is within `ms`, or failing that the fastest of all. */
+function rungOf(ms: number): number {
+  return Math.max(
+    PERIODS_MS.findLastIndex((periodMs) => periodMs <= ms),
+    0,
+  );
+}
+
+export function normalized(weights: readonly number[]): Belief {
+  const total = sum(weights);
+  return weights.map((weight) => weight / total);
+}
+
+/** `share` of the way from one belief to another. */
+export function blend(from: Belief, to: Belief, share: number): Belief {
+  return from.map((chance, rung) => chance + share * ((to[rung] ?? 0) - chance));
+}
+
+/** The mean of a quantity that has one value for each pace. */
+export function expected(belief: Belief, values: readonly number[]): number {
+  let mean = 0;
+  for (let rung = 0; rung < belief.length; rung++) mean += (belief[rung] ?? 0) * (values[rung] ?? 0);
+  return mean;
+}
+
+/** For each pace, the chance of at least one change in this time. */
+export function changeChances(elapsedMs: number): number[] {
+  return PERIODS_MS.map((periodMs) => -Math.expm1(-Math.max(elapsedMs, 0) / periodMs));
+}
