@@ -1,0 +1,111 @@
+import { createWriteStream } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import { formatDuration, HOUR, parseDuration } from "../../core/duration.ts";
+import { FreshetError, messageOf } from "../../core/errors.ts";
+import { type Score, scoreVisits, type Visits, WARM_UP_SHARE } from "../../engine/simulation/score.ts";
+import { policyVisits, type Run, uniformVisits } from "../../engine/simulation/simulate.ts";
+import { readTrace, type TracedPage } from "../../engine/simulation/trace.ts";
+import { budgetForDeepCrawl } from "../../policy/revisit/budget.ts";
+import { DEFAULT_INTERVALS } from "../../policy/revisit/limits.ts";
+import { count, jsonLine, print, table, tell } from "../terminal.ts";
+
+interface Flags {
+  trace: string;
+  days: number;
+  budget: number;
+  visits?: string;
+  minInterval?: number;
+  deepInterval?: number;
+  json?: boolean;
+}
+
+export function simulateCommand(program: Command): void {
+  const command = program
+    .command("simulate")
+    .description("replay a trace of changes through the revisit policy")
+    .requiredOption("--trace <file>", 'a line a page: {"url", "importance", "changes": [hour, ...]}')
+    .requiredOption("--days <n>", "how long to run", positiveNumber)
+    .requiredOption("--budget <n>", "fetches a day", positiveNumber)
+    .option("--visits <file>", 'write a line a fetch: {"url", "hour"}')
+    .option("--min-interval <duration>", "no page is revisited sooner (default: 5m)", positiveDuration)
+    .option("--deep-interval <duration>", "every page is visited within this (default: 30d)", positiveDuration);
+
+  command.action(async () => {
+    const flags = command.optsWithGlobals<Flags>();
+    const run = runOf(flags);
+    if (flags.visits !== undefined && resolve(flags.visits) === resolve(flags.trace)) {
+      throw new FreshetError("usage", `${flags.visits} is the trace. Name another file with --visits.`);
+    }
+    const pages = await readTrace(flags.trace);
+    const needed = budgetForDeepCrawl(pages.length, run.intervals);
+    if (run.budgetPerDay < needed) {
+      const deep = formatDuration(run.intervals.deepMs);
+      tell(`To be sure of visiting every page within ${deep}, the budget must be ${count(needed)}.`);
+    }
+
+    const visits = policyVisits(pages, run);
+    if (flags.visits !== undefined) await writeVisits(flags.visits, pages, visits);
+    const scores = [
+      { policy: "freshet", ...scoreVisits(pages, visits, run.days) },
+      { policy: "uniform", ...scoreVisits(pages, uniformVisits(pages, run), run.days) },
+    ];
+    await print((flags.json ? scores.map(jsonLine) : reportLines(pages.length, run, scores)).join("\n"));
+  });
+}
+
+function runOf({ days, budget, minInterval, deepInterval }: Flags): Run {
+  const intervals = { minMs: minInterval ?? DEFAULT_INTERVALS.minMs, deepMs: deepInterval ?? DEFAULT_INTERVALS.deepMs };
+  if (intervals.minMs >= intervals.deepMs) {
+    const [min, deep] = [intervals.minMs, intervals.deepMs].map(formatDuration);
+    throw new FreshetError("usage", `--min-interval (${min}) must be shorter than --deep-interval (${deep}).`);
+  }
+  return { days, budgetPerDay: budget, intervals };
+}
+
+function reportLines(pages: number, { days, budgetPerDay }: Run, scores: (Score & { policy: string })[]): string[] {
+  const warmUp = formatDuration(days * 24 * HOUR * WARM_UP_SHARE);
+  return [
+    `${count(pages, "page")} for ${count(days, "day")}, on a budget of ${count(budgetPerDay)} a day.`,
+    `Age and freshness are weighted by importance, after a warm-up of ${warmUp}.`,
+    "",
+    ...table([
+      ["Policy", "Age (hours)", "Freshness", "Fetches", "Longest gap (days)", "Busiest day"],
+      ...scores.map((score) => [
+        score.policy,
+        score.ageHours.toFixed(2),
+        score.freshness.toFixed(3),
+        count(score.fetches),
+        score.longestGapDays.toFixed(1),
+        count(score.busiestDayFetches),
+      ]),
+    ]),
+  ];
+}
+
+async function writeVisits(path: string, pages: TracedPage[], visits: Visits): Promise<void> {
+  const fetches = pages.flatMap(({ url }, index) => (visits[index] ?? []).map((hour) => ({ url, hour })));
+  fetches.sort((a, b) => a.hour - b.hour);
+  function* lines() {
+    for (const fetch of fetches) yield `${jsonLine(fetch)}\n`;
+  }
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await pipeline(lines, createWriteStream(path));
+  } catch (error) {
+    throw new FreshetError("file", `Cannot write ${path}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function positiveNumber(text: string): number {
+  if (/^\d{1,9}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Expected a number above 0.");
+}
+
+function positiveDuration(text: string): number {
+  const ms = parseDuration(text);
+  if (!ms) throw new InvalidArgumentError("Expected a duration above 0 with a unit, such as 10s, 1h or 30d.");
+  return ms;
+}
