@@ -20,10 +20,15 @@ const XML_DECLARATION = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']/;
 const COMMENT_SCRIPT_OR_META = /<!--.*?(?:-->|$)|<script\b.*?(?:<\/script|$)|(<meta[\s/][^<>]*>)/gis;
 const MARKUP = /<(script|style)\b.*?(?:<\/\1|$)|<[^<>]*>/gis;
 
-/** Decodes a page. `encoding` is the WHATWG name of the encoding that was used. */
-export function decodeHtml(bytes: Uint8Array, contentType = ""): { html: string; encoding: string } {
+/** A page as valid UTF-8 with no byte order mark. `encoding` is the WHATWG name of the encoding that it was in. */
+export function toUtf8(bytes: Uint8Array, contentType = ""): { utf8: Buffer; encoding: string } {
   const encoding = detectEncoding(bytes, contentType);
-  return { html: legacyHookDecode(bytes, encoding.toLowerCase()), encoding };
+  const isReady =
+    encoding === "UTF-8" ? isUtf8(bytes) && !getBOMEncoding(bytes) : encoding === DEFAULT_ENCODING && isAscii(bytes);
+  const utf8 = isReady
+    ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+    : Buffer.from(legacyHookDecode(bytes, encoding.toLowerCase()));
+  return { utf8, encoding };
 }
 
 /** Trusts the byte order mark, then the header, then what the page declares, then a guess. */

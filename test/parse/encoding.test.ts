@@ -1,9 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { decodeHtml, detectEncoding } from "../../src/parse/encoding.ts";
+import { detectEncoding, toUtf8 } from "../../src/parse/encoding.ts";
 import { extractPage } from "../../src/parse/html/extract-page.ts";
 
 const bytes = (text: string) => Buffer.from(text, "latin1");
 const PADDING = `<!--${"x".repeat(2000)}-->`;
+
+function decodeHtml(page: Uint8Array, contentType?: string) {
+  const { utf8, encoding } = toUtf8(page, contentType);
+  return { html: utf8.toString(), encoding };
+}
 
 describe("detectEncoding", () => {
   test.each([
@@ -37,6 +42,11 @@ describe("decoding", () => {
 
   test("reads UTF-16 by its byte order mark", () => {
     expect(decodeHtml(Buffer.from("\uFEFFмир", "utf16le"))).toEqual({ html: "мир", encoding: "UTF-16LE" });
+  });
+
+  test("drops the mark from UTF-8, and mends its bad bytes", () => {
+    expect(toUtf8(Buffer.from("\uFEFFмир")).utf8).toEqual(Buffer.from("мир"));
+    expect(toUtf8(bytes("a\xC2"), "text/html; charset=utf-8").utf8).toEqual(Buffer.from("a\uFFFD"));
   });
 
   test("guesses an undeclared legacy encoding", () => {

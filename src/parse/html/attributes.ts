@@ -12,6 +12,8 @@ export type AttributeName = (typeof NAMES)[number];
 /** Names and their values in turn. Far cheaper to build than a map, and as quick to search. */
 export type Attributes = readonly string[];
 
+export const NO_ATTRIBUTES: Attributes = [];
+
 export const ATTRIBUTE_NAMES = new NameTable(NAMES.map((name) => [name, name]));
 
 export function attributeOf(attributes: Attributes, name: AttributeName): string | null {

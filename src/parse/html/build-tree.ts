@@ -1,12 +1,23 @@
-import type { Attributes } from "./attributes.ts";
-import { collapseSpace } from "./characters.ts";
+import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
 import type { Declarations } from "./declarations.ts";
 import { type Frame, OpenElements } from "./open-elements.ts";
 import { type Tag, tagNamed } from "./tags.ts";
-import { type TokenSink, tokenize } from "./tokenize.ts";
+import { type TextMode, type TokenSink, tokenize } from "./tokenize.ts";
 import { Element, type Tree } from "./tree.ts";
 
-const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"];
+const BODY = tagNamed("body");
+const DD = tagNamed("dd");
+const DT = tagNamed("dt");
+const LI = tagNamed("li");
+const NOSCRIPT = tagNamed("noscript");
+const P = tagNamed("p");
+const SELECT = tagNamed("select");
+const TABLE = tagNamed("table");
+const TBODY = tagNamed("tbody");
+const TEMPLATE = tagNamed("template");
+const THEAD = tagNamed("thead");
+const TR = tagNamed("tr");
+const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"].map(tagNamed);
 /** A formatting tag this deep, inside another of its name, was left open by its author and adds nothing. */
 const FORMATTING_DEPTH = 64;
 /** From here up lie the Chinese, Japanese and Korean scripts, in which a character says about three letters' worth. */
@@ -16,11 +27,11 @@ const FIRST_DENSE_CHARACTER = 0x2e80;
  * Reads a page in one pass, and reports its links and metadata to `declarations` on the way. Missing and
  * misplaced tags are mended by the HTML Standard's rules, as far as they affect text and its grouping.
  */
-export function buildTree(html: string, xhtml: boolean, declarations: Declarations): Tree {
-  const body = new Element(tagNamed("body"), [], null);
+export function buildTree(utf8: Buffer, xhtml: boolean, declarations: Declarations): Tree {
+  const body = new Element(BODY, NO_ATTRIBUTES, null);
   const tree = { body, nodes: [body], elements: [body] };
   const stack = new OpenElements(tree);
-  tokenize(html, xhtml, new TreeBuilder(tree, stack, declarations));
+  tokenize(utf8, xhtml, new TreeBuilder(tree, stack, declarations));
   stack.closeAll();
   return tree;
 }
@@ -48,7 +59,7 @@ class TreeBuilder implements TokenSink {
     const { stack } = this;
     const { name } = tag;
     if (tag.block || tag.formatting) this.leaveForeignContent();
-    if (this.inHead && !tag.metadata && !stack.top.unread && !stack.find("noscript")) this.inHead = false;
+    if (this.inHead && !tag.metadata && !stack.top.unread && !stack.find(NOSCRIPT)) this.inHead = false;
     if (attributes.length > 0) this.declare(name, attributes);
 
     if (name === "body" && this.inHead) {
@@ -56,8 +67,8 @@ class TreeBuilder implements TokenSink {
       this.inHead = false;
     }
     if (name === "html" || name === "head" || name === "body") return;
-    if (tag.tablePart && !stack.find("table")) return;
-    if (tag.formatting && stack.top.depth > FORMATTING_DEPTH && stack.find(name)) return;
+    if (tag.tablePart && !stack.find(TABLE)) return;
+    if (tag.formatting && stack.top.depth > FORMATTING_DEPTH && stack.find(tag)) return;
 
     this.closeImplied(tag);
     if (tag.empty || selfClosing) {
@@ -74,31 +85,32 @@ class TreeBuilder implements TokenSink {
     if (name === "a") this.link = null;
 
     if (name === stack.top.element.tag.name) stack.close(stack.top);
-    else if (name === "table" || name === "template") stack.close(stack.find(name));
-    else if (tag.tablePart) stack.close(stack.find(name, stack.find("table")?.depth));
+    else if (name === "table" || name === "template") stack.close(stack.find(tag));
+    else if (tag.tablePart) stack.close(stack.find(tag, stack.find(TABLE)?.depth));
     else if (tag.headingLevel) stack.close(this.openHeading());
     else {
-      const frame = stack.find(name, stack.top.scopeDepth);
+      const frame = stack.find(tag, stack.top.scopeDepth);
       if (!frame) {
-        if (name === "p" || name === "br") stack.append(tag, []);
+        if (name === "p" || name === "br") stack.append(tag, NO_ATTRIBUTES);
       } else if (tag.block || tag.unread || name === "noscript" || name === "button") stack.close(frame);
       else if (frame.depth > stack.top.blockDepth) stack.close(frame);
       else frame.ended = true;
     }
   }
 
-  wantsText(): boolean {
-    return !this.stack.top.unread || this.inTitle() || this.inLinkedData();
+  textMode(): TextMode {
+    const { unread, preformatted } = this.stack.top;
+    if (unread) return this.inTitle() || this.inLinkedData() ? "verbatim" : "skip";
+    return preformatted ? "verbatim" : "collapse";
   }
 
-  text(raw: string): void {
-    const { element, unread, preformatted } = this.stack.top;
+  text(text: string): void {
+    const { element, unread } = this.stack.top;
     if (unread) {
-      if (this.inTitle()) this.declarations.addTitle(element, raw);
-      else this.declarations.addLinkedData(raw);
+      if (this.inTitle()) this.declarations.addTitle(element, text);
+      else this.declarations.addLinkedData(text);
       return;
     }
-    const text = preformatted ? raw : collapseSpace(raw);
     this.tree.nodes.push(text);
     if (text === " " || text === "") return;
 
@@ -115,8 +127,8 @@ class TreeBuilder implements TokenSink {
 
   private declare(name: string, attributes: Attributes): void {
     const { stack } = this;
-    if (stack.top.unread && stack.find("template")) return;
-    if (name === "meta") this.declarations.addMeta(attributes, stack.find("noscript") !== null);
+    if (stack.top.unread && stack.find(TEMPLATE)) return;
+    if (name === "meta") this.declarations.addMeta(attributes, stack.find(NOSCRIPT) !== null);
     else this.declarations.addElement(name, attributes, this.inHead);
   }
 
@@ -135,7 +147,7 @@ class TreeBuilder implements TokenSink {
   }
 
   private openHeading(): Frame | null {
-    return HEADINGS.map((name) => this.stack.find(name, this.stack.top.scopeDepth)).find(Boolean) ?? null;
+    return HEADINGS.map((tag) => this.stack.find(tag, this.stack.top.scopeDepth)).find(Boolean) ?? null;
   }
 
   /** Closes the elements whose end tags this start tag implies. */
@@ -145,27 +157,27 @@ class TreeBuilder implements TokenSink {
     if (tag.tablePart) {
       this.closeTableParts(name);
     } else if (tag.block) {
-      if (name === "li") stack.close(stack.find("li", stack.top.itemScopeDepth));
+      if (name === "li") stack.close(stack.find(LI, stack.top.itemScopeDepth));
       if (name === "dd" || name === "dt") {
-        stack.close(stack.find("dd", stack.top.itemScopeDepth) ?? stack.find("dt", stack.top.itemScopeDepth));
+        stack.close(stack.find(DD, stack.top.itemScopeDepth) ?? stack.find(DT, stack.top.itemScopeDepth));
       }
-      if (name === "table") stack.close(stack.find("table", stack.top.scopeDepth));
-      stack.close(stack.find("p", stack.top.scopeDepth));
+      if (name === "table") stack.close(stack.find(TABLE, stack.top.scopeDepth));
+      stack.close(stack.find(P, stack.top.scopeDepth));
       if (tag.headingLevel && stack.top.element.tag.headingLevel) stack.close(stack.top);
     } else if (name === "a" || name === "button" || name === "option" || name === "optgroup") {
-      if (stack.find(name)) this.endTag(tag);
+      if (stack.find(tag)) this.endTag(tag);
     } else if (name === "input" || name === "textarea" || name === "select") {
-      stack.close(stack.find("select", stack.top.scopeDepth));
+      stack.close(stack.find(SELECT, stack.top.scopeDepth));
     }
   }
 
   private closeTableParts(name: string): void {
     const { stack } = this;
-    const table = stack.find("table")?.depth ?? 0;
+    const table = stack.find(TABLE)?.depth ?? 0;
     const isCell = name === "td" || name === "th";
-    const row = isCell ? stack.find("tr", table) : null;
-    const group = isCell || name === "tr" ? (stack.find("tbody", table) ?? stack.find("thead", table)) : null;
+    const row = isCell ? stack.find(TR, table) : null;
+    const group = isCell || name === "tr" ? (stack.find(TBODY, table) ?? stack.find(THEAD, table)) : null;
     stack.closeAbove((row ?? group)?.depth ?? table);
-    if (isCell && !row) stack.open(tagNamed("tr"), []);
+    if (isCell && !row) stack.open(TR, NO_ATTRIBUTES);
   }
 }

@@ -1,6 +1,6 @@
 import { normalizeUrl } from "../../core/url.ts";
 import { parseRobotsHeader } from "../directives.ts";
-import { decodeHtml, isXhtml } from "../encoding.ts";
+import { isXhtml, toUtf8 } from "../encoding.ts";
 import { buildTree } from "./build-tree.ts";
 import { tidyLine } from "./characters.ts";
 import { Declarations } from "./declarations.ts";
@@ -10,7 +10,7 @@ import { NoiseMask } from "./noise.ts";
 import { type Content, render } from "./render.ts";
 
 /** Raise this whenever the same bytes would give a different title, text, Markdown or stable text. */
-export const EXTRACTOR_VERSION = 1;
+export const EXTRACTOR_VERSION = 2;
 
 export interface ExtractOptions {
   /** The address that the page was fetched from, after redirects. */
@@ -50,9 +50,9 @@ export interface ExtractedPage {
  */
 export function extractPage(bytes: Uint8Array, options: ExtractOptions): ExtractedPage {
   const { url, contentType = "", agent = "Freshetbot" } = options;
-  const { html, encoding } = decodeHtml(bytes, contentType);
+  const { utf8, encoding } = toUtf8(bytes, contentType);
   const declared = new Declarations();
-  const tree = buildTree(html, isXhtml(contentType), declared);
+  const tree = buildTree(utf8, isXhtml(contentType), declared);
 
   const resolver = new LinkResolver(url, declared.base, encoding);
   const resolve = (href: string | null) => (href === null ? null : resolver.resolve(href));

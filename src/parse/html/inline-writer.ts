@@ -1,6 +1,7 @@
 const MARKDOWN_SYNTAX = /[\\`*[\]<|~]|&(?=#?\w{1,32};|#?\w{0,32}$)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;
 const MAYBE_SYNTAX = /[\\`*[\]<|~&_]/;
-const UNSAFE_IN_DESTINATION = /[\s()<>\\|`"]/g;
+const UNSAFE_IN_DESTINATION = /[\s()<>\\|`"]/;
+const EACH_UNSAFE_IN_DESTINATION = new RegExp(UNSAFE_IN_DESTINATION, "g");
 
 export interface Line {
   text: string;
@@ -14,7 +15,8 @@ function escapeMarkdown(text: string): string {
 }
 
 function destination(url: string): string {
-  return url.replace(UNSAFE_IN_DESTINATION, (unsafe) =>
+  if (!UNSAFE_IN_DESTINATION.test(url)) return url;
+  return url.replace(EACH_UNSAFE_IN_DESTINATION, (unsafe) =>
     unsafe === "(" ? "%28" : unsafe === ")" ? "%29" : encodeURIComponent(unsafe),
   );
 }
@@ -46,7 +48,7 @@ export class InlineWriter {
   /** Null while it equals `text`. */
   private stable: string | null = null;
   private spaceDue = false;
-  private afterExclamation = false;
+  private lastWords = "";
   private writtenLink: string | null = null;
   private writtenEmphasis = "";
   private pendingCode = "";
@@ -62,7 +64,9 @@ export class InlineWriter {
   /** Takes text whose white space is collapsed. */
   write(text: string): void {
     const words = text.trim();
-    if (words.length !== text.length && text[0] !== words[0]) this.spaceDue = true;
+    const spaces = text.length - words.length;
+    const spacesBefore = spaces === 0 ? 0 : text.length - text.trimStart().length;
+    if (spacesBefore > 0) this.spaceDue = true;
     if (words === "") return;
 
     const plain = this.spaceDue && this.text !== "" ? ` ${words}` : words;
@@ -73,8 +77,8 @@ export class InlineWriter {
     if (this.code > 0) this.pendingCode += words;
     else this.markdown += escapeMarkdown(words);
     this.text += plain;
-    this.afterExclamation = words.endsWith("!");
-    this.spaceDue = text[text.length - 1] !== words[words.length - 1];
+    this.lastWords = words;
+    this.spaceDue = spaces > spacesBefore;
   }
 
   image(url: string, description: string): void {
@@ -91,9 +95,9 @@ export class InlineWriter {
     if (this.writtenLink !== null) this.link = null;
     this.closeLink();
     const line = { text: this.text, markdown: this.markdown, stable: this.stable?.trim() ?? this.text };
-    this.text = this.markdown = "";
+    this.text = this.markdown = this.lastWords = "";
     this.stable = null;
-    this.spaceDue = this.afterExclamation = false;
+    this.spaceDue = false;
     return line;
   }
 
@@ -114,7 +118,7 @@ export class InlineWriter {
 
     if (linkChanges && this.link !== null) {
       // Straight after an exclamation mark, a link would read as an image.
-      if (this.afterExclamation && !this.spaceDue) this.markdown += " ";
+      if (!this.spaceDue && this.lastWords.endsWith("!")) this.markdown += " ";
       this.markdown += "[";
       this.writtenLink = this.link;
     }

@@ -2,7 +2,7 @@ import "@exodus/bytes/encoding.js";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 import { UnreadableError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { normalizeUrl } from "../../core/url.ts";
+import { normalizeUrl, originOf } from "../../core/url.ts";
 import type { Reference } from "./declarations.ts";
 
 export interface Link {
@@ -11,6 +11,8 @@ export interface Link {
   nofollow: boolean;
 }
 
+/** A path that is normal as it stands: no scheme, host, query, escape, or segment that starts with a dot. */
+const PLAIN_PATH = /^(?!\/\/|\.|.*\/\.)[\w./~-]+$/;
 const NON_ASCII_RUN = /[\u0080-\uFFFF]+/g;
 /** The URL Standard's special-query percent-encode set. */
 const QUERY_ESCAPES = " \"#'<>";
@@ -18,12 +20,15 @@ const QUERY_ESCAPES = " \"#'<>";
 /** Resolves a page's addresses as a browser would, each distinct one once. */
 export class LinkResolver {
   private readonly base: string;
+  /** The base up to the last slash of its path, normalised. */
+  private readonly directory: string | null;
   /** Null where queries are sent as UTF-8. */
   private readonly queryEncoding: string | null;
   private readonly resolved = new Map<string, string | null>();
 
   constructor(pageUrl: string, baseHref: string | null, encoding: string) {
     this.base = baseUrl(pageUrl, baseHref);
+    this.directory = normalizeUrl(".", this.base);
     this.queryEncoding = encoding.startsWith("UTF-") || encoding === "replacement" ? null : encoding;
   }
 
@@ -34,7 +39,7 @@ export class LinkResolver {
     const target = hash < 0 ? href : href.slice(0, href[hash - 1] === " " ? hash + 1 : hash);
     let url = this.resolved.get(target);
     if (url === undefined) {
-      url = normalizeUrl(this.encodeQuery(target), this.base);
+      url = this.resolvePlainPath(target) ?? normalizeUrl(this.encodeQuery(target), this.base);
       this.resolved.set(target, url);
     }
     return url;
@@ -61,6 +66,12 @@ export class LinkResolver {
       }
     }
     return [...links.values()];
+  }
+
+  /** Most links need only be joined to the base, which costs a fraction of parsing them. */
+  private resolvePlainPath(href: string): string | null {
+    if (this.directory === null || !PLAIN_PATH.test(href)) return null;
+    return (href.startsWith("/") ? originOf(this.directory) : this.directory) + href;
   }
 
   /** A path is always sent as UTF-8, but a query in the page's own encoding. */

@@ -1,7 +1,7 @@
 import { dropChrome } from "./chrome.ts";
 import type { Declarations } from "./declarations.ts";
 import { dropLinkBlocks } from "./link-blocks.ts";
-import { isProseLine, LEAST_BODY_PROSE, measure } from "./measure.ts";
+import { isProseLine, LEAST_BODY_PROSE, measure, remeasure } from "./measure.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { childrenOf, type Element, type Tree } from "./tree.ts";
 import type { Hint } from "./vocabulary.ts";
@@ -23,7 +23,7 @@ export function chooseContent(tree: Tree, declared: Declarations): Selection {
   measure(tree);
   const outline = outlineOf(tree, declared);
   const hints = dropChrome(tree, outline);
-  measure(tree);
+  remeasure(tree);
 
   const { headline } = outline;
   const region = regionOf(tree.body, outline);

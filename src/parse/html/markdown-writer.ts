@@ -1,10 +1,11 @@
-import { fenceFor } from "./inline-writer.ts";
+import { fenceFor, type Line } from "./inline-writer.ts";
 
 /** Deeper lists and quotations are written at this depth, or indentation would grow with the square of the input. */
 const DEEPEST_INDENT = 12;
 /** Spans are honoured in this many columns, for the same reason. */
 const WIDEST_SPAN = 32;
 const BLOCK_SYNTAX = /^(?:[#>+=-]|\d{1,9}[.)](?= |$))/;
+const MAY_START_BLOCK = /^[#>+=\d-]/;
 
 interface Container {
   /** Starts its first line. Null once that is written. */
@@ -41,9 +42,9 @@ export class MarkdownWriter {
   }
 
   /** `broken` says that a line break ended it, so the next line belongs to the same paragraph. */
-  paragraph(markdown: string, broken: boolean): void {
-    const escaped = markdown.replace(BLOCK_SYNTAX, (syntax) => `${syntax.slice(0, -1)}\\${syntax.slice(-1)}`);
-    this.block([escaped], this.previous === "broken-line");
+  paragraph({ text, markdown }: Line, broken: boolean): void {
+    // Looking at the Markdown would make the engine join its pieces now, and copy them again at the end.
+    this.block([MAY_START_BLOCK.test(text) ? escapeBlockSyntax(markdown) : markdown], this.previous === "broken-line");
     if (broken) this.previous = "broken-line";
   }
 
@@ -100,6 +101,10 @@ export class MarkdownWriter {
     }
     return prefix;
   }
+}
+
+function escapeBlockSyntax(markdown: string): string {
+  return markdown.replace(BLOCK_SYNTAX, (syntax) => `${syntax.slice(0, -1)}\\${syntax.slice(-1)}`);
 }
 
 /** Puts empty cells where others span, so that each value stays under its heading. */

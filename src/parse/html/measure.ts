@@ -9,26 +9,40 @@ const LONGEST_DATA_CELL = 400;
 
 /** Totals up the text in each element, leaving out what has been dropped. */
 export function measure(tree: Tree): void {
-  const { elements } = tree;
-  for (const element of elements) {
-    element.length = element.lineLength = element.ownLength;
-    element.linkLength = element.lineLinkLength = element.ownLinkLength;
-    element.links = element.images = element.prose = element.reference = 0;
-  }
   // Backwards, so that an element is complete before it is added to its parent.
+  for (let i = tree.elements.length - 1; i >= 0; i--) total(tree, tree.elements[i] as Element);
+}
+
+/** Brings the totals up to date after more has been dropped, which changes only those of its ancestors. */
+export function remeasure(tree: Tree): void {
+  const { elements } = tree;
+  let nextDropped = elements.length;
   for (let i = elements.length - 1; i >= 0; i--) {
     const element = elements[i] as Element;
-    const { tag, parent } = element;
-    if (tag.name === "table") element.isDataTable = holdsData(tree, element);
-    if (tag.preformatted || element.isDataTable) {
-      element.prose = element.reference = element.length - element.linkLength;
-    } else if (tag.block && isProseLine(element)) {
-      element.prose += element.lineLength - element.lineLinkLength;
-    }
-    if (tag.name === "a" && element.linkLength > 0) element.links = 1;
-    if (tag.name === "img") element.images = 1;
-    if (parent && !element.dropped) addTo(parent, element);
+    if (nextDropped < element.endIndex) total(tree, element);
+    if (element.dropped) nextDropped = i;
   }
+}
+
+function total(tree: Tree, element: Element): void {
+  element.length = element.lineLength = element.ownLength;
+  element.linkLength = element.lineLinkLength = element.ownLinkLength;
+  element.links = element.images = element.prose = element.reference = 0;
+  for (let i = element.index + 1; i < element.endIndex; ) {
+    const child = tree.elements[i] as Element;
+    if (!child.dropped) addTo(element, child);
+    i = child.endIndex;
+  }
+
+  const { tag } = element;
+  if (tag.name === "table") element.isDataTable = holdsData(tree, element);
+  if (tag.preformatted || element.isDataTable) {
+    element.prose = element.reference = element.length - element.linkLength;
+  } else if (tag.block && isProseLine(element)) {
+    element.prose += element.lineLength - element.lineLinkLength;
+  }
+  if (tag.name === "a" && element.linkLength > 0) element.links = 1;
+  if (tag.name === "img") element.images = 1;
 }
 
 export function isProseLine({ tag, lineLength, lineLinkLength }: Element): boolean {

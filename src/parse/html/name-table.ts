@@ -1,35 +1,43 @@
-const BUCKETS = 1024;
+const ASCII = 128;
+/** Begins no name, and leads only to itself. */
+const DEAD_END = 0;
+
+export const EMPTY_PREFIX: number = 1;
 
 /**
- * Looks up a name where it stands in the page, in any ASCII letter case. Cutting each tag and attribute
- * name out, lower-casing it and hashing it for a `Map` costs as much as the rest of tokenizing.
+ * A trie that recognises a name, in any ASCII letter case, while it is being scanned. Cutting each tag and
+ * attribute name out, lower-casing it and hashing it for a `Map` costs as much as the rest of tokenizing.
  */
 export class NameTable<Value> {
-  private readonly buckets = Array.from({ length: BUCKETS }, (): { name: string; value: Value }[] => []);
+  /** Prefixes are numbered. Each has a row here that gives, for each character, the prefix that it leads to. */
+  private readonly steps: Uint16Array;
+  private readonly values: (Value | null)[] = [null, null];
 
-  /** Names are in lower case. */
+  /** Names are in lower-case ASCII. */
   constructor(entries: [name: string, value: Value][]) {
-    for (const [name, value] of entries) this.buckets[bucketOf(name, 0, name.length)]?.push({ name, value });
+    const mostPrefixes = entries.reduce((count, [name]) => count + name.length, this.values.length);
+    this.steps = new Uint16Array(mostPrefixes * ASCII);
+    for (const [name, value] of entries) this.add(name, value);
   }
 
-  find(source: string, start: number, end: number): Value | null {
-    for (const { name, value } of this.buckets[bucketOf(source, start, end)] ?? []) {
-      if (name.length === end - start && standsAt(name, source, start)) return value;
+  extend(prefix: number, code: number): number {
+    return code < ASCII ? (this.steps[prefix * ASCII + code] as number) : DEAD_END;
+  }
+
+  /** Null unless the prefix is a whole name. */
+  valueAt(prefix: number): Value | null {
+    return this.values[prefix] as Value | null;
+  }
+
+  private add(name: string, value: Value): void {
+    let prefix = EMPTY_PREFIX;
+    for (const character of name) {
+      let next = this.extend(prefix, character.charCodeAt(0));
+      if (next === DEAD_END) next = this.values.push(null) - 1;
+      this.steps[prefix * ASCII + character.charCodeAt(0)] = next;
+      this.steps[prefix * ASCII + character.toUpperCase().charCodeAt(0)] = next;
+      prefix = next;
     }
-    return null;
+    this.values[prefix] = value;
   }
-}
-
-function lowerCodeAt(source: string, index: number): number {
-  const code = source.charCodeAt(index);
-  return code >= 0x41 && code <= 0x5a ? code + 0x20 : code;
-}
-
-function bucketOf(source: string, start: number, end: number): number {
-  return (lowerCodeAt(source, start) * 31 + lowerCodeAt(source, end - 1) + (end - start) * 97) % BUCKETS;
-}
-
-function standsAt(name: string, source: string, start: number): boolean {
-  for (let i = 0; i < name.length; i++) if (name.charCodeAt(i) !== lowerCodeAt(source, start + i)) return false;
-  return true;
 }

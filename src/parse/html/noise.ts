@@ -1,4 +1,4 @@
-import { DIGIT, type RelativeDates, relativeDates } from "./relative-dates.ts";
+import { DIGIT, JOIN, type RelativeDates, relativeDates } from "./relative-dates.ts";
 
 /** Where a line stands: in markup that names it a byline, in a heading, list or table, or anywhere else. */
 export type Setting = "byline" | "entry" | "text";
@@ -14,7 +14,7 @@ const ZONE =
 const YEAR_OR_DATE = `(?:,? (?:on )?${DATE}\\d{4}\\b(?:-\\d\\d-\\d\\d)?)?`;
 const INSTANT = `(?:${DATE}\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?${ZONE}${YEAR_OR_DATE}|\\d{10,13}\\b)`;
 const DURATION = "\\d+(?:[.,]\\d+)? ?(?:[mµn]?s|(?:milli|micro)?sec(?:ond)?s?)\\b";
-const NUMBER = `${DIGIT}(?:${DIGIT}|[,.]${DIGIT}| (?=\\d{3}\\b)){0,14} ?[km万]?\\+?`;
+const NUMBER = `${DIGIT}(?:${DIGIT}|[,.]${DIGIT}| (?=\\d{3}\\b)){0,14} ?[km万]?\\+?${JOIN}`;
 const LINK_WORD = "(?: (?:at|on|in|is|was|now|took))*:? ?";
 /** The start of a line, a sentence, or a field in a row of them. */
 const FIELD_START = "(?:^ ?|[.|·•–—(,;-] ?)";
@@ -54,6 +54,8 @@ const LABELS = pattern(
   `${FIELD_START}(?:(?:last )?(?:updated|refreshed)|as of|now|clock|today is)${LINK_WORD}${INSTANT}`,
   `${FIELD_START}(?:token|session)[ :=#]{1,3}(?=[a-z_-]{0,64}\\d)(?=[\\d_-]{0,64}[a-z])[\\w+/=-]{6,}`,
 );
+/** A word from each label, as a quicker test. */
+const LABEL_CUE = new RegExp(`${REACTIONS}|${AUDIENCE}|updated|refreshed|as of|now|clock|today is|token|session`, "i");
 /** A time to the second on a line of its own is a clock. A timetable stops at minutes, or is a list or table. */
 const BARE_CLOCK = new RegExp(`^(?=.*:\\d\\d:\\d\\d)(?:time: )?${INSTANT}\\.?$`, "i");
 
@@ -92,12 +94,17 @@ export class NoiseMask {
     const isByline = setting === "byline" || BYLINE_CUE.test(line);
     if (!isByline && SENTENCE_END.test(line) && FOUR_WORDS.test(line)) return line;
 
+    const undated = this.dates.cue.test(line) ? this.maskDates(line, setting, isByline) : line;
+    return LABEL_CUE.test(undated) ? undated.replace(LABELS, "") : undated;
+  }
+
+  private maskDates(line: string, setting: Setting, isByline: boolean): string {
     // "Built 30 years ago" is a fact. Were it a byline, it would cost one event a year.
     const maskCounted = (date: string) => (isByline || !date.includes("years") || date === line ? "" : date);
     const uncounted = line.replace(this.dates.counted, maskCounted);
     const mayNameDate = isByline || line.length <= LONGEST_BARE_DATE || FIELD_SEPARATOR.test(line);
     const maskNamed = (date: string) => (isByline || isOwnField(line, date, setting) ? "" : date);
-    return (mayNameDate ? uncounted.replace(this.dates.named, maskNamed) : uncounted).replace(LABELS, "");
+    return mayNameDate ? uncounted.replace(this.dates.named, maskNamed) : uncounted;
   }
 }
 

@@ -1,7 +1,7 @@
 import { UnreadableError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Attributes } from "./attributes.ts";
-import type { Tag } from "./tags.ts";
+import { KNOWN_TAG_COUNT, type Tag } from "./tags.ts";
 import { Element, type Tree } from "./tree.ts";
 
 /** An open element, with what a search of the stack beneath it would find. No tag costs a scan that way. */
@@ -26,16 +26,18 @@ export interface Frame {
 export class OpenElements {
   top: Frame;
   private readonly tree: Tree;
-  private readonly innermost = new Map<string, Frame | null>();
+  /** The innermost open element of each kind: by id for known tags, and by name for the rest. */
+  private readonly innermostKnown = new Array<Frame | null>(KNOWN_TAG_COUNT).fill(null);
+  private readonly innermostUnknown = new Map<string, Frame | null>();
 
   constructor(tree: Tree) {
     this.tree = tree;
     this.top = this.frameFor(tree.body, null);
   }
 
-  /** The innermost open element of this name, unless it lies below `leastDepth`. */
-  find(name: string, leastDepth = 0): Frame | null {
-    const frame = this.innermost.get(name);
+  /** The innermost open element with this tag, unless it lies below `leastDepth`. */
+  find(tag: Tag, leastDepth = 0): Frame | null {
+    const frame = tag.id === null ? this.innermostUnknown.get(tag.name) : this.innermostKnown[tag.id];
     return frame && frame.depth >= leastDepth ? frame : null;
   }
 
@@ -55,7 +57,7 @@ export class OpenElements {
       throw new UnreadableError("too-deep", `more than ${LIMITS.nesting} elements are open at once`);
     }
     this.top = this.frameFor(this.append(tag, attributes), this.top);
-    this.innermost.set(tag.name, this.top);
+    this.setInnermost(tag, this.top);
   }
 
   /** Closes an element, if there is one, and all inside it. */
@@ -66,7 +68,7 @@ export class OpenElements {
   closeAbove(depth: number): void {
     while (this.top.below && (this.top.depth > depth || this.top.ended)) {
       this.recordEnd(this.top.element);
-      this.innermost.set(this.top.element.tag.name, this.top.namesake);
+      this.setInnermost(this.top.element.tag, this.top.namesake);
       this.top = this.top.below;
     }
   }
@@ -74,6 +76,11 @@ export class OpenElements {
   closeAll(): void {
     this.closeAbove(0);
     this.recordEnd(this.tree.body);
+  }
+
+  private setInnermost({ id, name }: Tag, frame: Frame | null): void {
+    if (id === null) this.innermostUnknown.set(name, frame);
+    else this.innermostKnown[id] = frame;
   }
 
   private recordEnd(element: Element): void {
@@ -90,13 +97,13 @@ export class OpenElements {
       element,
       below,
       depth,
-      namesake: this.innermost.get(name) ?? null,
+      namesake: this.find(tag),
       scopeDepth: !below || tag.scope ? depth : below.scopeDepth,
       blockDepth: !below || tag.block ? depth : below.blockDepth,
       itemScopeDepth: !below || boundsItems || tag.scope ? depth : below.itemScopeDepth,
       unread: tag.unread || below?.unread === true,
       preformatted: tag.preformatted || below?.preformatted === true,
-      foreign: name === "svg" || name === "math" || (below?.foreign === true && name !== "foreignobject"),
+      foreign: tag.foreign || (below?.foreign === true && name !== "foreignobject"),
       ended: false,
     };
   }

@@ -47,7 +47,8 @@ export function outlineOf(tree: Tree, declared: Declarations): Outline {
 }
 
 function isStory(element: Element): boolean {
-  return element.attribute("itemprop") === "articleBody" || STORY_CLASS.test(element.attribute("class") ?? "");
+  const classes = element.attribute("class");
+  return element.attribute("itemprop") === "articleBody" || (classes !== null && STORY_CLASS.test(classes));
 }
 
 function readsAsArticle(declared: Declarations, story: Element | null): boolean {

@@ -5,11 +5,14 @@ const UNITS = ["second", "minute", "hour", "day", "week", "month", "year"] as co
 const AMOUNTS = [1, 2, 3, 5, 11, 21];
 
 export const DIGIT = "[0-9\u0660-\u0669\u06F0-\u06F9\u0966-\u096F]";
+/** Matches anywhere. V8 compiles what follows it once, and not again for each way of matching what precedes it. */
+export const JOIN = "(?=)";
 const DIGITS = new RegExp(`${DIGIT}+`);
 /** Letters of the scripts that put spaces between words. */
 const LETTER = "[a-z\u00C0-\u052F\u0620-\u064A\u066E-\u06D3]";
 /** "One", as in "vor einer Stunde". */
 const ONE = "eine[mr]|un[aeo]?|uma?|een|یک|एक";
+const AMOUNT = `(?:${DIGIT}{1,3}|${ONE})`;
 
 /** English as sites write it, which is looser than the locale data. */
 const ENGLISH_UNIT = "(?:(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r|moment)s?|[smhdwy])";
@@ -17,7 +20,9 @@ const ENGLISH = [
   `(?:(?:about|over|almost|less than) )?(?:(?:\\d{1,3} ?|an? |one |a few |several )${ENGLISH_UNIT}\\.?,? (?:and )?){1,3}ago`,
   "(?:moments|seconds) ago|just now",
 ];
+const ENGLISH_CUE = "ago|just now";
 
+const lastWord = (phrase: string) => phrase.split(/\s/).at(-1) ?? "";
 const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s/g, " ?");
 const anyOf = (phrases: Iterable<string>) =>
   [...phrases]
@@ -31,11 +36,13 @@ export interface RelativeDates {
   counted: RegExp;
   /** Words like "yesterday", with a time of day if one follows. */
   named: RegExp;
+  /** A piece of each phrase and word. Few lines have one, and those patterns are slow both to compile and to run. */
+  cue: RegExp;
 }
 
 const patternsByLanguage = new Map<string, RelativeDates>();
 
-/** Global patterns for past relative dates in the major languages and this one, from the runtime's locale data. */
+/** Patterns for past relative dates in the major languages and this one, from the runtime's locale data. */
 export function relativeDates(languageTag: string | null): RelativeDates {
   const primary = /^[a-z]{2}(?![a-z])/.exec(languageTag?.toLowerCase() ?? "")?.[0] ?? "en";
   const language = MAJOR_LANGUAGES.includes(primary) ? "en" : primary;
@@ -57,11 +64,15 @@ function compile(languages: string[]): RelativeDates {
     else endingsByStart.set(start, (endingsByStart.get(start) ?? new Set()).add(ending));
   }
   const counted = [...endingsByStart].map(
-    ([start, endings]) => `${start && `${escapePattern(start)} ?`}(?:${DIGIT}{1,3}|${ONE}) ?(?:${anyOf(endings)})`,
+    ([start, endings]) => `${start && `${escapePattern(start)} ?`}${AMOUNT} ?${JOIN}(?:${anyOf(endings)})`,
+  );
+  const cues = [...endingsByStart].map(([start, endings]) =>
+    start ? `${escapePattern(start)} ?${AMOUNT}` : `(?:${anyOf(new Set([...endings].map(lastWord)))})(?![a-z])`,
   );
   return {
     counted: asWords([...ENGLISH, ...counted]),
     named: asWords([`(?:${anyOf(names)})(?:,? (?:\\S{1,3} )?\\d\\d?:\\d\\d(?: ?[ap]m)?)?`]),
+    cue: new RegExp([`(?:${ENGLISH_CUE}|${anyOf(names)})(?![a-z])`, ...cues].join("|"), "i"),
   };
 }
 

@@ -41,6 +41,7 @@ class Renderer {
   private headingLevel: number | null = null;
   private openBylines = 0;
   private lineHasByline = false;
+  private hasNoise = false;
 
   constructor(tree: Tree, resolver: LinkResolver, mask: NoiseMask) {
     this.tree = tree;
@@ -49,7 +50,8 @@ class Renderer {
   }
 
   content(): Content {
-    return { text: this.lines.join("\n"), markdown: this.markdown.output, stableText: this.stableLines.join("\n") };
+    const text = this.lines.join("\n");
+    return { text, markdown: this.markdown.output, stableText: this.hasNoise ? this.stableLines.join("\n") : text };
   }
 
   walk(root: Element): void {
@@ -140,10 +142,11 @@ class Renderer {
     } else if (this.inline.isEmpty) {
       this.markdown.endParagraph();
     } else {
-      const { text, markdown, stable } = this.inline.take();
-      if (this.headingLevel) this.markdown.heading(this.headingLevel, markdown);
-      else this.markdown.paragraph(markdown, broken);
-      this.addLine(text, this.withoutNoise(stable, this.lists.length > 0 || this.headingLevel ? "entry" : "text"));
+      const line = this.inline.take();
+      if (this.headingLevel) this.markdown.heading(this.headingLevel, line.markdown);
+      else this.markdown.paragraph(line, broken);
+      const setting = this.lists.length > 0 || this.headingLevel ? "entry" : "text";
+      this.addLine(line.text, this.withoutNoise(line.stable, setting));
     }
   }
 
@@ -156,6 +159,7 @@ class Renderer {
   private addLine(text: string, stable: string): void {
     if (text !== "") this.lines.push(text);
     if (stable !== "") this.stableLines.push(stable);
+    this.hasNoise ||= stable !== text;
   }
 
   private endCell({ row }: Table, cell: Element): void {

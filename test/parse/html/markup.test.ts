@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../../src/core/limits.ts";
+import { normalizeUrl } from "../../../src/core/url.ts";
 import { extractPage } from "../../../src/parse/html/extract-page.ts";
 import { PAGE_URL, read } from "./read.ts";
 
@@ -27,6 +28,15 @@ describe("text", () => {
     ],
     ["text after the end of the body", "<body>a</body></html><p>b", "a\nb"],
     ["a tag cut off by the end", "<p>a<img /", "a"],
+    ["a tag name cut off by the end", "<p>a<script", "a"],
+    ["a value cut off by the end", '<p>a<img alt="b>c', "a"],
+    ["a sign that opens no tag", "<p>1 < 2 <<b>3</b> <é <", "1 < 2 <3 <é <"],
+    ["comments", "a<!-->b<!--->c<!-- <p> -- > --!>d<!x>e<?y?>f</ g>h</>i<!-- j", "abcdefhi"],
+    ["raw text ends at its own end tag", "<script></p></scripts>a</SCRIPT\n>b<xmp><i></xmp>", "b\n<i>"],
+    ["plaintext never ends", "<plaintext>a</plaintext>", "a</plaintext>"],
+    ["attributes in any spelling", `<p title='>' x=">" HIDDEN>a<p/style = display:none>b<p id=c id=nav>c`, "c"],
+    ["white space around other scripts", "<p>a \n b <b>é \n\xA0ü</b>\t&amp; \n c", "a b é ü & c"],
+    ["a control character far into a page", `<p>${"é\n".repeat(3000)}a\xADb`, `${"é ".repeat(3000)}ab`],
     ["control characters", "<p>a\x1B[31m&#27;b\u009Bc\0 hy&shy;phen", "a[31mbc hyphen"],
   ])("%s", (_, html, text) => {
     expect(read(html).text).toBe(text);
@@ -61,6 +71,7 @@ describe("limits", () => {
   test.each([
     ["stray end tags", "<div>".repeat(1900) + "</span></li></h2>".repeat(50_000)],
     ["spaces", `<pre>${" ".repeat(500_000)}x</pre><p>${" \n".repeat(250_000)}x`],
+    ["signs", `<p>${"< <! <![ </ ".repeat(50_000)}>${"<".repeat(100_000)}`],
     ["digits", `<p>time ${"1:1 ".repeat(100_000)}${"1".repeat(200_000)}`],
     ["attributes", `<div ${"alt=x ".repeat(50_000)}>${"<pre>x</pre>".repeat(30_000)}`],
     ["spans", `<table><tr><th>a${"<td colspan=9999 rowspan=9999>b".repeat(9000)}${"<tr><td>c".repeat(9000)}`],
@@ -81,6 +92,18 @@ describe("properties", () => {
         const words = tags.map((_, n) => `w${n}`);
         expect(page.text.match(/w\d+/g) ?? []).toEqual(words);
         expect((page.markdown.match(/w\d+/g) ?? []).sort()).toEqual(words.sort());
+      }),
+      settings,
+    );
+  });
+
+  test("a link resolves as the URL parser would have it", () => {
+    const part = fc.constantFrom("a", "b.html", "/", ".", "..", "~", "%41", "?q", ":", ";jsessionid=1");
+    const path = fc.array(part, { maxLength: 6 }).map((parts) => parts.join(""));
+    fc.assert(
+      fc.property(path, path, (basePath, href) => {
+        const url = `https://site.example/${basePath}`;
+        expect(read(`<a href="${href}">x</a>`, { url }).links[0]?.url ?? null).toBe(normalizeUrl(href, url));
       }),
       settings,
     );
