@@ -10,7 +10,8 @@ export function addReachFlags(command: Command): Command {
     .option("--scope <path|host|domain>", "how far from a seed to go (default: path, its directory and below)")
     .option("--include <pattern>", "only URLs that match, such as /docs/*; repeatable", repeatable)
     .option("--exclude <pattern>", "no URLs that match, such as *?print=; repeatable", repeatable)
-    .option("--max-depth <n>", "most links from a seed");
+    .option("--max-depth <n>", "most links from a seed")
+    .option("--trap-limit <n>", "fruitless requests in a row before a kind of URL counts as a trap");
 }
 
 /** How hard a site is pressed. */

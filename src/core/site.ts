@@ -7,6 +7,8 @@ export interface SiteSettings {
   exclude?: string[];
   maxDepth?: number;
   maxPages?: number;
+  /** Requests in a row that may bring nothing new before their kind of address counts as a trap. */
+  trapLimit?: number;
   delayMs?: number;
   perHost?: number;
   timeoutMs?: number;

@@ -49,8 +49,8 @@ export class Configuration {
 
   /** What decides which URLs belong to the site, and so what the store must remember. */
   reachOf(seed: string): SiteSettings {
-    const { scope, include, exclude, maxDepth, maxPages } = this.#settingsOf(directoryOf(seed), {});
-    return defined({ scope, include, exclude, maxDepth, maxPages });
+    const { scope, include, exclude, maxDepth, maxPages, trapLimit } = this.#settingsOf(directoryOf(seed), {});
+    return defined({ scope, include, exclude, maxDepth, maxPages, trapLimit });
   }
 
   profileOf(root: string, stored: SiteSettings): SiteProfile {
@@ -82,13 +82,14 @@ function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
 }
 
 function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
-  const { scope, include, exclude, maxDepth, maxPages, perHost, delay, timeout, maxBody } = settings;
+  const { scope, include, exclude, maxDepth, maxPages, trapLimit, perHost, delay, timeout, maxBody } = settings;
   return defined({
     scope,
     include,
     exclude,
     maxDepth,
     maxPages,
+    trapLimit,
     perHost,
     delayMs: delay,
     timeoutMs: timeout,

@@ -13,6 +13,7 @@ export interface SiteOptions {
   include?: string[];
   exclude?: string[];
   maxDepth?: number;
+  trapLimit?: number;
   delay?: Duration;
   perHost?: number;
   timeout?: Duration;
@@ -88,6 +89,7 @@ const siteOptions = {
   include: list,
   exclude: list,
   maxDepth: whole(0),
+  trapLimit: whole(1),
   maxPages: whole(1),
   delay: duration(0),
   perHost: whole(1),

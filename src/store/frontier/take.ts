@@ -1,14 +1,12 @@
 import { originOf } from "../../core/url.ts";
-import type { Batch, Lease, Refusal, Task } from "../../core/work.ts";
-import { BACKING } from "../../policy/priority.ts";
-import { discover, type Sighting } from "../discovery.ts";
-import { type HostMemory, loadMemory, loadProbes, loadRobots } from "../host-knowledge.ts";
+import type { Batch, Lease, Task } from "../../core/work.ts";
+import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
-import { UrlBook } from "../url-book.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
 import { type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
 import { callNext, hasLine, hostLine, standInLine } from "./queues.ts";
+import { screen } from "./screen.ts";
 
 export interface Order {
   lease: Lease;
@@ -18,11 +16,6 @@ export interface Order {
   perAddress: number;
   limit: number;
 }
-
-/** Few enough that a trap is noticed before much more of it has been handed out. */
-const DOUBTFUL_A_BATCH = 12;
-/** Each may bring 50,000 URLs, which stay in memory until they are settled. */
-const SITEMAPS_A_BATCH = 2;
 
 /**
  * The leased queue's next URLs. They stay queued until they are settled, so a crash loses nothing, and the caller
@@ -74,56 +67,6 @@ async function nextRows(tx: Tx, queueId: number, limit: number): Promise<UrlRow[
   // In turns, since a slow host gets through only the start of its batch.
   const both = timed.flatMap((row, index) => [row, ...inTurn.slice(index, index + 1)]);
   return [...both, ...inTurn.slice(timed.length)].slice(0, limit);
-}
-
-/** Applies the rules that depend on what the crawl has found since these rows were queued. */
-async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlRow[]> {
-  if (rows.length === 0) return [];
-  const sites = await loadSites(tx);
-  const { maxPages } = required(sites.get(lease.siteId)).settings;
-  const room = maxPages === undefined ? Infinity : maxPages - (await indexedPages(tx, lease.siteId));
-  const memory = await loadMemory(tx, lease.hostId);
-  const book = new UrlBook(tx);
-  const accepted: UrlRow[] = [];
-  const stripped: Sighting[] = [];
-  let doubtful = 0;
-  let sitemaps = 0;
-  let additions = 0;
-
-  for (const row of rows.map((row) => book.adopt(row))) {
-    const isAddition = row.kind === "page" && row.state !== "indexed";
-    const isUntried = isAddition && row.state === "new" && row.attempts === 0 && row.backing < BACKING.listed;
-    let refusal = isUntried ? trapRefusal(row, memory, tx.now) : null;
-    if (isAddition && room <= 0) refusal ??= { reason: "page-limit", detail: `the limit is ${maxPages} pages` };
-    if (refusal) {
-      book.edit(row, { state: "skipped", ...refusal, readyAt: null });
-      if (refusal.reason === "session-id") {
-        stripped.push({ ...row, url: memory.parameters.strip(row.url), kind: "page", nofollow: false });
-      }
-      continue;
-    }
-    if (isUntried && memory.traps.isDoubtful(row.url, row.backing) && ++doubtful > DOUBTFUL_A_BATCH) break;
-    if (row.kind === "sitemap" && ++sitemaps > SITEMAPS_A_BATCH) break;
-    if (isAddition && ++additions > room) break;
-    accepted.push(row);
-  }
-  await discover(tx, book, sites, stripped);
-  await book.save(new Set([lease.queueId]));
-  return accepted;
-}
-
-function trapRefusal({ url, backing }: UrlRow, { traps, parameters }: HostMemory, now: number): Refusal | null {
-  const stripped = parameters.strip(url);
-  return stripped === url
-    ? traps.refusalOf(url, backing, now)
-    : { reason: "session-id", detail: `the same as ${stripped}` };
-}
-
-async function indexedPages(tx: Tx, siteId: number): Promise<number> {
-  return required(
-    await tx.get<{ count: number }>`
-      SELECT coalesce(sum(count), 0) AS count FROM tallies WHERE site_id = ${siteId} AND state = 'indexed'`,
-  ).count;
 }
 
 async function toTasks(tx: Tx, rows: UrlRow[]): Promise<Task[]> {

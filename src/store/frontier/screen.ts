@@ -1,0 +1,63 @@
+import type { Lease, Refusal } from "../../core/work.ts";
+import { BACKING } from "../../policy/priority.ts";
+import { discover, type Sighting } from "../discovery.ts";
+import { type HostMemory, loadMemory } from "../host-knowledge.ts";
+import { loadSites } from "../sites.ts";
+import { required, type Tx } from "../sql.ts";
+import { UrlBook } from "../url-book.ts";
+import type { UrlRow } from "../url-rows.ts";
+
+/** Few enough that a trap is noticed before much more of it has been handed out. */
+const DOUBTFUL_A_BATCH = 12;
+/** Each may bring 50,000 URLs, which stay in memory until they are settled. */
+const SITEMAPS_A_BATCH = 2;
+
+/** Applies the rules that depend on what the crawl has found since these rows were queued. */
+export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlRow[]> {
+  if (rows.length === 0) return [];
+  const sites = await loadSites(tx);
+  const { maxPages } = required(sites.get(lease.siteId)).settings;
+  const room = maxPages === undefined ? Infinity : maxPages - (await indexedPages(tx, lease.siteId));
+  const memory = await loadMemory(tx, lease.hostId);
+  const book = new UrlBook(tx);
+  const accepted: UrlRow[] = [];
+  const stripped: Sighting[] = [];
+  let doubtful = 0;
+  let sitemaps = 0;
+  let additions = 0;
+
+  for (const row of rows.map((row) => book.adopt(row))) {
+    const isAddition = row.kind === "page" && row.state !== "indexed";
+    const isUntried = isAddition && row.state === "new" && row.attempts === 0 && row.backing < BACKING.listed;
+    let refusal = isUntried ? trapRefusal(row, memory, tx.now) : null;
+    if (isAddition && room <= 0) refusal ??= { reason: "page-limit", detail: `the limit is ${maxPages} pages` };
+    if (refusal) {
+      book.edit(row, { state: "skipped", ...refusal, readyAt: null });
+      if (refusal.reason === "session-id") {
+        stripped.push({ ...row, url: memory.parameters.strip(row.url), kind: "page", nofollow: false });
+      }
+      continue;
+    }
+    if (isUntried && memory.traps.isDoubtful(row.url, row.backing) && ++doubtful > DOUBTFUL_A_BATCH) break;
+    if (row.kind === "sitemap" && ++sitemaps > SITEMAPS_A_BATCH) break;
+    if (isAddition && ++additions > room) break;
+    accepted.push(row);
+  }
+  await discover(tx, book, sites, stripped);
+  await book.save(new Set([lease.queueId]));
+  return accepted;
+}
+
+function trapRefusal({ url, backing }: UrlRow, { traps, parameters }: HostMemory, now: number): Refusal | null {
+  const stripped = parameters.strip(url);
+  return stripped === url
+    ? traps.refusalOf(url, backing, now)
+    : { reason: "session-id", detail: `the same as ${stripped}` };
+}
+
+async function indexedPages(tx: Tx, siteId: number): Promise<number> {
+  return required(
+    await tx.get<{ count: number }>`
+      SELECT coalesce(sum(count), 0) AS count FROM tallies WHERE site_id = ${siteId} AND state = 'indexed'`,
+  ).count;
+}
