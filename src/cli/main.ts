@@ -8,6 +8,7 @@ import { demoCommand } from "./commands/demo.ts";
 import { exportCommand } from "./commands/export.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { searchCommand } from "./commands/search.ts";
+import { simulateCommand } from "./commands/simulate.ts";
 import { statusCommand } from "./commands/status.ts";
 import { tell } from "./terminal.ts";
 
@@ -18,6 +19,7 @@ const COMMANDS = [
   changesCommand,
   inspectCommand,
   statusCommand,
+  simulateCommand,
   demoCommand,
 ];
 
