@@ -1,4 +1,5 @@
 // What the store and the crawler say to each other: work handed out, and reports of how it went.
+import type { ErrorPage, Gist } from "./junk.ts";
 import type { Reason } from "./reasons.ts";
 import type { SiteSettings } from "./site.ts";
 
@@ -73,16 +74,6 @@ export interface Probe {
   expiresAt: number;
 }
 
-export interface ErrorPage {
-  /** The probe's address, or where it was redirected. */
-  url: string;
-  redirected: boolean;
-  title: string | null;
-  opening: string;
-  canonical: string | null;
-  simhash: Simhash;
-}
-
 export interface Batch {
   tasks: Task[];
   /** Requests that may be in flight to the host at once. */
@@ -114,14 +105,6 @@ export interface PageReading {
   canonical: string | null;
   refresh: string | null;
   noindex: boolean;
-}
-
-/** What a page says that a page generator could not have filled in from its address or the date. */
-export interface Gist {
-  /** Hashes of its longest lines. */
-  lines: number[];
-  /** A hash of its figures and codes, if it has any. */
-  codes: number | null;
 }
 
 export interface SitemapReading {

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { getOrAdd } from "../core/collections.ts";
 import { DAY, MINUTE } from "../core/duration.ts";
+import type { ErrorPage } from "../core/junk.ts";
 import { hostOf, normalizeUrl } from "../core/url.ts";
-import type { ErrorPage, Probe } from "../core/work.ts";
+import type { Probe } from "../core/work.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { contentTypeOf, mayBeHtml } from "./documents.ts";
 import { isRedirect, isSuccess } from "./exchange.ts";

@@ -1,7 +1,7 @@
 import { getOrAdd } from "../core/collections.ts";
 import { hash32, mix32 } from "../core/hash.ts";
+import type { Gist } from "../core/junk.ts";
 import { decodeEscapes, pathOf } from "../core/site.ts";
-import type { Gist } from "../core/work.ts";
 
 const LINES_KEPT = 24;
 const CHARACTERS_READ = 20_000;

@@ -1,5 +1,6 @@
+import type { ErrorPage } from "../core/junk.ts";
 import { decodeEscapes, pathOf } from "../core/site.ts";
-import type { ErrorPage, PageReading } from "../core/work.ts";
+import type { PageReading } from "../core/work.ts";
 import { isNearDuplicate } from "./duplicates.ts";
 
 type Wording = Pick<PageReading, "title" | "opening" | "textLength">;

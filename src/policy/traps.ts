@@ -2,7 +2,8 @@
 // shown us, and for each kind of address, of how many requests in a row were wasted. One page with something new
 // to say clears that account, so real pages that share a trap's shape keep it open.
 import { DAY } from "../core/duration.ts";
-import type { Gist, Refusal } from "../core/work.ts";
+import type { Gist } from "../core/junk.ts";
+import type { Refusal } from "../core/work.ts";
 import { BACKING } from "./priority.ts";
 import { shapeOf, type UrlShape } from "./url-shape.ts";
 
