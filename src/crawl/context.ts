@@ -11,8 +11,8 @@ import type { Readers } from "./readers.ts";
 /** How to make requests for one site. */
 export interface SiteProfile
   extends Required<Pick<SiteSettings, "delayMs" | "perHost" | "timeoutMs" | "maxBodyBytes">> {
-  /** The operator's headers and credentials, and the one origin that may see them. */
-  secret: { origin: string; headers: Record<string, string> } | null;
+  /** The operator's headers and credentials. Each goes only to the origin that it was set for. */
+  secretsFor(url: string): Record<string, string>;
 }
 
 /** What all the turns of one run share. */

@@ -5,7 +5,14 @@ import { SECOND } from "../core/duration.ts";
 import { Semaphore } from "../core/semaphore.ts";
 import type { HostHealth } from "../core/work.ts";
 import type { Connection, Failure, FetchRequest, FetchResponse } from "../net/network.ts";
-import { afterExchange, headersTimeoutMs, isHopeless, nextRequestAt, pauseMs } from "../policy/politeness.ts";
+import {
+  afterExchange,
+  headersTimeoutMs,
+  isHopeless,
+  nextRequestAt,
+  pauseMs,
+  shouldTryElsewhere,
+} from "../policy/politeness.ts";
 import type { CrawlContext, SiteProfile } from "./context.ts";
 import { judgeExchange, usesAllowance } from "./exchange.ts";
 
@@ -174,6 +181,7 @@ export class Gate {
     if (!result.ok && result.reason === "tls" && request.purpose === "robots") this.#beyondRepair = true;
     // The store must hear of this at once: it outlives us, and may pause the host's neighbours.
     if (this.health.blockedUntil > endedAt) this.close();
+    if (verdict.problem !== null && verdict.result !== "neutral" && shouldTryElsewhere(this.health)) this.close();
     return result;
   }
 }

@@ -129,6 +129,9 @@ export class RobotsKeeper {
         failure: { reason, detail: hops > 0 ? `${url}: ${detail}` : detail },
         hops,
       });
+      if (!answer.ok && answer.reason === "private-address" && hops > 0) {
+        return failed({ ...answer, detail: `a private address; name ${originOf(url)}/ as a seed, or use --allow-net` });
+      }
       if (!answer.ok) return failed(answer);
       const { status } = answer;
       if (status === 429 || status >= 500) return failed({ reason: "server-error", detail: `HTTP ${status}` });

@@ -1,4 +1,3 @@
-import { originOf } from "../core/url.ts";
 import type { Failure, FetchResponse } from "../net/network.ts";
 import type { CrawlContext, SiteProfile } from "./context.ts";
 import type { Gate, GateRequest } from "./gate.ts";
@@ -50,9 +49,8 @@ export class Visitor {
   }
 
   #headersFor({ url, purpose }: Pick<GateRequest, "url" | "purpose">): Record<string, string> {
-    const { secret } = this.profile;
     const headers: Record<string, string> = { "user-agent": this.context.agent.header, accept: ACCEPT[purpose] };
-    if (secret?.origin === originOf(url)) Object.assign(headers, secret.headers);
+    Object.assign(headers, this.profile.secretsFor(url));
     const cookies = this.context.cookies.header(this.root, url);
     if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
     return headers;

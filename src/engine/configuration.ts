@@ -54,10 +54,13 @@ export class Configuration {
   }
 
   profileOf(root: string, stored: SiteSettings): SiteProfile {
-    const entries = this.#layers.flatMap((layer) => entriesAround(layer, root));
-    const headers: Record<string, string> = Object.assign({}, ...entries.map(headersOf));
-    const secret = Object.keys(headers).length > 0 ? { origin: originOf(root), headers } : null;
-    return { ...SITE_DEFAULTS, ...this.#settingsOf(root, stored), secret };
+    const secretsFor = (url: string) => {
+      // The site's own also cover its origin's robots.txt and sitemaps, which lie outside its directory.
+      const place = originOf(url) === originOf(root) && !url.startsWith(root) ? root : directoryOf(url);
+      const entries = this.#layers.flatMap((layer) => entriesAround(layer, place));
+      return Object.assign({}, ...entries.map(headersOf));
+    };
+    return { ...SITE_DEFAULTS, ...this.#settingsOf(root, stored), secretsFor };
   }
 
   /** What the store remembers for a site beats the file's general settings, and nothing else. */
@@ -74,6 +77,7 @@ export class Configuration {
 /** The layer's entries for this directory and those above it on the same origin, widest first. */
 function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
   const entries: CheckedSite[] = [];
+  if (sitesByRoot.size === 0) return entries;
   for (let end = originOf(root).length; end >= 0; end = root.indexOf("/", end + 1)) {
     const entry = sitesByRoot.get(root.slice(0, end + 1));
     if (entry) entries.push(entry);

@@ -13,15 +13,18 @@ const deadlinesBySignal = new WeakMap<AbortSignal, Set<Deadline>>();
  */
 export class Deadline {
   readonly #timeoutMs: number;
+  readonly #silenceMs: number;
   readonly #startedAt = performance.now();
   readonly #siblings: Set<Deadline>;
   #timer: NodeJS.Timeout;
+  #heardAt = 0;
   #error: NetError | null = null;
   #giveUp: ((error: NetError) => void) | null = null;
 
   constructor({ headersTimeoutMs, timeoutMs, signal }: FetchRequest) {
     this.#timeoutMs = timeoutMs;
     const waitMs = Math.min(headersTimeoutMs, timeoutMs, LONGEST_TIMER_MS);
+    this.#silenceMs = waitMs;
     this.#timer = setTimeout(() => this.#expire(new NetError("timeout", `no answer in ${seconds(waitMs)}`)), waitMs);
     this.#siblings = deadlinesOf(signal).add(this);
     if (signal.aborted) this.cancel();
@@ -37,14 +40,15 @@ export class Deadline {
     if (this.#error) throw this.#error;
   }
 
-  /** Moves on from the limit for the headers to the limit for the whole response. */
+  /** Moves on from the limit for the headers to those for the whole response, and for a silence within it. */
   awaitBody(): void {
     clearTimeout(this.#timer);
-    const leftMs = Math.ceil(this.#timeoutMs - (performance.now() - this.#startedAt));
-    this.#timer = setTimeout(
-      () => this.#expire(new NetError("too-slow", `the body took longer than ${seconds(this.#timeoutMs)}`)),
-      Math.min(Math.max(leftMs, 1), LONGEST_TIMER_MS),
-    );
+    this.noteProgress();
+    this.#watchBody();
+  }
+
+  noteProgress(): void {
+    this.#heardAt = performance.now();
   }
 
   cancel(): void {
@@ -55,6 +59,20 @@ export class Deadline {
     clearTimeout(this.#timer);
     this.#siblings.delete(this);
     this.#giveUp = null;
+  }
+
+  #watchBody(): void {
+    const heardAt = this.#heardAt;
+    const endsAt = this.#startedAt + this.#timeoutMs;
+    const stallsAt = heardAt + this.#silenceMs;
+    const check = () => {
+      if (endsAt <= stallsAt)
+        this.#expire(new NetError("too-slow", `the body took longer than ${seconds(this.#timeoutMs)}`));
+      else if (this.#heardAt === heardAt)
+        this.#expire(new NetError("timeout", `the body stalled for ${seconds(this.#silenceMs)}`));
+      else this.#watchBody();
+    };
+    this.#timer = setTimeout(check, Math.max(1, Math.ceil(Math.min(endsAt, stallsAt) - performance.now())));
   }
 
   #expire(error: NetError): void {

@@ -48,6 +48,7 @@ export class Exchange {
 
   receive(chunk: Buffer): void {
     try {
+      this.#deadline.noteProgress();
       const rest = this.#reading ? chunk : this.#readHead(chunk);
       if (rest) this.#readBody(rest);
     } catch (error) {

@@ -21,7 +21,7 @@ export interface FetchRequest {
   url: string;
   /** `accept-encoding` is added. Headers that govern the connection or the framing are left out. */
   headers: Record<string, string>;
-  /** From the call until the response's headers, connecting included. */
+  /** From the call until the response's headers, connecting included; and for any silence in the body. */
   headersTimeoutMs: number;
   /** From the call until the end of the body. */
   timeoutMs: number;

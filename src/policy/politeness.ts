@@ -24,8 +24,10 @@ export const THROTTLE_MEMORY_MS = HOUR;
 const BACKOFFS = {
   error: { share: 0.1, leastMs: 0 },
   unreachable: { share: 0.5, leastMs: SECOND },
-  throttled: { share: 1, leastMs: SECOND },
+  throttled: { share: 0.65, leastMs: SECOND },
 };
+/** One or two pages that hang say little about the rest. */
+const FAILURES_THAT_TELL = 3;
 const LONGEST_BACKOFF_MS = 6 * HOUR;
 const LONGEST_RETRY_AFTER_MS = 30 * DAY;
 // Times are whole milliseconds, so two roundings could otherwise make a pause a little short.
@@ -53,7 +55,8 @@ export function afterExchange(before: HostHealth, exchange: Exchange, delayMs: n
     health.failures++;
     health.failingSince ??= startedAt;
     health.lastError = exchange.problem;
-    backoff = backoffMs(result, endedAt - health.failingSince);
+    const isTooEarlyToTell = result === "unreachable" && health.failures < FAILURES_THAT_TELL;
+    backoff = backoffMs(result, isTooEarlyToTell ? 0 : endedAt - health.failingSince);
   }
   if (result === "throttled") {
     health.throttledAt = endedAt;
@@ -84,15 +87,19 @@ export function domainPausedUntil(throttledHosts: number, hostBlockedUntil: numb
   return Math.max(hostBlockedUntil, now + pause);
 }
 
+/** Bad URLs come in runs, so the next request should go to another part of the site before the host is blamed. */
+export function shouldTryElsewhere({ failures }: HostHealth): boolean {
+  return failures >= FAILURES_THAT_TELL - 1;
+}
+
 /** Whether a one-pass crawl should stop waiting for this host. */
 export function isHopeless(health: HostHealth, patienceMs: number, now: number): boolean {
   if (health.blockedUntil - now > patienceMs) return true;
-  // One or two pages that hang say little about the rest.
-  const enough = health.failures >= 3 || health.responseMs === null;
+  const enough = health.failures >= FAILURES_THAT_TELL || health.responseMs === null;
   return enough && health.failingSince !== null && nextRequestAt(health) - health.failingSince > patienceMs * 1.1;
 }
 
-/** How long to wait for a response to begin. A host that has stopped answering gets less time to prove otherwise. */
+/** How long to wait for a response to begin, or go on. A host that has stopped answering gets less time to prove otherwise. */
 export function headersTimeoutMs(health: HostHealth, timeoutMs: number): number {
   const usual = Math.min(timeoutMs, Math.max(15 * SECOND, timeoutMs / 2));
   // Every fourth try gets the full time, in case the host has merely become slow.

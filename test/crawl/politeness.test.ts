@@ -137,6 +137,22 @@ describe("failures", () => {
     expect(web.hits("/p/0")).toHaveLength(4);
   });
 
+  const reset = ({ response }) => {
+    response.destroy();
+    return HANDLED;
+  };
+  test.each([
+    ["2 that always answer 503", 2, { status: 503 }],
+    ["4 that reset the connection", 4, reset],
+    ["4 that hang", 4, () => HANDLED],
+    ["40 that answer 500", 40, { status: 500 }],
+  ])("bad URLs at the head of the queue do not cost a healthy host its other pages: %s", async (_, bad, reply) => {
+    const site = hubSite(bad + 20);
+    for (const n of range(bad)) site[`/p/${n}`] = reply;
+    const { crawl } = await setUp(site, { timeout: "500ms" });
+    expect(await crawl()).toMatchObject({ indexed: 21, answered: true });
+  });
+
   test("a host that dies is given up after about 15 seconds, while others finish", async () => {
     const site = hubSite(30);
     const { crawl, web } = await setUp(({ host, path, response }) => {

@@ -152,3 +152,10 @@ test("a site's headers and credentials go to its own origin alone, and are not s
   }
   expect(readFileSync(db, "latin1") + readFileSync(`${db}-wal`, "latin1")).not.toMatch(/-secret|bWU6/);
 });
+
+test("a directory's credentials apply when a wider seed leads into it", async () => {
+  const { open, web } = await setUp({ "/": page("Home", ["/staff/a"]), "/staff/a": page("Staff") });
+  const freshet = await open({ sites: [{ url: web.url("/staff/"), auth: { token: "t" } }] });
+  await freshet.crawl(web.url());
+  expect(["/", "/staff/a"].map((path) => web.hits(path)[0].headers.authorization)).toEqual([undefined, "Bearer t"]);
+});

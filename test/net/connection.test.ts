@@ -127,6 +127,11 @@ describe("deadlines", () => {
     expect(await client().get(url, { timeoutMs: 500 })).toMatchObject({ reason: "too-slow" });
   });
 
+  it("cut short a body that has stalled", async () => {
+    const { url } = await httpServer((_, response) => void response.write("<p>"));
+    expect(await client().get(url, { headersTimeoutMs: 300, timeoutMs: 60_000 })).toMatchObject({ reason: "timeout" });
+  });
+
   it("all end when a shared signal aborts, through one listener", async () => {
     const { url, requests, sockets } = await rawServer(() => {});
     const controller = new AbortController();

@@ -9,9 +9,6 @@ import { chooseContent } from "./main-content.ts";
 import { NoiseMask } from "./noise.ts";
 import { type Content, render } from "./render.ts";
 
-/** Raise this whenever the same bytes would give a different title, text, Markdown or stable text. */
-export const EXTRACTOR_VERSION = 2;
-
 export interface ExtractOptions {
   /** The address that the page was fetched from, after redirects. */
   url: string;

@@ -1,5 +1,6 @@
 import { originOf } from "../../core/url.ts";
 import type { Batch, Lease, Task } from "../../core/work.ts";
+import { shouldTryElsewhere } from "../../policy/politeness.ts";
 import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
@@ -17,6 +18,10 @@ export interface Order {
   limit: number;
 }
 
+const SCATTERED_OVER = 2000;
+/** Its multiples fall as far from each other as any can. */
+const GOLDEN_RATIO = 1.618034;
+
 /**
  * The leased queue's next URLs. They stay queued until they are settled, so a crash loses nothing, and the caller
  * must settle one batch before taking another. Null ends the turn: nothing is ready, or it is someone else's.
@@ -29,7 +34,9 @@ export async function take(tx: Tx, order: Order): Promise<Batch | null> {
   const slots = host.slots > 0 ? host.slots : await occupyAddress(tx, host, order);
   if (slots === 0) return null;
 
-  const tasks = await toTasks(tx, await screen(tx, lease, await nextRows(tx, lease.queueId, order.limit)));
+  const elsewhere = shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
+  const rows = elsewhere ? [elsewhere] : await nextRows(tx, lease.queueId, order.limit);
+  const tasks = await toTasks(tx, await screen(tx, lease, rows));
   if (tasks.length === 0) return null;
   const sites = await loadSites(tx);
   return {
@@ -67,6 +74,16 @@ async function nextRows(tx: Tx, queueId: number, limit: number): Promise<UrlRow[
   // In turns, since a slow host gets through only the start of its batch.
   const both = timed.flatMap((row, index) => [row, ...inTurn.slice(index, index + 1)]);
   return [...both, ...inTurn.slice(timed.length)].slice(0, limit);
+}
+
+/** An untried URL: first from the far end of the queue, and after each further failure from somewhere new. */
+async function scatteredRow(tx: Tx, queueId: number, failures: number): Promise<UrlRow | undefined> {
+  const untried = await tx.all<{ id: number }>`
+    SELECT id FROM urls WHERE queue_id = ${queueId} AND ready_at <= ${tx.now} AND attempts = 0
+    ORDER BY ready_at, priority, id LIMIT ${SCATTERED_OVER}`;
+  const fromEnd = Math.floor((((failures - 2) * GOLDEN_RATIO) % 1) * untried.length);
+  const chosen = untried.at(-1 - fromEnd);
+  return chosen && tx.get`SELECT ${URL_COLUMNS} FROM urls WHERE id = ${chosen.id}`;
 }
 
 async function toTasks(tx: Tx, rows: UrlRow[]): Promise<Task[]> {
