@@ -1,0 +1,113 @@
+// One model for RSS, RDF, Atom and JSON Feed. Times are ISO 8601 in UTC, and missing values are null.
+
+export type FeedFormat = "rss" | "rdf" | "atom" | "json";
+
+export interface ParsedFeed<E = Entry> {
+  format: FeedFormat;
+  /** Atom's `id` or `podcast:guid`. It is meant to survive a move. */
+  id: string | null;
+  title: string | null;
+  /** The home page. */
+  link: string | null;
+  language: string | null;
+  /** Plain text. */
+  description: string | null;
+  author: string | null;
+  image: string | null;
+  /** Where the feed says that it lives. */
+  selfUrl: string | null;
+  /** `itunes:new-feed-url`. A feed that has moved often goes on naming itself here. */
+  newFeedUrl: string | null;
+  hubs: string[];
+  ttlMinutes: number | null;
+  /** 0 to 23, in UTC. */
+  skipHours: number[];
+  /** 0 (Sunday) to 6, in UTC. */
+  skipDays: number[];
+  /** The syndication module's period, divided by its frequency. */
+  updatePeriodMs: number | null;
+  isPodcast: boolean;
+  /** `itunes:block`: the publisher wants the show kept out of directories. */
+  blocked: boolean;
+  /** In document order, repeats included. */
+  entries: E[];
+  /** The document stops before its end. An entry that was cut in two is left out. */
+  truncated: boolean;
+  /** What had to be repaired, once for each kind of fault. */
+  warnings: string[];
+}
+
+export interface Entry<Html = string> {
+  /** The publisher's. It may be missing, shared or unstable. */
+  id: string | null;
+  /** Plain text. */
+  title: string | null;
+  link: string | null;
+  /** The first author's name. */
+  author: string | null;
+  published: string | null;
+  updated: string | null;
+  /** Sanitised HTML. */
+  summary: Html | null;
+  /** Sanitised HTML. */
+  content: Html | null;
+  enclosures: Enclosure[];
+  categories: string[];
+  image: string | null;
+  /** `itunes:block` on the entry itself. */
+  blocked: boolean;
+  /** Null unless the entry has audio or video and its feed is a podcast. */
+  podcast: Episode | null;
+}
+
+export interface Enclosure {
+  url: string;
+  type: string | null;
+  /** In bytes. */
+  length: number | null;
+}
+
+export interface Episode {
+  durationSeconds: number | null;
+  episode: number | null;
+  season: number | null;
+  type: "full" | "trailer" | "bonus" | null;
+  explicit: boolean | null;
+  image: string | null;
+  transcripts: { url: string; type: string | null; language: string | null }[];
+  chapters: { url: string; type: string | null } | null;
+  people: { name: string; role: string }[];
+}
+
+/** HTML as the publisher wrote it, with the address that its links are relative to. Not safe to show. */
+export interface UnsafeHtml {
+  unsafe: string;
+  base: string | null;
+}
+
+/** An entry that has yet to be sanitised. Its type keeps it from being stored as an Entry. */
+export type RawEntry = Entry<UnsafeHtml>;
+export type RawFeed = ParsedFeed<RawEntry>;
+
+/** One subscription in an OPML list. */
+export interface OpmlFeed {
+  url: string;
+  title: string | null;
+  /** The home page. */
+  link: string | null;
+  /** The folders that hold it, outermost first. */
+  folders: string[];
+}
+
+/** A document past one of these is refused. docs/feed-formats.md lists them. */
+export const FEED_LIMITS = {
+  bytes: 32 * 1024 * 1024,
+  entries: 20_000,
+  /** Elements, or JSON values. */
+  nodes: 1_000_000,
+  nesting: 256,
+  /** All that a document's own entities expand to. */
+  entityCharacters: 1_000_000,
+  entityNesting: 8,
+  opmlFeeds: 100_000,
+} as const;
