@@ -1,5 +1,5 @@
 /** Raise this whenever the same bytes would give a different title, text, Markdown or stable text. */
-const EXTRACTOR_VERSION = 2;
+const EXTRACTOR_VERSION = 3;
 
 /** Names the code and the settings that read a page, so that a page read by others can be read again. */
 export function readerId({ agent }: { agent: string }): string {

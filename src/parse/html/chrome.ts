@@ -2,12 +2,15 @@ import { hintOf } from "./hints.ts";
 import { LEAST_BODY_PROSE } from "./measure.ts";
 import type { Outline } from "./outline.ts";
 import { type Element, type Tree, visit } from "./tree.ts";
-import type { Hint } from "./vocabulary.ts";
+import { type Hint, hintInNames } from "./vocabulary.ts";
 
 const LONGEST_BYLINE = 200;
 const LONGEST_VOLATILE = 80;
 /** This many of a kind make a listing. */
 const LEAST_REPEATS = 3;
+const MOST_LINKS_IN_CALLOUT = 0.3;
+const FACTS = new Set(["dl", "table", "pre"]);
+const CONTROLS = new Set(["form", "nav"]);
 
 /**
  * Drops what the markup names as navigation, adverts and the like, and marks noise in what stays.
@@ -21,10 +24,10 @@ export function dropChrome(tree: Tree, outline: Outline): Map<Element, Hint> {
     else if (element.tag.name === "button") element.dropped = !labelsContent(element);
   });
 
-  const judge = new ChromeJudge(tree.body, outline, hints);
+  const judge = new ChromeJudge(tree, outline, hints);
   for (const [element, hint] of hints) {
     element.dropped = judge.isChrome(element, hint);
-    element.noise = noiseOf(element, hint);
+    element.noise = judge.mayRotate(element, hint) ? "volatile" : noiseOf(element, hint);
   }
   return hints;
 }
@@ -36,14 +39,14 @@ function labelsContent(button: Element): boolean {
   return expands || parent?.name === "dt" || Boolean(parent?.headingLevel);
 }
 
-function noiseOf({ length, parent }: Element, hint: Hint): Element["noise"] {
-  if (hint === "sidebar" && parent?.tag.name === "article") return "volatile";
+function noiseOf({ length }: Element, hint: Hint): Element["noise"] {
   if (hint === "volatile" && length <= LONGEST_VOLATILE) return "volatile";
   return (hint === "byline" || hint === "footer") && length <= LONGEST_BYLINE ? "byline" : null;
 }
 
 /** Weighs each hint against the page as a whole, since names mislead. */
 class ChromeJudge {
+  private readonly tree: Tree;
   private readonly body: Element;
   private readonly outline: Outline;
   private readonly hints: Map<Element, Hint>;
@@ -53,7 +56,9 @@ class ChromeJudge {
   /** Each card of a listing, or post of a thread, has a footer of its own. */
   private readonly hasItemFooters: boolean;
 
-  constructor(body: Element, outline: Outline, hints: Map<Element, Hint>) {
+  constructor(tree: Tree, outline: Outline, hints: Map<Element, Hint>) {
+    const { body } = tree;
+    this.tree = tree;
     this.body = body;
     this.outline = outline;
     this.hints = hints;
@@ -87,7 +92,7 @@ class ChromeJudge {
       case "header":
         return !this.isInContent(element) && (element.links > 0 || headline !== null);
       case "sidebar":
-        return isArticle || !this.isBoxedPassage(element);
+        return !this.isCallout(element) && (isArticle || !this.isBoxedPassage(element));
       case "teaser":
         return !this.isListing;
       case "caption":
@@ -101,6 +106,14 @@ class ChromeJudge {
     }
   }
 
+  /** A box beside the text may hold another promotion on each visit. One of facts does not. */
+  mayRotate(element: Element, hint: Hint): boolean {
+    if (hint !== "sidebar" || element.dropped) return false;
+    const isBeside =
+      element.parent?.tag.name === "article" || (this.isCallout(element) && !this.isBoxedPassage(element));
+    return isBeside && !this.holds(element, FACTS);
+  }
+
   /** Wrappers have names like "page-sidebar-left", and an unclosed `<nav>` swallows the page. */
   private wrapsContent(element: Element): boolean {
     const hasBody = element.prose >= LEAST_BODY_PROSE;
@@ -112,6 +125,31 @@ class ChromeJudge {
   private isSection(element: Element | null): boolean {
     if (!element) return false;
     return element.tag.name === "section" || element.tag.name === "article" || this.hints.get(element) === "section";
+  }
+
+  /** An `<aside>` within the content that has something to say, rather than somewhere to send the reader. */
+  private isCallout(aside: Element): boolean {
+    if (aside.tag.name !== "aside" || aside.linkDensity > MOST_LINKS_IN_CALLOUT) return false;
+    if (hintInNames(aside.attribute("class") ?? "") === "sidebar" && !this.holds(aside, FACTS)) return false;
+    if (this.holds(aside, CONTROLS)) return false;
+    const { isArticle, landmark, story } = this.outline;
+    let ancestor = aside.parent;
+    for (let steps = 0; ancestor && steps < 6; steps++, ancestor = ancestor.parent) {
+      if (ancestor.tag.name === "article" || ancestor === story) return true;
+      // Around an article, <main> often holds the side column too.
+      if (ancestor === landmark) return !isArticle || this.standsAmongParagraphs(aside);
+    }
+    return false;
+  }
+
+  private standsAmongParagraphs({ index, endIndex, parent }: Element): boolean {
+    const neighbours = [this.tree.elements[index - 1], this.tree.elements[endIndex]];
+    return neighbours.some((neighbour) => neighbour?.tag.name === "p" && neighbour.parent === parent);
+  }
+
+  /** Looks only at the start, so that nested boxes cost no more than their number. */
+  private holds({ index, endIndex }: Element, names: Set<string>): boolean {
+    return this.tree.elements.slice(index + 1, Math.min(endIndex, index + 20)).some(({ tag }) => names.has(tag.name));
   }
 
   /** Books and manuals call a boxed passage within a chapter a sidebar. */

@@ -92,7 +92,7 @@ function belongsWith(tree: Tree, sibling: Element, core: Element, isArticle: boo
   if (sibling.reference > 0) return true;
   if (!isArticle) return sibling.index > core.index || sibling.prose > 0;
   if (sibling.linkDensity > 0.5) return false;
-  if (isPassage(sibling)) return true;
+  if (isPassage(sibling) || sibling.tag.name === "aside") return true;
   if (sibling.prose === 0) return false;
   const isPeer = sibling.tag === core.tag && sibling.attribute("class") === core.attribute("class");
   return isPeer || isSubsection(tree, sibling);

@@ -102,3 +102,34 @@ describe("other kinds of page", () => {
     },
   );
 });
+
+describe.each([
+  ["<main>", (aside) => `${NAV}<main><h1>Gauge</h1>${BODY}${aside}</main>`],
+  ["a column of <main>", (aside) => `<main><h1>Gauge</h1><div><div>${BODY}</div>${aside}</div></main>`],
+  ["a declared <article>", (aside) => `${ARTICLE}<article><h1>Flood warning</h1>${BODY}${aside}</article>`],
+  ["an article's body", (aside) => `<div class="entry-content">${BODY}${aside}${paragraphs("ice")}</div>`],
+  ["the <main> of an article", (aside) => `${ARTICLE}<main>${BODY}${aside}</main>`],
+])("an <aside> in %s", (_, layout) => {
+  const specs = (weight) => `<aside><dl><dt>Weight<dd>${weight} kg</dl></aside>`;
+
+  test.each([
+    ["<aside><strong>Careful:</strong> the bank is soft.</aside>", "Careful: the bank is soft."],
+    ["<aside><h2>Specifications</h2><ul><li>Weight: 2 kg<li>Range: 9 m</ul></aside>", "Range: 9 m"],
+    [specs(2), "2 kg"],
+  ])("is kept: %s", (aside, line) => {
+    expect(lines(layout(aside))).toContain(line);
+  });
+
+  test("goes if it is a list of links", () => {
+    expect(read(layout("<aside><a href=/1>Boats</a> <a href=/2>Rods</a></aside>")).text).not.toContain("Boats");
+  });
+
+  test("counts as a change if it lists facts", () => {
+    expect(read(layout(specs(2))).stableText).not.toBe(read(layout(specs(3))).stableText);
+  });
+});
+
+test("an <aside> that stands beside an article's text, within the <article>, is kept", () => {
+  const html = `${ARTICLE}<article><h1>Flood warning</h1><div>${BODY}</div><aside><dl><dt>Peak<dd>4 m</dl></aside></article>`;
+  expect(lines(html)).toContain("4 m");
+});
