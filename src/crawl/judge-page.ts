@@ -1,9 +1,8 @@
-import { directoryOf } from "../core/site.ts";
 import { originOf } from "../core/url.ts";
 import type { Outcome, PageReading, Refusal, Task } from "../core/work.ts";
 import type { ResponseHeaders } from "../net/network.ts";
 import { canonicalFromLinkHeader, parseRobotsHeader, type RobotsDirectives } from "../parse/directives.ts";
-import { declaresNotFound, isErrorPage, mayBeErrorPage } from "../policy/soft-404.ts";
+import { ANY_NUMBER, declaresNotFound, isErrorPage, isWorded, placesToProbe } from "../policy/soft-404.ts";
 import { contentTypeOf, isHtml } from "./documents.ts";
 import type { Prober } from "./prober.ts";
 import type { Visitor } from "./visitor.ts";
@@ -69,13 +68,14 @@ async function softErrorOf(
   if (declaresNotFound(url, page)) return { reason: "soft-404", detail: `its title is "${page.title}"` };
   // A seed is what a site shows when it has nothing better, as well as a page in its own right.
   if (depth === 0) return null;
-  const directories = [homeDirectory(root, url)];
-  if (mayBeErrorPage(url, page)) directories.push(directoryOf(url.replace(/\/$/, "")));
+  const home = homeDirectory(root, url);
 
-  for (const directory of directories.filter((directory) => directory.startsWith(directories[0] ?? ""))) {
-    const errorPage = (await prober.probe(directory, { followsUp: true }))?.errorPage;
-    if (errorPage && isErrorPage(url, page, errorPage)) {
-      return { reason: "soft-404", detail: `a made-up address in ${directory} gave the same page` };
+  for (const place of new Set([home, ...placesToProbe(url, page).filter((place) => place.startsWith(home))])) {
+    const errorPage = (await prober.probe(place, { followsUp: true }))?.errorPage;
+    // A made-up id may well give a real page: the first record, or the same page if the parameter is ignored.
+    if (!errorPage || !(place.endsWith("/") || isWorded(errorPage))) continue;
+    if (isErrorPage(url, page, errorPage)) {
+      return { reason: "soft-404", detail: `a made-up address in ${place.replace(ANY_NUMBER, "")} gave the same page` };
     }
   }
   return null;

@@ -1,10 +1,11 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import { getOrAdd } from "../core/collections.ts";
 import { DAY, MINUTE } from "../core/duration.ts";
 import type { ErrorPage } from "../core/junk.ts";
 import { hostOf, normalizeUrl } from "../core/url.ts";
 import type { Probe } from "../core/work.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { ANY_NUMBER, errorPageOf, mayVary, withVariation } from "../policy/soft-404.ts";
 import { contentTypeOf, mayBeHtml } from "./documents.ts";
 import { isRedirect, isSuccess } from "./exchange.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
@@ -15,7 +16,15 @@ const MOST_HOPS = 2;
 const FRESH_MS = 7 * DAY;
 const INCONCLUSIVE_MS = MINUTE;
 
-/** Finds out how a directory answers for a page that does not exist, by asking for one. */
+interface Finding {
+  errorPage: ErrorPage | null;
+  conclusive: boolean;
+}
+
+/**
+ * Finds out how a directory answers for a page that does not exist, by asking for one. Any start of an address can
+ * stand for a directory, such as `/item?id=`. One that ends in `ANY_NUMBER` is completed with a number.
+ */
 export class Prober {
   readonly #visitor: Visitor;
   readonly #robots: RobotsKeeper;
@@ -32,7 +41,7 @@ export class Prober {
     if (followsUp && this.#probes.size >= MOST_PROBES_A_HOST && !this.#probes.has(directory))
       return Promise.resolve(null);
     return getOrAdd(this.#probes, directory, async () => {
-      const found = await this.#ask(directory, followsUp);
+      const found = await this.#investigate(directory, followsUp);
       if (!found) return null;
       const expiresAt = this.#visitor.context.clock.now() + (found.conclusive ? FRESH_MS : INCONCLUSIVE_MS);
       const probe = { directory, errorPage: found.errorPage, expiresAt };
@@ -41,15 +50,22 @@ export class Prober {
     });
   }
 
-  async #ask(
-    directory: string,
-    followsUp: boolean,
-  ): Promise<{ errorPage: ErrorPage | null; conclusive: boolean } | null> {
+  /** An error message is asked for twice, to learn how much of it is the same every time. */
+  async #investigate(directory: string, followsUp: boolean): Promise<Finding | null> {
+    const found = await this.#ask(directory, followsUp);
+    if (!found?.errorPage || !mayVary(found.errorPage)) return found;
+    const second = (await this.#ask(directory, true))?.errorPage;
+    return second ? { ...found, errorPage: withVariation(found.errorPage, second) } : found;
+  }
+
+  async #ask(directory: string, followsUp: boolean): Promise<Finding | null> {
     const { context, profile } = this.#visitor;
     const honest = { errorPage: null, conclusive: true };
     // The name tells a webmaster who finds it in a log what it was for.
-    const name = `freshet-probe-${randomBytes(5).toString("hex")}`;
-    let url = directory + name;
+    const name = directory.endsWith(ANY_NUMBER)
+      ? `${randomInt(9e8, 1e9)}`
+      : `freshet-probe-${randomBytes(5).toString("hex")}`;
+    let url = directory.replace(ANY_NUMBER, "") + name;
     for (let hops = 0; hops <= MOST_HOPS; hops++) {
       if ((await this.#robots.permission(url)) !== "allowed") break;
       const answer = await this.#visitor.get({
@@ -72,8 +88,7 @@ export class Prober {
           agent: context.agent.token,
         });
         if (!read.ok) break;
-        const { title, opening, canonical, simhash } = read.value;
-        return { errorPage: { url, redirected: false, title, opening, canonical, simhash }, conclusive: true };
+        return { errorPage: errorPageOf(url, read.value), conclusive: true };
       }
       const location = isRedirect(answer.status) ? redirectTarget(answer.headers, url) : null;
       const target = location && normalizeUrl(location);

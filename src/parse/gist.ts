@@ -1,4 +1,5 @@
 import { getOrAdd } from "../core/collections.ts";
+import { namesDate } from "../core/dated-address.ts";
 import { hash32, mix32 } from "../core/hash.ts";
 import type { Gist } from "../core/junk.ts";
 import { decodeEscapes, pathOf } from "../core/site.ts";
@@ -7,36 +8,90 @@ const LINES_KEPT = 24;
 const CHARACTERS_READ = 20_000;
 /** Of a long line, this much of each end: a template may open it, or close it. */
 const CHARACTERS_AN_END = 100;
-/** Fewer could be a date and a count. */
-const FIGURES_THAT_SAY_SOMETHING = 3;
+const WORDS_KEPT = 32;
+const LONGEST_EMPTY_PAGE = 500;
 const PART_OF_DATE = /^([0-5]?\d|(1[89]|2\d)\d\d|\d\d?(st|nd|rd|th|am|pm|t\d\d)|\d+z|[\d年月日]*[年月日])$/;
+const LABELLED_TOKEN = /\b(?:request|req|session|trace|ray|nonce)(?:[ _-]?id)?[ :#=]{1,3}([\w-]{6,})/gi;
+const BARE_TOKEN = /\b(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f])[\da-f]{8,})\b|\b\d\d?:\d\d:\d\d\b/gi;
+const SAYS_EMPTY = new RegExp(
+  [
+    "\\b(?:no|0) (?:more |further |matching |upcoming )?(?:results|events|entries|items|posts|products|records|matches)\\b",
+    "\\bnothing (?:is |was )?(?:planned|scheduled|found|here|to (?:show|see|display))|\\bis empty\\b",
+    "keine (?:ergebnisse|treffer|einträge|termine|veranstaltungen)|aucun (?:résultat|événement)|nessun (?:risultato|evento)",
+    "(?:sin|no hay) (?:resultados|eventos)|nenhum (?:resultado|evento)|ничего не найдено|нет (?:результатов|событий)",
+    "没有(?:找到|结果)|暂无(?:数据|内容|活动)|見つかりません|نتیجه.?ای یافت نشد|لا توجد نتائج",
+  ].join("|"),
+  "i",
+);
 
 const calendarWordsByLanguage = new Map<string, Set<number>>();
 
-/** See `Gist`. Words from the address, names of months and days, and anything with a digit are left out of lines. */
 export function gistOf(page: { url: string; title: string | null; text: string; language: string | null }): Gist {
-  const echoes = wordHashes(decodeEscapes(pathOf(page.url)));
+  const address = decodeEscapes(pathOf(page.url));
+  const echoes = wordHashes(address);
   const calendar = calendarWords(page.language);
+  const isDated = namesDate(address);
+  const title = page.title ?? "";
   const longest = page.text
     .slice(0, CHARACTERS_READ)
     .split("\n")
     .sort((a, b) => b.length - a.length)
     .slice(0, LINES_KEPT);
+  const { text, token } = withoutTokens([title, ...longest].map(endsOf).join("\n"));
 
   const lines = new Set<number>();
-  const figures = new Set<string>();
-  const codes = new Set<string>();
-  for (const line of [page.title ?? "", ...longest]) {
+  const words: number[] = [];
+  const read = text.split("\n");
+  const heading = read[0] ?? "";
+  let figures = 0;
+  let body = 0;
+  for (const line of read) {
+    const isBody = !heading.includes(line);
     let said = 0;
-    eachWord(endsOf(line), (hash, withDigits) => {
+    eachWord(line, (hash, withDigits) => {
+      if (isBody) body = mix32(body + hash);
       if (echoes.has(hash) || calendar.has(hash)) return;
       if (withDigits === null) said = mix32(said + hash);
-      else if (!PART_OF_DATE.test(withDigits)) (/^\d+$/.test(withDigits) ? figures : codes).add(withDigits);
+      else if (isDated && PART_OF_DATE.test(withDigits)) return;
+      else figures = mix32(figures + hash);
+      words.push(hash);
     });
     if (said !== 0) lines.add(said);
   }
-  const telling = codes.size > 0 || figures.size >= FIGURES_THAT_SAY_SOMETHING;
-  return { lines: [...lines], codes: telling ? hash32([...codes, ...figures].join(" ")) : null };
+  const saysEmpty = page.text.length <= LONGEST_EMPTY_PAGE && SAYS_EMPTY.test(page.text);
+  return {
+    lines: [...lines],
+    figures: figures || null,
+    words: sampleOf(words),
+    title: hash32(heading),
+    body,
+    token,
+    saysEmpty,
+  };
+}
+
+/** Clocks go too: they differ on every request, as tokens do. */
+function withoutTokens(text: string): Pick<Gist, "token"> & { text: string } {
+  let token: Gist["token"] = null;
+  const rest = text
+    .replace(LABELLED_TOKEN, (_, value: string) => {
+      if (/\d/.test(value)) token = "labelled";
+      return "";
+    })
+    .replace(BARE_TOKEN, () => {
+      token ??= "bare";
+      return "";
+    });
+  return { text: rest, token };
+}
+
+/** The lowest hashes, so that a word is in the sample wherever on the page it stands. */
+function sampleOf(words: number[]): number[] {
+  const sample: number[] = [];
+  for (const word of Int32Array.from(words).sort()) {
+    if (word !== sample.at(-1) && sample.push(word) === WORDS_KEPT) break;
+  }
+  return sample;
 }
 
 /** Cut between words, or else a longer date would move the cut and seem to make a new word. */

@@ -31,11 +31,22 @@ export function displaces(newcomer: Copy, indexed: Copy): boolean {
   return newcomer.depth === 0 || (indexed.url.includes("?") && !newcomer.url.includes("?"));
 }
 
-/** Whether `link` only digs deeper into a directory that answers every path with the same page. */
-export function deepensCopy(link: string, copy: string, original: string): boolean {
+/**
+ * Whether `link` only digs deeper into a directory that answers every path with the same page. One copy below its
+ * original is no proof, as /docs/v2/ may repeat /docs/: the link must take the same step again, or the copy must
+ * have been found on `earlierCopy`, which lies between the two.
+ */
+export function deepensCopy(link: string, copy: string, original: string, earlierCopy: string | null): boolean {
   const directory = directoryOf(copy);
-  const parent = directoryOf(original);
-  return directory.length > parent.length && directory.startsWith(parent) && link.startsWith(directory);
+  if (!isBelow(copy, original) || !link.startsWith(directory)) return false;
+  if (earlierCopy !== null && isBelow(copy, earlierCopy) && isBelow(earlierCopy, original)) return true;
+  return link.startsWith(directory.slice(directoryOf(original).length), directory.length);
+}
+
+function isBelow(lower: string, upper: string): boolean {
+  const directory = directoryOf(lower);
+  const parent = directoryOf(upper);
+  return directory.length > parent.length && directory.startsWith(parent);
 }
 
 function countBits(bits: number): number {

@@ -92,11 +92,24 @@ describe("a canonical link", () => {
 });
 
 describe("soft 404s", () => {
-  const home = page("Home", ["/real", "/about-errors", "/gone", "/old/gone%20too", "/blog/post", "/blog/lost"]);
+  const say = (words) => ({ body: `<p>${words}</p>` });
+  let errors = 0;
+  const lastOf = ({ path }) => decodeURIComponent(path.split("/").at(-1));
+  const home = page("Home", [
+    "/real",
+    "/recall",
+    "/a",
+    "/about-errors",
+    "/gone",
+    "/old/gone%20too",
+    "/blog/post",
+    "/blog/lost",
+  ]);
   const real = {
     "/": home,
     "/real": page("Real"),
     "/blog/post": page("Post"),
+    "/recall": page("Shop", [], say("We could not find the cause of the fault, so the kettle is recalled.")),
     "/about-errors": page("What 404 Not Found means", [], {
       body: `<p>Nothing here: that is what a 404 page says. ${prose("errors")}</p>`,
     }),
@@ -110,6 +123,22 @@ describe("soft 404s", () => {
     [
       "an error with a request id",
       ({ nth, path }) => page("Hupsz", [], { body: `<p>Nincs ilyen oldal. Azonosító: a${path.length}f${nth}</p>` }),
+    ],
+    ["an error that echoes the last segment", (visit) => page("Hupsz", [], say(`Nincs ilyen oldal: ${lastOf(visit)}`))],
+    [
+      "an error that echoes the last segment, under one directory only",
+      (visit) =>
+        visit.path.startsWith("/blog/") ? page("Hupsz", ["/"], say(`Nincs ilyen: "${lastOf(visit)}"`)) : undefined,
+    ],
+    [
+      "an apology and random words, under the usual title",
+      (visit) => page("Shop", [], say(`We could not find ${lastOf(visit)}. ${prose(visit.path)}`)),
+    ],
+    ["an error with a counter", () => page("Hupsz", [], say(`Nincs ilyen oldal. Sorszám: ${++errors}`))],
+    ["an echo within unspaced text", (visit) => page("抱歉", [], say(`您访问的${lastOf(visit)}已被删除`))],
+    [
+      "an apology that runs into random words",
+      ({ path }) => page("Shop", [], say(`Sorry, we can't find ${prose(path)}`)),
     ],
     [
       "a redirect to an error page",
@@ -127,5 +156,36 @@ describe("soft 404s", () => {
     const { crawl, indexed } = await setUp((visit) => real[visit.path] ?? fallback(visit));
     expect((await crawl("/", { maxPages: 50 })).skipped["soft-404"]).toBeGreaterThan(0);
     expect(await indexed()).toEqual(Object.keys(real).sort());
+  });
+
+  test.each([
+    ["a number in a parameter", (n) => `/item?id=${n}`, /^\/item\?id=(\d+)$/],
+    ["a name among parameters", (n) => `/show?name=n${n}&lang=en`, /^\/show\?.*name=n?([^&]+)/],
+    ["a number in the path", (n) => `/item/${n}`, /^\/item\/(\d+)$/],
+  ])("are found by %s, on a server that is honest elsewhere", async (_, pathOf, route) => {
+    const items = { 1: prose(1), 2: "Item 2 is a map of things not found elsewhere.", 404: "Item 404 is a kettle." };
+    const { crawl, indexed } = await setUp(({ path }) => {
+      if (path === "/") return page("Shop", [1, 2, 3, 4, 404].map(pathOf));
+      const id = route.exec(path)?.[1];
+      return id && page("Shop", ["/"], say(items[id] ?? "Sorry, that item was not found."));
+    });
+    expect((await crawl()).skipped["soft-404"]).toBe(2);
+    expect(await indexed()).toEqual(["/", ...[1, 2, 404].map(pathOf)]);
+  });
+
+  test.each([
+    ["the name in its title", (name) => page(`About ${name}`, [], say(`This is the article on ${name}.`))],
+    ["links of its own", (name) => page("Wiki", [`http://other.test/${name}`], say(`This is the article on ${name}.`))],
+    [
+      "page 0 for an unknown name",
+      (name) => page("Wiki", [], say(`content of page ${["ant", "bee"].indexOf(name) + 1}`)),
+    ],
+  ])("are not seen on a server that makes any page, with %s", async (_, generate) => {
+    const paths = ["/wiki/ant", "/wiki/bee"];
+    const { crawl, indexed } = await setUp((visit) =>
+      visit.path === "/" ? page("Home", paths) : generate(lastOf(visit)),
+    );
+    await crawl();
+    expect(await indexed()).toEqual(["/", ...paths]);
   });
 });

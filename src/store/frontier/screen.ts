@@ -1,7 +1,7 @@
 import type { Lease, Refusal } from "../../core/work.ts";
 import { BACKING } from "../../policy/priority.ts";
 import { discover, type Sighting } from "../discovery.ts";
-import { type HostMemory, loadMemory } from "../host-knowledge.ts";
+import { type HostMemory, loadMemory, saveMemories } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
@@ -16,9 +16,12 @@ const SITEMAPS_A_BATCH = 2;
 export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlRow[]> {
   if (rows.length === 0) return [];
   const sites = await loadSites(tx);
-  const { maxPages } = required(sites.get(lease.siteId)).settings;
+  const { maxPages, trapLimit } = required(sites.get(lease.siteId)).settings;
   const room = maxPages === undefined ? Infinity : maxPages - (await indexedPages(tx, lease.siteId));
   const memory = await loadMemory(tx, lease.hostId);
+  if (memory.traps.renew(await passStart(tx, lease.siteId), tx.now)) {
+    await saveMemories(tx, new Map([[lease.hostId, memory]]));
+  }
   const book = new UrlBook(tx);
   const accepted: UrlRow[] = [];
   const stripped: Sighting[] = [];
@@ -29,7 +32,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
   for (const row of rows.map((row) => book.adopt(row))) {
     const isAddition = row.kind === "page" && row.state !== "indexed";
     const isUntried = isAddition && row.state === "new" && row.attempts === 0 && row.backing < BACKING.listed;
-    let refusal = isUntried ? trapRefusal(row, memory, tx.now) : null;
+    let refusal = isUntried ? trapRefusal(row, memory, tx.now, trapLimit) : null;
     if (isAddition && room <= 0) refusal ??= { reason: "page-limit", detail: `the limit is ${maxPages} pages` };
     if (refusal) {
       book.edit(row, { state: "skipped", ...refusal, readyAt: null });
@@ -38,7 +41,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
       }
       continue;
     }
-    if (isUntried && memory.traps.isDoubtful(row.url, row.backing) && ++doubtful > DOUBTFUL_A_BATCH) break;
+    if (isUntried && memory.traps.isDoubtful(row) && ++doubtful > DOUBTFUL_A_BATCH) break;
     if (row.kind === "sitemap" && ++sitemaps > SITEMAPS_A_BATCH) break;
     if (isAddition && ++additions > room) break;
     accepted.push(row);
@@ -48,11 +51,16 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
   return accepted;
 }
 
-function trapRefusal({ url, backing }: UrlRow, { traps, parameters }: HostMemory, now: number): Refusal | null {
-  const stripped = parameters.strip(url);
-  return stripped === url
-    ? traps.refusalOf(url, backing, now)
+function trapRefusal(row: UrlRow, { traps, parameters }: HostMemory, now: number, limit?: number): Refusal | null {
+  const stripped = parameters.strip(row.url);
+  return stripped === row.url
+    ? traps.refusalOf(row, now, limit)
     : { reason: "session-id", detail: `the same as ${stripped}` };
+}
+
+async function passStart(tx: Tx, siteId: number): Promise<number> {
+  const site = await tx.get<{ passStartedAt: number | null }>`SELECT pass_started_at FROM sites WHERE id = ${siteId}`;
+  return site?.passStartedAt ?? 0;
 }
 
 async function indexedPages(tx: Tx, siteId: number): Promise<number> {

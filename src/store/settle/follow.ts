@@ -1,7 +1,8 @@
 import type { PageReading, Refusal } from "../../core/work.ts";
 import { deepensCopy } from "../../policy/duplicates.ts";
+import type { Novelty } from "../../policy/novelty.ts";
 import { BACKING } from "../../policy/priority.ts";
-import type { Novelty } from "../../policy/traps.ts";
+import { shapeOf } from "../../policy/url-shape.ts";
 import type { HostMemory } from "../host-knowledge.ts";
 import type { UrlRow } from "../url-rows.ts";
 import type { Settlement } from "./settlement.ts";
@@ -13,6 +14,8 @@ interface Circumstances {
   original: UrlRow | null;
   refusal: Refusal | null;
 }
+
+type LinkCheck = (link: string) => Refusal | undefined;
 
 /** Passes a page's links to the frontier, and learns from the page what is a trap on its host. */
 export async function follow(
@@ -26,13 +29,15 @@ export async function follow(
 
   const memory = await settlement.memoryOf(hostId);
   if (original) memory.parameters.noteCopy(row.url, original.url);
-  const novelty = original ? "copy" : memory.traps.noveltyOf(page.gist);
-  const links = followLinks(settlement, row, page, { memory, novelty, original });
+  const shape = shapeOf(row.url);
+  const novelty = original ? "copy" : memory.traps.noveltyOf(shape, page.gist);
+  const growthRefusal = original && (await growthRefusalBelow(settlement, row, original));
+  const links = followLinks(settlement, row, page, { memory, novelty, growthRefusal });
   if (!isFirstVisit) return;
   settlement.afterDiscovery((discovered) => {
     // Each new URL is credited to the first page that showed it.
     const own = links.filter((url) => discovered.delete(url));
-    memory.traps.record(row.url, novelty, own, settlement.tx.now);
+    memory.traps.record(shape, novelty, own, settlement.tx.now);
   });
 }
 
@@ -40,14 +45,14 @@ function followLinks(
   settlement: Settlement,
   row: UrlRow,
   page: PageReading,
-  { memory, novelty, original }: { memory: HostMemory; novelty: Novelty; original: UrlRow | null },
+  { memory, novelty, growthRefusal }: { memory: HostMemory; novelty: Novelty; growthRefusal: LinkCheck | null },
 ): string[] {
   const { id: foundOn, siteId } = row;
   const depth = row.depth + 1;
   const backing = novelty === "new" || row.depth === 0 ? BACKING.linked : BACKING.none;
   const see = (link: string, via: "link" | "canonical", nofollow: boolean): string => {
     const url = memory.parameters.strip(link, row.url);
-    const refusal = original ? growthRefusal(url, row, original) : undefined;
+    const refusal = growthRefusal?.(url);
     settlement.see({ url, kind: "page", via, foundOn, siteId, depth, hops: 0, backing, nofollow, refusal });
     return url;
   };
@@ -59,7 +64,9 @@ function followLinks(
   return links;
 }
 
-function growthRefusal(link: string, copy: UrlRow, original: UrlRow): Refusal | undefined {
-  if (!deepensCopy(link, copy.url, original.url)) return undefined;
-  return { reason: "trap-path", detail: `the paths below ${original.url} repeat that page` };
+async function growthRefusalBelow({ urls }: Settlement, copy: UrlRow, original: UrlRow): Promise<LinkCheck> {
+  const [finder] = copy.foundOn === null ? [] : await urls.load([copy.foundOn]);
+  const earlierCopy = finder?.reason === "duplicate" && finder.targetId === original.id ? finder.url : null;
+  const refusal = { reason: "trap-path", detail: `the paths below ${original.url} repeat that page` } as const;
+  return (link) => (deepensCopy(link, copy.url, original.url, earlierCopy) ? refusal : undefined);
 }
