@@ -9,10 +9,15 @@ import type { Belief } from "./paces.ts";
 /** `solvePrice` needs no more pages than this. */
 export const PRICE_SAMPLE_SIZE = 2000;
 
-/** The plan aims to use up saved visits, or work off late ones, within this part of a day. */
-const CATCH_UP_DAYS = 0.5;
+/** The plan aims to use up saved visits, or work off late ones, within a day, but bends no further than this for it. */
+const MOST_CATCH_UP = 0.02;
+
+/**
+ * Beyond that it yields slowly. Retiming at a lower price makes pages overdue in proportion to the whole index, so a
+ * plan that answered a backlog in proportion to the budget would swing between flood and drought.
+ */
+const EFFORT_PER_OVERDUE_SHARE = 0.6;
 const LEAST_EFFORT = 0.5;
-const MOST_EFFORT = 1.5;
 
 /** A price that has moved by less than this factor changes no wait by more than a fifth or so. */
 const RETIME_FACTOR = 1.5;
@@ -63,10 +68,11 @@ export function solvePrice(
 }
 
 /** The plan as a multiple of the budget. It makes up for whatever the sample and the estimates get wrong. */
-function effortOf({ budgetPerDay, overdue, pacer }: BudgetState, intervals: Intervals): number {
-  const catchUpMs = Math.max(CATCH_UP_DAYS * scaledDayMs(intervals), 2 * repriceEveryMs(intervals));
-  const visitsMeanwhile = Math.max((budgetPerDay * catchUpMs) / DAY, 1);
-  return clamp(1 + ((pacer?.tokens ?? 0) - overdue) / visitsMeanwhile, LEAST_EFFORT, MOST_EFFORT);
+function effortOf({ knownPages, budgetPerDay, overdue, pacer }: BudgetState, intervals: Intervals): number {
+  const visitsADay = Math.max((budgetPerDay * scaledDayMs(intervals)) / DAY, 1);
+  const catchUp = clamp(((pacer?.tokens ?? 0) - overdue) / visitsADay, -MOST_CATCH_UP, MOST_CATCH_UP);
+  const relief = (EFFORT_PER_OVERDUE_SHARE * overdue) / Math.max(knownPages, 1);
+  return Math.max(1 + (pacer?.trim ?? 0) + catchUp - relief, LEAST_EFFORT);
 }
 
 /** To within 1%, by bisection. */
@@ -83,7 +89,7 @@ function lowestWhere(holds: (value: number) => boolean, least: number, most: num
 }
 
 export function repriceEveryMs(intervals: Intervals): number {
-  return Math.max(scaledDayMs(intervals) / 8, SECOND);
+  return Math.max(scaledDayMs(intervals) / 2, SECOND);
 }
 
 /** Whether every page's due time should be worked out again, which takes a scan of them all. */

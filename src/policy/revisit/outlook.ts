@@ -1,8 +1,28 @@
 // How the case for a visit grows with the wait. It is tabulated, so that trying many prices on a page is cheap.
 import { type Belief, changeChances, expected, PACE_STEP, PERIODS_MS } from "./paces.ts";
 
-/** A rising quantity, after each wait in `WAITS_MS`. */
-type Curve = readonly number[];
+const WAITS_MS = PERIODS_MS;
+const WORTHS = WAITS_MS.map((waitMs) => PERIODS_MS.map((periodMs) => worthOfVisit(waitMs, periodMs)));
+const CHANCES = WAITS_MS.map(changeChances);
+
+/** A rising quantity, after each wait in `WAITS_MS`. A search looks at few entries, so each is worked out on demand. */
+class Curve {
+  readonly #belief: Belief;
+  readonly #byWaitAndPace: readonly (readonly number[])[];
+  readonly #logarithms = WAITS_MS.map(() => Number.NaN);
+
+  constructor(belief: Belief, byWaitAndPace: readonly (readonly number[])[]) {
+    this.#belief = belief;
+    this.#byWaitAndPace = byWaitAndPace;
+  }
+
+  logarithmAt(rung: number): number {
+    if (Number.isNaN(this.#logarithms[rung])) {
+      this.#logarithms[rung] = Math.log(expected(this.#belief, this.#byWaitAndPace[rung] ?? []));
+    }
+    return this.#logarithms[rung] as number;
+  }
+}
 
 export interface Outlook {
   /** What a visit is worth to the age of the index, in ms², for a page of importance 1. */
@@ -11,25 +31,25 @@ export interface Outlook {
   chance: Curve;
 }
 
-const WAITS_MS = PERIODS_MS;
-const WORTHS = WAITS_MS.map((waitMs) => PERIODS_MS.map((periodMs) => worthOfVisit(waitMs, periodMs)));
-const CHANCES = WAITS_MS.map(changeChances);
-
 export function outlookOf(belief: Belief): Outlook {
-  return {
-    worth: WORTHS.map((byPace) => expected(belief, byPace)),
-    chance: CHANCES.map((byPace) => expected(belief, byPace)),
-  };
+  return { worth: new Curve(belief, WORTHS), chance: new Curve(belief, CHANCES) };
 }
 
 /** The wait after which a curve reaches `level`: 0 if it starts there, infinite if it never does. */
 export function waitUntil(curve: Curve, level: number): number {
-  const reached = curve.findIndex((value) => value >= level);
-  if (reached <= 0) return reached === 0 ? 0 : Number.POSITIVE_INFINITY;
+  const logarithm = Math.log(level);
+  let reached = 0;
+  for (let end = WAITS_MS.length; reached < end; ) {
+    const middle = (reached + end) >> 1;
+    if (curve.logarithmAt(middle) >= logarithm) end = middle;
+    else reached = middle + 1;
+  }
+  if (reached === 0) return 0;
+  if (reached === WAITS_MS.length) return Number.POSITIVE_INFINITY;
   // Between two entries both curves are close to a power of the wait.
-  const below = curve[reached - 1] ?? 0;
-  const part = Math.log(level / below) / Math.log((curve[reached] ?? 0) / below);
-  return (WAITS_MS[reached - 1] ?? 0) * PACE_STEP ** part;
+  const below = curve.logarithmAt(reached - 1);
+  const part = (logarithm - below) / (curve.logarithmAt(reached) - below);
+  return (WAITS_MS[reached - 1] ?? 0) * Math.exp(part * Math.log(PACE_STEP));
 }
 
 /**

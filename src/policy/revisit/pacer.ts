@@ -9,7 +9,18 @@ export interface Pacer {
   filledAt: number;
   /** The fraction of a visit that the fresh lane is owed, so that it gets its share of single visits too. */
   freshCredit: number;
+  /** How far the plan must go above the budget (or below, if negative) for the visits to meet it. Absent means 0. */
+  trim?: number;
 }
+
+/**
+ * The trim rises with the share of the budget that spills, and sinks while the bucket is dry.
+ * A new price shows in the visits only as pages come round again, so anything quicker would overshoot.
+ */
+const RISE_PER_DAY = 0.05;
+const SINK_PER_DAY = 0.002;
+const MOST_TRIM = 0.3;
+const LONG_STOP_DAYS = 1.5;
 
 export function emptyPacer(now: number): Pacer {
   return { tokens: 0, filledAt: now, freshCredit: 0 };
@@ -29,7 +40,16 @@ export function allowance(
   const capacity = budgetPerDay > 0 ? Math.max((budgetPerDay * burstMs) / DAY, 1) : 0;
   const saved = pacer ? pacer.tokens + (budgetPerDay * Math.max(now - pacer.filledAt, 0)) / DAY : capacity;
   const tokens = Math.min(saved, capacity);
-  return { pacer: { tokens, filledAt: now, freshCredit: pacer?.freshCredit ?? 0 }, visits: Math.floor(tokens) };
+  const trim = pacer && budgetPerDay > 0 ? trimAfter(pacer, (saved - tokens) / budgetPerDay, now) : 0;
+  return { pacer: { tokens, filledAt: now, freshCredit: pacer?.freshCredit ?? 0, trim }, visits: Math.floor(tokens) };
+}
+
+function trimAfter({ tokens, filledAt, trim = 0 }: Pacer, spiltDays: number, now: number): number {
+  const days = (now - filledAt) / DAY;
+  // What spills during a long stop says nothing about the plan.
+  if (days <= 0 || days > LONG_STOP_DAYS) return trim;
+  const change = tokens < 1 ? -SINK_PER_DAY * days : RISE_PER_DAY * Math.min(spiltDays, days);
+  return clamp(trim + change, -MOST_TRIM, MOST_TRIM);
 }
 
 /** Shares out up to `visits` among the pages due. The deep lane goes first, but for the fresh lane's share. */

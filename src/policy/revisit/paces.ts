@@ -14,15 +14,22 @@ export type Belief = readonly number[];
 const STATIC_AFTER = 200;
 
 /** Slow pages are commoner than fast ones: a pace's weight is its period to this power. */
-const SLOW_BIAS = 0.3;
+const SLOW_BIAS = 0.15;
 
 const WEIGHTS = PERIODS_MS.map((periodMs) => periodMs ** SLOW_BIAS);
 
+/** Every visit asks for this several times, and nearly always with the same intervals. */
+let lastUninformed: (Intervals & { belief: Belief }) | null = null;
+
 /** What to expect of a page of which nothing is known, over the paces that these intervals can tell apart. */
 export function uninformedBelief({ minMs, deepMs }: Intervals): Belief {
-  const fastest = rungOf(minMs);
-  const slowest = rungOf(deepMs * STATIC_AFTER);
-  return normalized(WEIGHTS.map((weight, rung) => (rung >= fastest && rung <= slowest ? weight : 0)));
+  if (lastUninformed?.minMs !== minMs || lastUninformed.deepMs !== deepMs) {
+    const fastest = rungOf(minMs);
+    const slowest = rungOf(deepMs * STATIC_AFTER);
+    const belief = normalized(WEIGHTS.map((weight, rung) => (rung >= fastest && rung <= slowest ? weight : 0)));
+    lastUninformed = { minMs, deepMs, belief };
+  }
+  return lastUninformed.belief;
 }
 
 /** The slowest pace whose period is within `ms`, or failing that the fastest of all. */
