@@ -1,9 +1,10 @@
 // npm run bench [-- WORKLOAD...]. docs/performance.md has the method. All traffic stays on loopback.
+import { freshness } from "./freshness.js";
 import { isolateFromNetwork } from "./isolate.js";
 import { manual } from "./manual.js";
 import { queued } from "./queued.js";
 
-const WORKLOADS = { manual, queued };
+const WORKLOADS = { manual, queued, freshness };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
 const unknown = names.find((name) => !(name in WORKLOADS));

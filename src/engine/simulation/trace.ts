@@ -15,7 +15,7 @@ export interface TracedPage {
 
 const EXAMPLE = '{"url": "https://example.com/", "importance": 1, "changes": [2.5, 30]}';
 const BAD_URL = '"url" must be an http or https URL';
-const BAD_IMPORTANCE = '"importance" must be a number from 0 up';
+const BAD_IMPORTANCE = '"importance" must be a number from 0 up, without quotes';
 const BAD_CHANGES = '"changes" must be a list of hours, such as [2.5, 30] or []';
 
 const pageSchema = z.object(
@@ -35,7 +35,9 @@ export async function readTrace(path: string): Promise<TracedPage[]> {
   for (const [index, line] of lines.entries()) {
     if (line.trim() === "") continue;
     const refusal = (why?: string) => new FreshetError("usage", `${path}, line ${index + 1}: ${why}.`);
-    const { data, error } = pageSchema.safeParse(jsonOrNull(line.trim()));
+    const json = jsonOrUndefined(line.trim());
+    if (json === undefined) throw refusal(`this is not valid JSON. A line reads ${EXAMPLE}`);
+    const { data, error } = pageSchema.safeParse(json);
     if (error) throw refusal(error.issues[0]?.message);
     if (lineOfUrl.has(data.url)) throw refusal(`${data.url} is already on line ${lineOfUrl.get(data.url)}`);
     lineOfUrl.set(data.url, index + 1);
@@ -48,11 +50,11 @@ export async function readTrace(path: string): Promise<TracedPage[]> {
   return pages;
 }
 
-function jsonOrNull(text: string): unknown {
+function jsonOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return null;
+    return undefined;
   }
 }
 
