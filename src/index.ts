@@ -1,9 +1,19 @@
 export type { Clock } from "./core/clock.ts";
 export { FreshetError } from "./core/errors.ts";
 export type { Reason } from "./core/reasons.ts";
-export type { Change, CrawlSummary, Inspection, Page, Progress, SearchHit, Status } from "./core/records.ts";
+export type {
+  Change,
+  CrawlSummary,
+  Inspection,
+  Page,
+  PageDiff,
+  Progress,
+  SearchHit,
+  SiteStatus,
+  Status,
+} from "./core/records.ts";
 export { normalizeUrl } from "./core/url.ts";
-export { type CrawlOptions, Freshet, type OpenOptions } from "./engine/freshet.ts";
+export { type CrawlOptions, Freshet, type OpenOptions, type WorkOptions } from "./engine/freshet.ts";
 export type { SiteConfig } from "./engine/settings.ts";
 export { extractPage } from "./parse/html/extract-page.ts";
 export { parseRobots } from "./parse/robots.ts";

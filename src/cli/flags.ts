@@ -11,7 +11,8 @@ export function addReachFlags(command: Command): Command {
     .option("--include <pattern>", "only URLs that match, such as /docs/*; repeatable", repeatable)
     .option("--exclude <pattern>", "no URLs that match, such as *?print=; repeatable", repeatable)
     .option("--max-depth <n>", "most links from a seed")
-    .option("--trap-limit <n>", "fruitless requests in a row before a kind of URL counts as a trap");
+    .option("--trap-limit <n>", "fruitless requests in a row before a kind of URL counts as a trap")
+    .option("--boost <pattern=factor>", "multiply the importance of pages, as in '/news/*=5'; repeatable", repeatable);
 }
 
 /** How hard a site is pressed. */
@@ -22,6 +23,17 @@ export function addPaceFlags(command: Command): Command {
     .option("--per-host <n>", "requests in flight to one host (default: 1)")
     .option("--timeout <duration>", "for a whole response (default: 30s)")
     .option("--max-body <size>", "largest page, after decompression (default: 15MB)");
+}
+
+/** The terms of the fresh crawl. */
+export function addScheduleFlags(command: Command): Command {
+  return command
+    .optionsGroup("Revisits:")
+    .option("--budget <n>", "revisits a day, for all sites (default: a quarter of the pages, at least 1,000)")
+    .option("--min-interval <duration>", "no page is revisited sooner (default: 5m)")
+    .option("--deep-interval <duration>", "every page is visited within this (default: 30d)")
+    .option("--removal-grace <duration>", "how long a mass removal is held (default: 7d)")
+    .option("--retention <duration>", "how long the change log keeps a change (default: 90d)");
 }
 
 /** How this process reaches the web. */

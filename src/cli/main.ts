@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { FreshetError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
+import { addCommand } from "./commands/add.ts";
 import { changesCommand } from "./commands/changes.ts";
 import { crawlCommand } from "./commands/crawl.ts";
 import { demoCommand } from "./commands/demo.ts";
@@ -9,11 +10,16 @@ import { exportCommand } from "./commands/export.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { searchCommand } from "./commands/search.ts";
 import { simulateCommand } from "./commands/simulate.ts";
+import { sitesCommand } from "./commands/sites.ts";
 import { statusCommand } from "./commands/status.ts";
+import { workerCommand } from "./commands/worker.ts";
 import { tell } from "./terminal.ts";
 
 const COMMANDS = [
   crawlCommand,
+  addCommand,
+  workerCommand,
+  sitesCommand,
   searchCommand,
   exportCommand,
   changesCommand,

@@ -5,7 +5,7 @@ import { checkSettings, SETTING_NAMES, type Settings } from "../engine/settings.
 import { tell } from "./terminal.ts";
 
 const DEFAULT_CONFIG = "freshet.yaml";
-const LISTS = ["include", "exclude", "allowNet", "resolve"];
+const LISTS = ["include", "exclude", "boost", "allowNet", "resolve"];
 
 export interface Session {
   freshet: Freshet;
@@ -29,7 +29,7 @@ export async function withFreshet(
   }
 }
 
-function settingsFromFlags(command: Command): Settings {
+export function settingsFromFlags(command: Command): Settings {
   const flags = Object.entries(command.optsWithGlobals()).filter(([name]) => SETTING_NAMES.includes(name));
   const settings = Object.fromEntries(flags);
   checkSettings(settings, ([name]) => `--${wordsOf(String(name), "-")}`);

@@ -11,7 +11,7 @@ const HOSTS_SHOWN = 20;
 /** A line that keeps changing on a terminal, and a line now and then in a log. */
 export function progressDisplay(): (progress: Progress) => void {
   const recent = [{ fetched: 0, elapsedMs: 0 }];
-  let loggedAt = 0;
+  let logged = { fetched: 0, errors: 0, elapsedMs: 0 };
   return (progress) => {
     const { fetched, queued, errors, elapsedMs } = progress;
     while (recent.length > 1 && elapsedMs - (recent[1]?.elapsedMs ?? 0) > RATE_WINDOW_MS) recent.shift();
@@ -21,8 +21,8 @@ export function progressDisplay(): (progress: Progress) => void {
     const line = `${count(fetched, "page")} · ${rate} · ${count(queued)} queued · ${count(errors, "error")} · ${formatDuration(elapsedMs)}`;
     if (process.stderr.isTTY) {
       showProgress(line);
-    } else if (elapsedMs - loggedAt >= LOG_EVERY_MS) {
-      loggedAt = elapsedMs;
+    } else if (elapsedMs - logged.elapsedMs >= LOG_EVERY_MS && fetched + errors > logged.fetched + logged.errors) {
+      logged = progress;
       tell(line);
     }
   };
@@ -36,17 +36,23 @@ const ENDINGS = {
 };
 
 export function summaryLines(summary: CrawlSummary): string[] {
-  const { ended, fetched, elapsedMs, added, changed, removed, unchanged, indexed, queued, gaveUpOn } = summary;
+  const { ended, fetched, elapsedMs, indexed, queued, gaveUpOn, held } = summary;
   const lines = [
     `${ENDINGS[ended]} ${count(fetched, "page")} in ${formatDuration(elapsedMs)} (${formatRate(fetched, elapsedMs)}).`,
-    `${count(added)} added, ${count(changed)} changed, ${count(removed)} removed, ${count(unchanged)} unchanged; ${count(indexed)} in the index.`,
+    `${changeCounts(summary)}; ${count(indexed)} in the index.`,
     ...reasonLines("Skipped", summary.skipped),
     ...reasonLines("Failed", summary.failed),
     ...gaveUpOn.slice(0, HOSTS_SHOWN).map((host) => `Gave up on ${describeTrouble(host)}.`),
   ];
   if (gaveUpOn.length > HOSTS_SHOWN) lines.push(`Gave up on ${count(gaveUpOn.length - HOSTS_SHOWN, "more host")}.`);
+  if (held > 0)
+    lines.push(`Holding ${count(held, "page")} that seem to have gone at once. "freshet sites" has the details.`);
   if (queued > 0) lines.push(`${count(queued, "URL")} still queued. The same command goes on from here.`);
   return lines;
+}
+
+export function changeCounts({ added, changed, removed, unchanged }: Progress): string {
+  return `${count(added)} added, ${count(changed)} changed, ${count(removed)} removed, ${count(unchanged)} unchanged`;
 }
 
 export function reasonLines(heading: string, counts: ReasonCounts): string[] {

@@ -14,6 +14,7 @@ export const REASONS = {
   "session-id": "it is another address with a session id added",
   "robots-disallowed": "robots.txt disallows it",
   "private-address": "its host has a private address; name its origin as a seed, or use --allow-net",
+  "site-removed": "the operator removed its site",
 
   // Decided from the response
   redirect: "it redirects to another address",
@@ -25,6 +26,7 @@ export const REASONS = {
   "not-found": "the server answered 404",
   gone: "the server answered 410",
   forbidden: "the server answered 401 or 403",
+  blocked: "the server answered with a check for human visitors",
   "http-error": "the server refused the request",
 
   // Failures

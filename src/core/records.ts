@@ -35,6 +35,8 @@ export interface Change {
   at: string;
   /** Why a page was removed. */
   reason: Reason | null;
+  /** `extractor`: the page is as it was, and only our reading of it has changed. */
+  cause: "extractor" | null;
 }
 
 /** `new` has no verdict yet; `read` is a sitemap that was. */
@@ -61,6 +63,26 @@ export interface Inspection {
   queued: boolean;
   nextFetchAt: string | null;
   nextFetchWhy: string;
+  /** 1 is an average page. Null until it has been tried. */
+  importance: number | null;
+  /** An estimate, from its own visits and its directory's. */
+  changesPerDay: number | null;
+  /** The visits after its first that told whether it had changed, and how many of them found that it had. */
+  revisits: number;
+  changesSeen: number;
+  /** Set while the page stays in the index although its last answer was against it. */
+  doubt: { kind: DoubtKind; since: string; held: boolean } | null;
+}
+
+/** `rewritten`: it has become something short and quite different, as a wall in unknown words would be. */
+export type DoubtKind = Reason | "rewritten" | "moved-for-now";
+
+/** A page's last change. */
+export interface PageDiff {
+  url: string;
+  changedAt: string;
+  /** A unified diff of the title and the text. */
+  patch: string;
 }
 
 export type ReasonCounts = Partial<Record<Reason, number>>;
@@ -75,7 +97,27 @@ export interface Tally {
 
 export interface SiteStatus extends Tally {
   url: string;
+  /** `blocked`: it answers with a check for human visitors, or the like, in place of its pages. */
+  state: "active" | "paused" | "blocked";
   pass: { startedAt: string; finishedAt: string | null } | null;
+  /** The estimated share of its indexed pages, by importance, that have changed since their last visit. */
+  staleShare: number | null;
+  /** Pages that seem to have gone, too many at once to remove without the operator's word. */
+  held: Partial<Record<DoubtKind, number>>;
+  /** Null when it shares the overall budget. */
+  budget: Budget | null;
+  /** What has been learnt of the truthfulness of its main host. */
+  trust: Record<HintKind | "validators", Credence>;
+}
+
+export type HintKind = "sitemap" | "cacheControl" | "link";
+export type Credence = "unproven" | "trusted" | "ignored";
+
+/** In revisits a day. */
+export interface Budget {
+  perDay: number;
+  /** The least that visits every known page within the deep interval. */
+  neededPerDay: number;
 }
 
 export interface HostTrouble {
@@ -89,6 +131,9 @@ export interface Status extends Tally {
   /** The hosts that are failing or paused, at most 100. */
   hosts: HostTrouble[];
   workers: { id: number; machine: string; pid: number; startedAt: string; leases: number }[];
+  budget: Budget;
+  minIntervalMs: number;
+  deepIntervalMs: number;
   /** The end of the change log. */
   cursor: number;
 }
@@ -112,4 +157,6 @@ export interface CrawlSummary extends Progress, Tally {
   /** False when not one seed's host could be reached. */
   answered: boolean;
   gaveUpOn: HostTrouble[];
+  /** Pages that seem to have gone, and are kept until the operator confirms it. */
+  held: number;
 }

@@ -13,6 +13,10 @@ export interface SiteSettings {
   perHost?: number;
   timeoutMs?: number;
   maxBodyBytes?: number;
+  /** Revisits a day. */
+  budget?: number;
+  /** Patterns, and what each multiplies a page's importance by. */
+  boosts?: [string, number][];
 }
 
 export interface Seed {
@@ -27,6 +31,7 @@ export interface Site {
   root: string;
   seeds: Seed[];
   settings: SiteSettings;
+  paused: boolean;
 }
 
 /** A normalised URL up to the last slash of its path. */

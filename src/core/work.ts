@@ -51,6 +51,8 @@ export interface Task {
   attempts: number;
   /** For a robots task, the origin whose rules it leads to. */
   forOrigin: string | null;
+  isIndexed: boolean;
+  /** Both are null when the answer must be a whole one. */
   etag: string | null;
   lastModified: string | null;
 }
@@ -97,7 +99,12 @@ export interface PageReading {
   /** The start of the text. */
   opening: string;
   textLength: number;
+  /** Of the main content without its noise. */
   hash: string;
+  /** Of the bytes. */
+  bodyHash: string;
+  /** See `readerId`. */
+  reader: string;
   simhash: Simhash;
   gist: Gist;
   links: string[];
@@ -129,6 +136,10 @@ export interface ResponseFacts {
   status: number;
   etag: string | null;
   lastModified: string | null;
+  /** From Cache-Control. */
+  maxAgeMs: number | null;
+  /** Whether the request carried validators. */
+  wasConditional: boolean;
 }
 
 export interface Visit {
@@ -140,6 +151,8 @@ export interface Visit {
 
 export interface RobotsUpdate {
   file: RobotsFile;
+  /** Our name in it. */
+  agent: string;
   /** The redirect leaves the leased host, so the store must queue this hop. */
   nextHop: { url: string; hops: number } | null;
 }

@@ -1,6 +1,7 @@
 import type { Reason } from "../core/reasons.ts";
 import type { Failure, FetchResponse } from "../net/network.ts";
 import { retryAfterMs } from "../net/retry-after.ts";
+import { CHALLENGED, isChallenge } from "../policy/challenge.ts";
 import type { Exchange } from "../policy/politeness.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 
@@ -15,15 +16,28 @@ export function isSuccess(status: number): boolean {
   return status >= 200 && status < 300;
 }
 
+/** The statuses with which a check for human visitors refuses a robot. Their bodies are read, to tell. */
+export function mayBeChallenge(status: number): boolean {
+  return status === 403 || status === 503;
+}
+
+export function isChallengeResponse({ status, headers, body }: FetchResponse): boolean {
+  return headers.get("cf-mitigated") === "challenge" || (body !== null && isChallenge(status, body));
+}
+
 /** What a result says about its host, as opposed to its URL. */
 export function judgeExchange(
   result: FetchResponse | Failure,
-  { purpose, isRetry }: { purpose: string; isRetry?: boolean },
+  { purpose, isRetry, wasOpen }: { purpose: string; isRetry?: boolean; wasOpen?: boolean },
   now: number,
 ): Pick<Exchange, "result" | "retryAfterMs" | "problem"> {
   const reason = result.ok ? (result.status >= 400 ? reasonForStatus(result.status) : null) : result.reason;
   const asked = result.ok && result.status >= 400 ? retryAfterMs(result.headers, now) : null;
-  if (result.ok && reason !== "throttled" && reason !== "server-error") {
+  if (result.ok && purpose === "page" && isChallengeResponse(result)) {
+    return { result: "throttled", retryAfterMs: asked, problem: CHALLENGED };
+  }
+  const isShutOut = reason === "forbidden" && wasOpen;
+  if (result.ok && reason !== "throttled" && reason !== "server-error" && !isShutOut) {
     return { result: "answer", retryAfterMs: asked, problem: null };
   }
   const detail = result.ok ? `HTTP ${result.status}` : result.detail;

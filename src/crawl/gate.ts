@@ -24,6 +24,8 @@ export interface GateRequest extends Pick<FetchRequest, "url" | "wantsBody" | "m
   purpose: "page" | "sitemap" | "robots" | "probe";
   /** This URL has failed before, so another error says little about the host. */
   isRetry?: boolean;
+  /** This URL is in the index, so a refusal may be aimed at the crawler. */
+  wasOpen?: boolean;
   /** It completes work already begun, so it goes first, and is worth waiting for past the end of the turn. */
   followsUp?: boolean;
 }

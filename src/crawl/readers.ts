@@ -12,12 +12,17 @@ const MEMORY = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1536 };
 
 /** Parses on other threads, so that a large page never delays a response or stretches a pause. */
 export class Readers {
-  #threads: Reader[] = [startReader()];
+  #threads: Reader[] = [];
   #retries: Promise<unknown> = Promise.resolve();
 
   /** Documents waiting or being read. */
   get load(): number {
     return this.#threads.reduce((total, thread) => total + thread.load, 0);
+  }
+
+  /** So that a thread loads its code while the first request is on its way. */
+  warmUp(): void {
+    if (this.#threads.length === 0) this.#threads.push(startReader());
   }
 
   async read<Request extends ReadRequest>(request: Request): Promise<Reading<Request>> {

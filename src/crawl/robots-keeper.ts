@@ -96,19 +96,22 @@ export class RobotsKeeper {
   }
 
   #toUpdate(origin: string, fetched: Fetched): RobotsUpdate {
+    const nextHop = "nextHop" in fetched ? fetched.nextHop : null;
+    return { file: this.#toFile(origin, fetched), agent: this.#visitor.context.agent.token, nextHop };
+  }
+
+  #toFile(origin: string, fetched: Fetched): RobotsFile {
     const now = this.#visitor.context.clock.now();
     const unknown = { origin, body: null, awaitsHop: false };
-    if ("body" in fetched) {
-      return { file: { ...unknown, body: fetched.body, problem: null, expiresAt: now + FRESH_MS }, nextHop: null };
-    }
+    if ("body" in fetched) return { ...unknown, body: fetched.body, problem: null, expiresAt: now + FRESH_MS };
     if ("nextHop" in fetched) {
       const problem = `it redirects to ${fetched.nextHop.url}, which has not answered`;
-      return { file: { ...unknown, problem, awaitsHop: true, expiresAt: now + HOP_WAIT_MS }, nextHop: fetched.nextHop };
+      return { ...unknown, problem, awaitsHop: true, expiresAt: now + HOP_WAIT_MS };
     }
     // Without a copy, the host's back-off paces the next try. Another host's failure must last long enough to be seen.
     const isOurs = this.#standings.has(origin);
     const waitMs = this.#files.get(origin)?.body ? STALE_COPY_MS : isOurs ? 0 : 5 * SECOND;
-    return { file: { ...unknown, problem: fetched.failure.detail, expiresAt: now + waitMs }, nextHop: null };
+    return { ...unknown, problem: fetched.failure.detail, expiresAt: now + waitMs };
   }
 
   /** RFC 9309 section 2.3.1: a 4xx or too many redirects allow everything; a server error allows nothing. */

@@ -1,5 +1,6 @@
 import type { Batch, Claimed, Report, Visit } from "../core/work.ts";
 import type { Connection } from "../net/network.ts";
+import { readerId } from "../parse/reader-id.ts";
 import type { CrawlContext } from "./context.ts";
 import { Gate, TURN_MS } from "./gate.ts";
 import type { Findings, Reporter } from "./outbox.ts";
@@ -60,8 +61,9 @@ export class Turn implements Reporter {
   }
 
   async #work(addresses: string[]): Promise<void> {
-    const { store, outbox, perAddress } = this.#context;
-    const order = { lease: this.#claimed.lease, address: addresses[0] ?? this.#claimed.host, perAddress };
+    const { store, outbox, perAddress, agent } = this.#context;
+    const reader = readerId({ agent: agent.token });
+    const order = { lease: this.#claimed.lease, address: addresses[0] ?? this.#claimed.host, perAddress, reader };
     let party: Party | undefined;
     while (this.gate.admitsMore) {
       const perHost = this.gate.health.crawlDelayMs > 0 ? 1 : this.#visitor.profile.perHost;

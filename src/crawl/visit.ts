@@ -1,11 +1,12 @@
 import { LIMITS } from "../core/limits.ts";
 import { normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, ResponseFacts, Task, Visit } from "../core/work.ts";
+import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
-import { isRedirect, isSuccess } from "./exchange.ts";
+import { isChallengeResponse, isRedirect, isSuccess, mayBeChallenge } from "./exchange.ts";
 import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
 import type { Prober } from "./prober.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
@@ -49,7 +50,7 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
   }
   // Not on a redirect: the site may be about to move, and its sitemap to list the new addresses.
   if (task.kind === "page" && !isRedirect(answer.status)) await robots.announceSitemaps(originOf(task.url));
-  return { taskId: task.id, outcome: await outcomeOf(party, task, answer), response: factsOf(answer) };
+  return { taskId: task.id, outcome: await outcomeOf(party, task, answer), response: factsOf(task, answer) };
 }
 
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
@@ -66,9 +67,13 @@ async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer
       headers,
       purpose: task.kind,
       isRetry: task.attempts > 0,
+      wasOpen: task.isIndexed,
       followsUp: bounces > 0,
       maxBodyBytes: isPage ? visitor.profile.maxBodyBytes : LIMITS.sitemapBytes,
-      wantsBody: (status, headers) => isSuccess(status) && (isPage ? mayBeHtml : mayBeSitemap)(headers),
+      wantsBody: (status, headers) =>
+        isPage
+          ? (isSuccess(status) || mayBeChallenge(status)) && mayBeHtml(headers)
+          : isSuccess(status) && mayBeSitemap(headers),
     });
     if (!answer?.ok || !isRedirect(answer.status) || bounces === MOST_BOUNCES) return answer;
     const target = redirectTarget(answer.headers, url);
@@ -82,8 +87,10 @@ async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer
 async function outcomeOf(party: Party, task: Task, response: FetchResponse): Promise<Outcome> {
   const { status, headers, body } = response;
   if (isRedirect(status)) return redirectOutcome(party.visitor, task, response);
+  if (task.kind === "page" && isChallengeResponse(response))
+    return { type: "failed", reason: "blocked", detail: `HTTP ${status}` };
   if (status === 304) {
-    if (task.etag === null && task.lastModified === null) {
+    if (!isConditional(task)) {
       return { type: "failed", reason: "bad-response", detail: "HTTP 304 to a request with no condition" };
     }
     const isNoindex = task.kind === "page" && robotsHeaderOf(party.visitor, headers).noindex;
@@ -113,10 +120,20 @@ function redirectOutcome(visitor: Visitor, task: Task, { status, headers }: Fetc
   };
 }
 
-function factsOf({ status, headers }: FetchResponse): ResponseFacts {
+function isConditional({ etag, lastModified }: Task): boolean {
+  return etag !== null || lastModified !== null;
+}
+
+function factsOf(task: Task, { status, headers }: FetchResponse): ResponseFacts {
   const validator = (name: string) => {
     const value = headers.get(name);
     return value && value.length <= LIMITS.validatorLength ? value : null;
   };
-  return { status, etag: validator("etag"), lastModified: validator("last-modified") };
+  return {
+    status,
+    etag: validator("etag"),
+    lastModified: validator("last-modified"),
+    maxAgeMs: maxAgeMs(headers),
+    wasConditional: isConditional(task),
+  };
 }

@@ -3,6 +3,8 @@ import { SECOND } from "../core/duration.ts";
 import { directoryOf, type SiteSettings } from "../core/site.ts";
 import { originOf } from "../core/url.ts";
 import type { SiteProfile } from "../crawl/context.ts";
+import type { PlanSettings } from "../policy/plan.ts";
+import type { SiteRequest } from "../store/site-registry.ts";
 import type { CheckedSettings, CheckedSite } from "./settings.ts";
 
 const DEFAULTS = {
@@ -47,10 +49,21 @@ export class Configuration {
     return this.general.delay ?? SITE_DEFAULTS.delayMs;
   }
 
-  /** What decides which URLs belong to the site, and so what the store must remember. */
-  reachOf(seed: string): SiteSettings {
-    const { scope, include, exclude, maxDepth, maxPages, trapLimit } = this.#settingsOf(directoryOf(seed), {});
-    return defined({ scope, include, exclude, maxDepth, maxPages, trapLimit });
+  get plan(): PlanSettings {
+    const { budget, minInterval, deepInterval, removalGrace, retention } = this.general;
+    return defined({
+      budget,
+      minMs: minInterval,
+      deepMs: deepInterval,
+      removalGraceMs: removalGrace,
+      retentionMs: retention,
+    });
+  }
+
+  /** What the store must remember of a site's settings. Those of pace are looked up afresh by each process. */
+  requestFor(seed: string): SiteRequest {
+    const [general = {}, ...specific] = this.#settingsOf(directoryOf(seed)).map(withoutPace);
+    return { seed, general, specific: Object.assign({}, ...specific) };
   }
 
   profileOf(root: string, stored: SiteSettings): SiteProfile {
@@ -60,18 +73,22 @@ export class Configuration {
       const entries = this.#layers.flatMap((layer) => entriesAround(layer, place));
       return Object.assign({}, ...entries.map(headersOf));
     };
-    return { ...SITE_DEFAULTS, ...this.#settingsOf(root, stored), secretsFor };
+    const [general, ...specific] = this.#settingsOf(root);
+    return Object.assign({ secretsFor }, SITE_DEFAULTS, general, stored, ...specific);
   }
 
-  /** What the store remembers for a site beats the file's general settings, and nothing else. */
-  #settingsOf(root: string, stored: SiteSettings): SiteSettings {
-    const inOrder = this.#layers.flatMap((layer, index) => [
-      toSiteSettings({ ...layer.settings, maxPages: undefined }),
-      index === 0 ? stored : {},
+  /** Weakest first. What `add` has saved for a site beats the first of them, the file's general settings, and no other. */
+  #settingsOf(root: string): SiteSettings[] {
+    return this.#layers.flatMap((layer) => [
+      // At the top level, these two are for all sites together.
+      toSiteSettings({ ...layer.settings, maxPages: undefined, budget: undefined }),
       ...entriesAround(layer, root).map(toSiteSettings),
     ]);
-    return Object.assign({}, ...inOrder);
   }
+}
+
+function withoutPace({ delayMs, perHost, timeoutMs, maxBodyBytes, ...rest }: SiteSettings): SiteSettings {
+  return rest;
 }
 
 /** The layer's entries for this directory and those above it on the same origin, widest first. */
@@ -85,8 +102,9 @@ function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
   return entries;
 }
 
-function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
-  const { scope, include, exclude, maxDepth, maxPages, trapLimit, perHost, delay, timeout, maxBody } = settings;
+export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
+  const { scope, include, exclude, maxDepth, maxPages, trapLimit, perHost, delay, timeout, maxBody, budget, boost } =
+    settings;
   return defined({
     scope,
     include,
@@ -98,6 +116,8 @@ function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
     delayMs: delay,
     timeoutMs: timeout,
     maxBodyBytes: maxBody,
+    budget,
+    boosts: boost,
   });
 }
 

@@ -1,14 +1,17 @@
 import { type Clock, systemClock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
-import type { Change, CrawlSummary, Inspection, Page, SearchHit, Status } from "../core/records.ts";
+import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
 import { normalizeUrl } from "../core/url.ts";
 import { Network } from "../net/network.ts";
-import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
 import { type OpenStore, openStore } from "../store/store.ts";
 import { Configuration } from "./configuration.ts";
-import { type Listeners, runPass } from "./pass.ts";
+import { runPass } from "./pass.ts";
+import type { Listeners, RunParts } from "./run.ts";
 import { catchUpSearch } from "./search-index.ts";
 import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
+import { Sites } from "./sites.ts";
+import { toUrl } from "./to-url.ts";
+import { runWorker } from "./worker.ts";
 
 export interface OpenOptions extends Settings {
   /** A YAML file of settings. Those given here beat it. */
@@ -18,7 +21,12 @@ export interface OpenOptions extends Settings {
   clock?: Clock;
 }
 
-export interface CrawlOptions extends RunOptions, Listeners {}
+export interface WorkOptions extends RunOptions, Listeners {}
+
+export interface CrawlOptions extends WorkOptions {
+  /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
+  due?: boolean;
+}
 
 const ROWS_AT_ONCE = 100;
 const FOLLOW_POLL_MS = 250;
@@ -26,6 +34,7 @@ const MOST_HITS = 1000;
 
 /** A store, and everything that the commands do with one. */
 export class Freshet {
+  readonly sites: Sites;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
   readonly #clock: Clock;
@@ -36,6 +45,7 @@ export class Freshet {
     this.#opened = opened;
     this.#configuration = configuration;
     this.#clock = clock;
+    this.sites = new Sites(opened.store, configuration);
   }
 
   static async open({ config, create = true, clock = systemClock, ...settings }: OpenOptions = {}): Promise<Freshet> {
@@ -50,27 +60,14 @@ export class Freshet {
    * interrupted, and otherwise revisits every known page.
    */
   async crawl(urls: string | string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
-    const { signal, onProgress, onNotice, ...settings } = options;
-    const configuration = this.#configuration.with(checkSettings(settings));
-    const named = [urls].flat().map(toUrl);
-    const seeds = [...new Set(named.length > 0 ? named : configuration.seeds)];
-    if (seeds.length === 0) {
-      throw new FreshetError(
-        "usage",
-        "Name a site to crawl: as an argument, with --seeds, or in the configuration file.",
-      );
-    }
-    const { allowNet = [], resolve = [], proxy = null, noProxy } = configuration.general;
-    const network = new Network({ allowNet, resolve, proxy, noProxy, clock: this.#clock });
-    const parts = { store: this.#opened.store, clock: this.#clock, network, configuration };
-    const run = runPass(parts, seeds, { signal: this.#untilClosed(signal), onProgress, onNotice });
-    this.#runs.add(run);
-    try {
-      return await run;
-    } finally {
-      this.#runs.delete(run);
-      await network.close();
-    }
+    const { due = false, ...rest } = options;
+    const seeds = [...new Set([urls].flat().map(toUrl))];
+    return this.#run(rest, (parts, listeners) => runPass(parts, { seeds, due }, listeners));
+  }
+
+  /** Crawls every site and keeps it fresh, until `signal` aborts or the store closes. */
+  work(options: WorkOptions = {}): Promise<Progress> {
+    return this.#run(options, runWorker);
   }
 
   /** The best hits first. docs/search.md has the syntax; no text is an error. */
@@ -91,10 +88,13 @@ export class Freshet {
     }
   }
 
-  /** The changes after cursor `since`. With `follow` it waits for more, until `signal` aborts or the store closes. */
+  /**
+   * The changes after cursor `since`, or all that are kept. With `follow` it waits for more, until `signal` aborts or the
+   * store closes. A cursor past the retention throws an error with the code `cursor-expired`.
+   */
   async *changes(options: { since?: number; follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<Change> {
-    let cursor = options.since ?? 0;
-    if (!Number.isSafeInteger(cursor) || cursor < 0)
+    let cursor = options.since ?? null;
+    if (cursor !== null && (!Number.isSafeInteger(cursor) || cursor < 0))
       throw new FreshetError("usage", "A cursor is a whole number from 0.");
     const signal = this.#untilClosed(options.signal);
     while (!signal.aborted) {
@@ -112,6 +112,11 @@ export class Freshet {
     return this.#opened.store.inspect(normalizeUrl(url) ?? toUrl(url));
   }
 
+  /** A page's last change. Null if it is not indexed, or has not changed since it was added. */
+  async diff(url: string): Promise<PageDiff | null> {
+    return this.#opened.store.lastChange(normalizeUrl(url) ?? toUrl(url));
+  }
+
   status(): Promise<Status> {
     return this.#opened.store.status();
   }
@@ -123,13 +128,26 @@ export class Freshet {
     await this.#opened.close();
   }
 
+  async #run<Result>(
+    options: WorkOptions,
+    start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
+  ): Promise<Result> {
+    const { signal, onProgress, onNotice, ...settings } = options;
+    const configuration = this.#configuration.with(checkSettings(settings));
+    const { allowNet = [], resolve = [], proxy = null, noProxy } = configuration.general;
+    const network = new Network({ allowNet, resolve, proxy, noProxy, clock: this.#clock });
+    const parts = { store: this.#opened.store, clock: this.#clock, network, configuration };
+    const run = start(parts, { signal: this.#untilClosed(signal), onProgress, onNotice });
+    this.#runs.add(run);
+    try {
+      return await run;
+    } finally {
+      this.#runs.delete(run);
+      await network.close();
+    }
+  }
+
   #untilClosed(signal: AbortSignal | undefined): AbortSignal {
     return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
   }
-}
-
-function toUrl(text: string): string {
-  const url = parseSeed(text);
-  if (url === null) throw new FreshetError("usage", whyNotSeed(text));
-  return url;
 }

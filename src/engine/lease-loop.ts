@@ -1,6 +1,7 @@
 import { Alarm } from "../core/alarm.ts";
 import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
+import type { Progress } from "../core/records.ts";
 import { Semaphore } from "../core/semaphore.ts";
 import type { Claimed, Counts, Settled } from "../core/work.ts";
 import type { CrawlContext } from "../crawl/context.ts";
@@ -45,7 +46,9 @@ export class LeaseLoop {
   readonly #alarm: Alarm;
   readonly #turns = new Map<number, { turn: Turn; done: Promise<void> }>();
   readonly #mostTurns: number;
+  readonly #stopping = new AbortController();
   readonly #over = new AbortController();
+  readonly #startedAt: number;
   readonly #jobs: Promise<void>[] = [];
   #membership: Membership | null = null;
   #stopCause: StopCause | null = null;
@@ -55,6 +58,7 @@ export class LeaseLoop {
     const { store, clock, network, configuration, patienceMs } = parts;
     const { concurrency, perAddress, maxPages = Infinity } = configuration.general;
     this.#parts = parts;
+    this.#startedAt = clock.now();
     this.#alarm = new Alarm(clock);
     // A host that is pausing needs a lease but no request.
     this.#mostTurns = Math.min(4 * concurrency, concurrency + 256);
@@ -89,6 +93,36 @@ export class LeaseLoop {
     return this.#membership?.workerId ?? 0;
   }
 
+  /** Aborts when the loop is told to stop. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  async progress(): Promise<Progress> {
+    const { store, clock, allowance, stats } = this.context;
+    const { queued } = await store.workerTally(this.workerId);
+    return {
+      fetched: allowance.used,
+      ...this.counts,
+      errors: stats.errors,
+      queued,
+      elapsedMs: clock.now() - this.#startedAt,
+    };
+  }
+
+  count(counts: Counts): void {
+    for (const key of ["added", "changed", "removed", "unchanged"] as const) this.counts[key] += counts[key];
+  }
+
+  notify(message: string): void {
+    this.#parts.onNotice(message);
+  }
+
+  /** For when a queue may have become ready. */
+  wake(): void {
+    this.#alarm.ring();
+  }
+
   /** `conclude` runs when the last turn is over, while this worker is still known to the store. */
   async run<Result>(start: () => void, conclude: (cause: StopCause) => Promise<Result>): Promise<Result> {
     try {
@@ -110,22 +144,27 @@ export class LeaseLoop {
 
   stop(cause: StopCause): void {
     this.#stopCause ??= cause;
+    this.#stopping.abort(null);
     this.context.allowance.close();
     for (const { turn } of this.#turns.values()) turn.gate.close();
     this.#alarm.ring();
   }
 
+  /** Stops at the caller's signal, or at the time limit. */
   stopOn(signal: AbortSignal | undefined): void {
     if (signal?.aborted) this.stop("interrupted");
     signal?.addEventListener("abort", () => this.stop("interrupted"), { signal: this.#over.signal });
+    const { maxTime } = this.#parts.configuration.general;
+    if (maxTime !== undefined) this.every(maxTime, async () => this.stop("time-limit"));
   }
 
   /** Runs `job` after each wait of `ms`, for as long as the loop runs. */
-  every(ms: number, job: () => Promise<unknown>): void {
+  every(ms: number, job: () => Promise<unknown>, { atOnce = false } = {}): void {
     const { signal } = this.#over;
+    const { clock } = this.#parts;
     const repeat = async () => {
-      for (await this.#parts.clock.sleep(ms, signal); !signal.aborted; await this.#parts.clock.sleep(ms, signal))
-        await job();
+      if (!atOnce) await clock.sleep(ms, signal);
+      for (; !signal.aborted; await clock.sleep(ms, signal)) await job();
     };
     this.#jobs.push(repeat().catch((error) => this.#fail(error)));
   }
@@ -154,6 +193,7 @@ export class LeaseLoop {
   #startTurn(claimed: Claimed): void {
     const turn = new Turn(this.context, claimed);
     const key = claimed.lease.hostId;
+    this.context.readers.warmUp();
     if (this.#stopCause) turn.gate.close();
     const done = turn
       .run()
@@ -189,7 +229,7 @@ export class LeaseLoop {
   }
 
   #onSettled({ counts, haltedHostIds, woke, notices }: Settled): void {
-    for (const key of ["added", "changed", "removed", "unchanged"] as const) this.counts[key] += counts[key];
+    this.count(counts);
     for (const hostId of haltedHostIds) this.#turns.get(hostId)?.turn.gate.close();
     for (const notice of notices) this.#parts.onNotice(notice);
     if (woke) this.#alarm.ring();

@@ -1,63 +1,67 @@
 import { MINUTE } from "../core/duration.ts";
-import { LIMITS } from "../core/limits.ts";
-import type { CrawlSummary, HostTrouble, Inspection, Progress } from "../core/records.ts";
+import { FreshetError } from "../core/errors.ts";
+import type { CrawlSummary, HostTrouble } from "../core/records.ts";
+import { directoryOf } from "../core/site.ts";
 import type { WaitingHost } from "../store/passes.ts";
 import type { Store } from "../store/store.ts";
-import { LeaseLoop, type LoopParts, type StopCause } from "./lease-loop.ts";
+import { explainSeeds } from "./explain-seeds.ts";
+import { LeaseLoop, type StopCause } from "./lease-loop.ts";
+import type { Listeners, RunParts } from "./run.ts";
 import { catchUpSearch } from "./search-index.ts";
-
-export interface Listeners {
-  /** Stops it cleanly. Everything fetched is kept, and the next crawl goes on from there. */
-  signal?: AbortSignal;
-  onProgress?(progress: Progress): void;
-  /** Something that the operator should know, as a sentence. */
-  onNotice?(message: string): void;
-}
-
-type Parts = Pick<LoopParts, "store" | "clock" | "network" | "configuration">;
+import { dropOldRecords, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 const PROGRESS_MS = 250;
 const SEARCH_UPDATE_MS = 500;
 /** A crawl delay is not a failure, but a pass that would sit idle longer than this is better resumed later. */
 const LONGEST_IDLE_MS = 5 * MINUTE;
 const SEEDS_EXPLAINED = 20;
+/** A witness, a recheck, a removal, and the copies that it sets free. */
+const MOST_REVIEWS = 6;
 
-/** Crawls the seeds' sites until their queues are empty, or a limit is reached. */
-export async function runPass(parts: Parts, seeds: string[], listeners: Listeners): Promise<CrawlSummary> {
+/**
+ * Crawls the seeds' sites until their queues are empty, or a limit is reached. With `due` it revisits only what the
+ * schedule asks for, and no seeds means every site.
+ */
+export async function runPass(
+  parts: RunParts,
+  { seeds, due }: { seeds: string[]; due: boolean },
+  listeners: Listeners,
+): Promise<CrawlSummary> {
   const { store, clock, configuration } = parts;
   const { signal, onProgress, onNotice = () => {} } = listeners;
-  const { patience: patienceMs, maxTime } = configuration.general;
-  const startedAt = clock.now();
+  const patienceMs = configuration.general.patience;
 
-  const siteIds = await store.registerSites(seeds.map((seed) => ({ seed, settings: configuration.reachOf(seed) })));
-  if ((await store.beginPass(siteIds)).resumed) onNotice("Resuming a pass that an earlier crawl left unfinished.");
+  await store.savePlan(configuration.plan, { merge: true });
+  const siteIds = await chooseSites(parts, seeds, due, onNotice);
+  const startedAt = await (due ? beginDue(parts, siteIds, signal) : beginPass(store, siteIds, onNotice));
 
   const isOutOfReach = (host: WaitingHost) =>
     host.abandoned ||
     host.blockedUntil - clock.now() > patienceMs ||
     host.readyAt - clock.now() > Math.max(patienceMs, LONGEST_IDLE_MS);
-  const isFinished = async (nextAt: number | null) =>
+  const isDrained = async (nextAt: number | null) =>
     nextAt === null ||
     (nextAt - clock.now() > patienceMs && (await store.passOutlook(loop.workerId)).every(isOutOfReach));
-  const loop: LeaseLoop = new LeaseLoop({ ...parts, siteIds, patienceMs, isFinished, onNotice });
-  const { allowance, stats } = loop.context;
-  const progress = (queued: number): Progress => {
-    return {
-      fetched: allowance.used,
-      ...loop.counts,
-      errors: stats.errors,
-      queued,
-      elapsedMs: clock.now() - startedAt,
-    };
+  const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: startedAt })) > 0;
+  let reviews = 0;
+  const isFinished = async (nextAt: number | null) => {
+    if (!(await isDrained(nextAt))) return false;
+    if (!(await releaseDue())) {
+      if (reviews === MOST_REVIEWS) return true;
+      await store.reopenDoubts(siteIds, startedAt);
+      await reviewDoubts(store, loop, { siteIds, startedAt, mayCallWitness: reviews++ === 0 });
+      if ((await store.passOutlook(loop.workerId)).every(isOutOfReach)) return true;
+    }
+    loop.wake();
+    return false;
   };
+  const loop: LeaseLoop = new LeaseLoop({ ...parts, siteIds, patienceMs, isFinished, onNotice });
 
   const start = () => {
     loop.stopOn(signal);
     loop.every(SEARCH_UPDATE_MS, () => catchUpSearch(store));
-    if (onProgress)
-      loop.every(PROGRESS_MS, async () => onProgress(progress((await store.workerTally(loop.workerId)).queued)));
-    if (maxTime !== undefined)
-      loop.every(Math.max(1, startedAt + maxTime - clock.now()), async () => loop.stop("time-limit"));
+    if (due) loop.every(SEARCH_UPDATE_MS, releaseDue);
+    if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress()));
   };
 
   return loop.run(start, async (cause: StopCause) => {
@@ -66,30 +70,67 @@ export async function runPass(parts: Parts, seeds: string[], listeners: Listener
     // A limit that is reached with the last page has cut nothing short.
     const ended = waiting.length === 0 ? "finished" : cause;
     const gaveUpOn = waiting.filter(isOutOfReach).map(troubleOf);
-    if (ended === "finished") {
-      await explainSeeds(store, seeds.slice(0, SEEDS_EXPLAINED), onNotice);
+    if (ended === "finished" && !due) {
+      await explainSeeds(store, (seeds.length > 0 ? seeds : configuration.seeds).slice(0, SEEDS_EXPLAINED), onNotice);
       await store.finishPass(loop.workerId, siteIds);
     }
-    const tally = await store.workerTally(loop.workerId);
+    if (ended === "finished") await tidyUp(parts, signal);
+    const { stats } = loop.context;
     const answered = stats.answered || ended !== "finished" || (stats.errors === 0 && gaveUpOn.length === 0);
-    return { ended, answered, ...progress(tally.queued), ...tally, gaveUpOn };
+    const totals = { ...(await loop.progress()), ...(await store.workerTally(loop.workerId)) };
+    return { ended, answered, ...totals, gaveUpOn, held: await store.heldPages(siteIds) };
   });
+}
+
+async function chooseSites(
+  { store, configuration }: RunParts,
+  seeds: string[],
+  due: boolean,
+  onNotice: (message: string) => void,
+): Promise<number[]> {
+  const known = new Set((await store.listSites()).map(({ root }) => root));
+  const requests = (seeds.length > 0 ? seeds : configuration.seeds).map((seed) => {
+    const keepsSettings = due && known.has(directoryOf(seed));
+    return { ...configuration.requestFor(seed), ...(keepsSettings && { general: null }) };
+  });
+  const named = new Set(await store.registerSites(requests));
+  const sites = (await store.listSites()).filter(({ id }) => named.has(id) || (due && seeds.length === 0));
+  if (sites.length === 0) {
+    throw new FreshetError(
+      "usage",
+      "Name a site to crawl: as an argument, with --seeds, or in the configuration file.",
+    );
+  }
+  for (const { root } of sites.filter(({ id, paused }) => paused && named.has(id))) {
+    onNotice(`${root} is paused, and was left out. To crawl it: freshet sites resume ${root}`);
+  }
+  return sites.filter(({ paused }) => !paused).map(({ id }) => id);
+}
+
+/** Returns when the pass began, in this run or an earlier one. */
+async function beginPass(store: Store, siteIds: number[], onNotice: (message: string) => void): Promise<number> {
+  const { resumed, startedAt } = await store.beginPass(siteIds);
+  if (resumed) onNotice("Resuming a pass that an earlier crawl left unfinished.");
+  return startedAt;
+}
+
+async function beginDue(
+  { store, clock }: RunParts,
+  siteIds: number[],
+  signal: AbortSignal | undefined,
+): Promise<number> {
+  await store.forgiveHosts(siteIds);
+  await replan(store, signal);
+  return clock.now();
+}
+
+/** A store that no worker looks after needs the same care. */
+async function tidyUp({ store, clock }: RunParts, signal: AbortSignal | undefined): Promise<void> {
+  await rankIfDue(store, clock, { signal, eagerly: true });
+  await replan(store, signal);
+  await dropOldRecords(store, signal);
 }
 
 function troubleOf({ host, error, pausedUntil }: WaitingHost): HostTrouble {
   return { host, error: error ?? "its Crawl-delay is too long to wait for", pausedUntil };
-}
-
-/** An empty crawl should say why. */
-async function explainSeeds(store: Store, seeds: string[], onNotice: (message: string) => void): Promise<void> {
-  for (const seed of seeds) {
-    let end: Inspection = await store.inspect(seed);
-    for (let hops = 0; end.reason === "redirect" && end.target !== null && hops <= LIMITS.redirects; hops++) {
-      end = await store.inspect(end.target);
-    }
-    if (end.state !== "skipped" && end.state !== "failed") continue;
-    if (end.reason === "duplicate" || end.reason === "out-of-scope") continue;
-    const subject = end.url === seed ? seed : `${seed} leads to ${end.url}, which`;
-    onNotice(`${subject} is not indexed: ${end.explanation}${end.detail ? ` (${end.detail})` : ""}.`);
-  }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseDuration } from "../core/duration.ts";
+import { DAY, parseDuration } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Scope } from "../core/site.ts";
 import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
@@ -19,12 +19,22 @@ export interface SiteOptions {
   timeout?: Duration;
   /** `10MB`, or a number of bytes. */
   maxBody?: string | number;
+  /** Each is `PATTERN=FACTOR`, or a bare factor for every page. */
+  boost?: string[];
 }
 
-export interface SiteConfig extends SiteOptions {
-  url: string;
+/** Revisits a day, or in another period: `500/h`, `2/s`. */
+export type Rate = number | string;
+
+export interface OneSiteOptions extends SiteOptions {
   /** The most pages of this site to keep in the index. */
   maxPages?: number;
+  /** For this site alone. */
+  budget?: Rate;
+}
+
+export interface SiteConfig extends OneSiteOptions {
+  url: string;
   /** Sent to this site's origin and to no other. */
   headers?: Record<string, string>;
   auth?: { username: string; password: string } | { token: string };
@@ -34,6 +44,12 @@ export interface RunOptions extends SiteOptions {
   /** The most pages to fetch in one crawl. */
   maxPages?: number;
   maxTime?: Duration;
+  /** For all sites together. */
+  budget?: Rate;
+  minInterval?: Duration;
+  deepInterval?: Duration;
+  removalGrace?: Duration;
+  retention?: Duration;
   concurrency?: number;
   perAddress?: number;
   patience?: Duration;
@@ -75,8 +91,20 @@ const bytes = reading("a size up to 256MB, such as 500kB or 10MB", (text) => {
   const size = Math.round(Number(amount) * 1024 ** ["", "k", "m"].indexOf(prefix.toLowerCase()));
   return size >= 1 && size <= 2 ** 28 ? size : null;
 });
+const rate = reading("a number of revisits a day, or a rate such as 500/h", (text) => {
+  const [, amount, unit = "d"] = /^(\d{1,12}(?:\.\d+)?)(?: ?\/ ?([smhd]|min))?$/.exec(text) ?? [];
+  return amount === undefined ? null : (Number(amount) * DAY) / (parseDuration(`1${unit}`) ?? DAY);
+});
+const boost = reading(
+  "a factor from 0.001 to 1000, alone or after a pattern, such as /news/*=5",
+  (text): [string, number] | null => {
+    const [, pattern = "*", factor] = /^(?:(.+)=)?(\d+(?:\.\d+)?)$/.exec(text) ?? [];
+    return Number(factor) >= 0.001 && Number(factor) <= 1000 ? [pattern, Number(factor)] : null;
+  },
+);
 const text = reading("some text", (text) => text || null);
-const list = z.preprocess((input) => (Array.isArray(input) ? input : [input]), z.array(text));
+const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
+const list = z.preprocess(asList, z.array(text));
 /** No message quotes the value, which may be a password. */
 const secret = z.union([z.string(), z.number()], "expected some text").transform(String);
 const headerValue = secret.refine(
@@ -95,6 +123,8 @@ const siteOptions = {
   perHost: whole(1),
   timeout: duration(1),
   maxBody: bytes,
+  budget: rate,
+  boost: z.preprocess(asList, z.array(boost)),
 };
 
 const siteSchema = z
@@ -125,6 +155,10 @@ const settingsSchema = z
       ...siteOptions,
       db: text,
       maxTime: duration(1),
+      minInterval: duration(1),
+      deepInterval: duration(100),
+      removalGrace: duration(0),
+      retention: duration(1),
       concurrency: whole(1),
       perAddress: whole(1),
       patience: duration(1),

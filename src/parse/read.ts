@@ -1,4 +1,5 @@
 // All the work on a response body that needs only the CPU, done in one go on a parser thread.
+
 import { hash } from "node:crypto";
 import { messageOf, UnreadableError } from "../core/errors.ts";
 import { packContent } from "../core/packing.ts";
@@ -6,6 +7,7 @@ import { normalizeUrl } from "../core/url.ts";
 import type { PageReading, Refusal, SitemapReading } from "../core/work.ts";
 import { gistOf } from "./gist.ts";
 import { extractPage } from "./html/extract-page.ts";
+import { readerId } from "./reader-id.ts";
 import { simhash } from "./simhash.ts";
 import { parseSitemap } from "./sitemap.ts";
 
@@ -46,6 +48,8 @@ function readPage({ bytes, url, contentType, agent }: ReadRequest & { as: "page"
     opening: text.slice(0, OPENING_LENGTH),
     textLength: text.length,
     hash: hash("sha256", page.stableText).slice(0, 32),
+    bodyHash: hash("sha1", bytes, "base64url").slice(0, 16),
+    reader: readerId({ agent }),
     simhash: simhash(text),
     gist: gistOf({ url, title, text, language }),
     links,

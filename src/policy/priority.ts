@@ -12,11 +12,20 @@ export const PRIORITY_PER_DEPTH = 64;
 /** After every original, so that a copy is compared with what the original says now. */
 export const PRIORITY_OF_DUPLICATES = 1_000_000;
 
+/** A link from a page of this importance counts as so many links. */
+export function linkWeightOf(importance: number): number {
+  return Math.max(1, Math.round(importance));
+}
+
 /**
- * The order within a host, lowest first: by depth, and at one depth by the number of links seen so far.
- * Depth always outranks links, so that a page is reached by its shortest way and a depth limit is exact.
+ * The order within a host, lowest first: by depth, and at one depth by the weight of the links seen so far.
+ * Depth outranks links, so that a page is reached by its shortest way. Each doubling of `boost` saves a level.
  */
-export function priorityOf({ depth, inlinks, backing }: { depth: number; inlinks: number; backing: number }): number {
+export function priorityOf(
+  { depth, inlinks, backing }: { depth: number; inlinks: number; backing: number },
+  boost = 1,
+): number {
   const popularity = Math.min(31, Math.round(2 * Math.log2(1 + inlinks)));
-  return depth * PRIORITY_PER_DEPTH + (backing === BACKING.none ? 32 : 0) + 31 - popularity;
+  const level = Math.round((depth - Math.log2(boost)) * PRIORITY_PER_DEPTH);
+  return level + (backing === BACKING.none ? 32 : 0) + 31 - popularity;
 }

@@ -20,6 +20,11 @@ export function retryDelayMs(reason: Reason, attempts: number): number | null {
   return attempts <= (RETRIES[reason] ?? 0) ? (WAITS_MS[attempts - 1] ?? null) : null;
 }
 
+/** Whether the same request may well bring the page another day. */
+export function isTransient(reason: Reason | null): boolean {
+  return reason !== null && (reason in RETRIES || reason === "blocked" || reason === "tls" || reason === "too-slow");
+}
+
 /** The reason for a status that is neither a success nor a redirect. */
 export function reasonForStatus(status: number): Reason {
   if (status === 429 || status === 503) return "throttled";

@@ -1,9 +1,11 @@
 // How a URL enters the frontier: each sighting is compared with all known URLs, and only a new or newly allowed
 // one is queued. That is why nothing is fetched twice in a pass.
+
 import type { Reason } from "../core/reasons.ts";
 import type { Refusal } from "../core/work.ts";
 import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
-import { priorityOf } from "../policy/priority.ts";
+import { boostOf } from "../policy/importance.ts";
+import { linkWeightOf, priorityOf } from "../policy/priority.ts";
 import type { SiteDirectory } from "../policy/scope.ts";
 import { linksFrom } from "./links.ts";
 import type { Tx } from "./sql.ts";
@@ -36,8 +38,9 @@ export async function discover(
   book: UrlBook,
   sites: SiteDirectory,
   sightings: Sighting[],
+  importanceOf: (urlId: number) => number = () => 1,
 ): Promise<Set<string>> {
-  const merged = merge(sightings);
+  const merged = merge(sightings, importanceOf);
   await book.lookUp(merged.keys());
   const drafts: Omit<UrlRow, "id">[] = [];
   const nearer: UrlRow[] = [];
@@ -52,13 +55,15 @@ export async function discover(
 }
 
 /** Keeps the best of all the sightings of each URL. */
-function merge(sightings: Sighting[]): Map<string, Merged> {
+function merge(sightings: Sighting[], importanceOf: (urlId: number) => number): Map<string, Merged> {
   const rank = ({ nofollow, refusal, depth }: Sighting) => (nofollow || refusal ? 2 ** 40 : 0) + depth;
   const merged = new Map<string, Merged>();
   for (const sighting of sightings) {
     const url = storable(sighting.url);
     const earlier = merged.get(url);
-    const inlinks = (earlier?.inlinks ?? 0) + (sighting.nofollow || sighting.via === "sitemap" ? 0 : 1);
+    const weight =
+      sighting.nofollow || sighting.via === "sitemap" ? 0 : linkWeightOf(importanceOf(sighting.foundOn ?? 0));
+    const inlinks = (earlier?.inlinks ?? 0) + weight;
     const backing = Math.max(earlier?.backing ?? 0, sighting.nofollow ? 0 : sighting.backing);
     if (earlier && rank(earlier) <= rank(sighting)) {
       earlier.inlinks = inlinks;
@@ -73,7 +78,7 @@ function merge(sightings: Sighting[]): Map<string, Merged> {
 function draftOf(sighting: Merged, sites: SiteDirectory): Omit<UrlRow, "id"> {
   const { url, kind, via, foundOn, depth, hops, inlinks, backing } = sighting;
   const { siteId, state, reason, detail, readyAt } = verdictOn(sighting, sites);
-  const priority = priorityOf(sighting);
+  const priority = priorityOf(sighting, boostOf(url, sites.get(siteId)?.settings));
   return {
     url,
     kind,
@@ -101,6 +106,7 @@ function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDir
   const { kind, via, foundOn, hops } = sighting;
   const depth = row.reason === "nofollow" ? sighting.depth : Math.min(row.depth, sighting.depth);
   const backing = Math.max(row.backing, sighting.backing);
+  const boost = () => boostOf(row.url, sites.get(row.siteId)?.settings);
   const improved = depth !== row.depth || backing !== row.backing;
 
   // A page may link to a sitemap before robots.txt or an index names it as one.
@@ -110,7 +116,7 @@ function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDir
     (OF_ONE_SIGHTING.includes(row.reason as Reason) || (row.reason === "trap-pattern" && backing > row.backing));
   if (isSitemapAfterAll || mayBeLifted) {
     const verdict = verdictOn({ ...sighting, depth }, sites);
-    const priority = priorityOf({ depth, backing, inlinks: row.inlinks });
+    const priority = priorityOf({ depth, backing, inlinks: row.inlinks }, boost());
     if (verdict.state === "new") book.edit(row, { ...verdict, kind, via, foundOn, depth, hops, backing, priority });
     else if (improved || row.reason === "nofollow") book.edit(row, { ...verdict, siteId: row.siteId, depth, backing });
     return false;
@@ -118,7 +124,7 @@ function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDir
   if (row.kind !== kind) return false;
   if (row.state === "new" && row.readyAt !== null) {
     const inlinks = row.inlinks + sighting.inlinks;
-    book.edit(row, { depth, backing, inlinks, priority: priorityOf({ depth, backing, inlinks }) });
+    book.edit(row, { depth, backing, inlinks, priority: priorityOf({ depth, backing, inlinks }, boost()) });
     return false;
   }
   const isNearer = depth < row.depth;

@@ -3,8 +3,11 @@ import { REASONS } from "../core/reasons.ts";
 import type { Inspection } from "../core/records.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { refusalOf } from "../policy/admission.ts";
+import { changesPerDay } from "../policy/revisit/estimate.ts";
 import { availableAt, findHost } from "./frontier/hosts.ts";
-import type { PageRow } from "./pages.ts";
+import type { DueWhy, PageRow } from "./pages.ts";
+import { Timetable } from "./schedule/timetable.ts";
+import type { DoubtRow } from "./settle/doubt-book.ts";
 import { loadSites } from "./sites.ts";
 import type { Tx } from "./sql.ts";
 import { findUrls, storable, type UrlRow } from "./url-rows.ts";
@@ -14,6 +17,16 @@ type Facts = Partial<PageRow> & {
   foundOnUrl: string | null;
   target: string | null;
   title: string | null;
+};
+
+const REASONS_FOR_A_VISIT: Record<DueWhy, string> = {
+  pace: "by then its importance and rate of change make a visit worth the budget",
+  retry: "its last visit did not bring the page",
+  recheck: "its last answer must be seen again to be believed",
+  witness: "to see whether the site is well, since another page seems to have gone",
+  sitemap: "a sitemap says that it has changed",
+  cacheControl: "its Cache-Control runs out",
+  link: "a page has newly linked to it",
 };
 
 export async function inspect(tx: Tx, url: string): Promise<Inspection> {
@@ -27,6 +40,7 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
       LEFT JOIN pages p ON p.url_id = u.id LEFT JOIN contents c ON c.url_id = u.id
       WHERE u.id = ${row.id}`);
   const { reason = null, detail = null } = row ?? refusalOf({ url, kind: "page", depth: 1, hops: 0 }, site) ?? {};
+  const doubt = row && (await tx.get<DoubtRow>`SELECT * FROM doubts WHERE url_id = ${row.id} AND accepted_at IS NULL`);
 
   return {
     url,
@@ -42,8 +56,20 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
     fetchedAt: isoTime(facts?.fetchedAt),
     changedAt: isoTime(facts?.changedAt),
     queued: row !== undefined && row.readyAt !== null,
-    ...(await nextFetch(tx, row, facts)),
+    ...(site?.paused && row
+      ? { nextFetchAt: null, nextFetchWhy: "its site is paused" }
+      : await nextFetch(tx, row, facts)),
+    importance: facts?.importance ?? null,
+    changesPerDay: row && facts?.checkedAt ? await rateOf(tx, row, facts.evidence ?? null) : null,
+    revisits: facts?.revisits ?? 0,
+    changesSeen: facts?.changesSeen ?? 0,
+    doubt: doubt ? { kind: doubt.kind, since: isoTime(doubt.since), held: doubt.held === 1 } : null,
   };
+}
+
+async function rateOf(tx: Tx, row: UrlRow, evidence: Uint8Array | null): Promise<number> {
+  const timetable = await Timetable.load(tx, await loadSites(tx), [row]);
+  return Number(changesPerDay(timetable.beliefOf(row.url, { evidence })).toPrecision(3));
 }
 
 async function nextFetch(
@@ -53,7 +79,13 @@ async function nextFetch(
 ): Promise<Pick<Inspection, "nextFetchAt" | "nextFetchWhy">> {
   if (!row) return { nextFetchAt: null, nextFetchWhy: "no page or sitemap read so far leads to it" };
   if (row.readyAt === null) {
-    return { nextFetchAt: null, nextFetchWhy: facts?.fetchedAt ? "the next pass will visit it" : "it is not queued" };
+    const { dueAt = null, dueWhy = "pace", lane } = facts ?? {};
+    if (dueAt === null) return { nextFetchAt: null, nextFetchWhy: "it is neither queued nor scheduled" };
+    const why = dueWhy === "pace" && lane === "deep" ? "the deep crawl visits every page" : REASONS_FOR_A_VISIT[dueWhy];
+    return {
+      nextFetchAt: isoTime(dueAt),
+      nextFetchWhy: dueAt < tx.now ? `${why}; it waits for a worker, or for budget` : why,
+    };
   }
   const host = await findHost(tx, hostOf(row.url));
   const nextFetchAt = isoTime(Math.max(tx.now, row.readyAt, host ? availableAt(host) : 0));

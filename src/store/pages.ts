@@ -1,22 +1,82 @@
 import { isoTime } from "../core/duration.ts";
 import { unpackContent } from "../core/packing.ts";
-import type { Page } from "../core/records.ts";
+import type { HintKind, Page } from "../core/records.ts";
 import type { Simhash } from "../core/work.ts";
+import { SHARED_POOL } from "../policy/plan.ts";
+import type { Lane } from "../policy/revisit/limits.ts";
 import type { Tx } from "./sql.ts";
 
-/** A row of `pages`: what is known of a URL that has answered at least once. */
+/** What brought a page's next visit to its time. `pace` is the revisit policy; the rest overrule it. */
+export type DueWhy = "pace" | "retry" | "recheck" | "witness" | HintKind;
+
+/** A row of `pages`; schema.ts explains the fields. */
 export interface PageRow {
   urlId: number;
   siteId: number;
-  fetchedAt: number;
-  status: number;
+  triedAt: number;
+  fetchedAt: number | null;
+  checkedAt: number | null;
+  status: number | null;
   etag: string | null;
   lastModified: string | null;
+  notModifiedRun: number;
   canonical: string | null;
+  reader: string | null;
+  bodyHash: string | null;
   hash: string | null;
   simhashLow: number | null;
   simhashHigh: number | null;
+  textLength: number | null;
   changedAt: number | null;
+  listedAt: number | null;
+  importance: number;
+  tries: number;
+  misses: number;
+  revisits: number;
+  changesSeen: number;
+  evidence: Uint8Array | null;
+  stalingPerDay: number;
+  pool: number;
+  lane: Lane;
+  dueAt: number | null;
+  dueWhy: DueWhy;
+}
+
+/** The `notModifiedRun` of a page whose validators are outdated on purpose. */
+export const TESTING_VALIDATORS = -1;
+
+export function newPage(urlId: number, siteId: number, importance: number): PageRow {
+  return {
+    urlId,
+    siteId,
+    triedAt: 0,
+    fetchedAt: null,
+    checkedAt: null,
+    status: null,
+    etag: null,
+    lastModified: null,
+    notModifiedRun: 0,
+    canonical: null,
+    reader: null,
+    bodyHash: null,
+    hash: null,
+    simhashLow: null,
+    simhashHigh: null,
+    textLength: null,
+    changedAt: null,
+    listedAt: null,
+    importance,
+    tries: 0,
+    misses: 0,
+    revisits: 0,
+    changesSeen: 0,
+    evidence: null,
+    stalingPerDay: 0,
+    pool: SHARED_POOL,
+    lane: "deep",
+    dueAt: null,
+    dueWhy: "pace",
+  };
 }
 
 export interface ContentRow {
@@ -33,8 +93,10 @@ export function simhashOf(page: Pick<PageRow, "simhashLow" | "simhashHigh">): Si
 
 /** The indexed pages in a stable order, from after the page that `position` marks. */
 export async function pagesAfter(tx: Tx, position: number, limit: number): Promise<{ page: Page; position: number }[]> {
-  const rows = await tx.all<ContentRow & { url: string; fetchedAt: number; changedAt: number; hash: string }>`
-    SELECT c.*, u.url, p.fetched_at, p.changed_at, p.hash
+  const rows = await tx.all<
+    ContentRow & { url: string; checkedAt: number; changedAt: number; hash: string; importance: number }
+  >`
+    SELECT c.url_id, c.title, c.description, c.language, c.packed, u.url, p.checked_at, p.changed_at, p.hash, p.importance
     FROM contents c JOIN pages p ON p.url_id = c.url_id JOIN urls u ON u.id = c.url_id
     WHERE c.url_id > ${position} ORDER BY c.url_id LIMIT ${limit}`;
   return rows.map((row) => ({
@@ -45,10 +107,10 @@ export async function pagesAfter(tx: Tx, position: number, limit: number): Promi
       description: row.description,
       ...unpackContent(row.packed),
       language: row.language,
-      fetchedAt: isoTime(row.fetchedAt),
+      fetchedAt: isoTime(row.checkedAt),
       changedAt: isoTime(row.changedAt),
       hash: row.hash,
-      importance: 1,
+      importance: row.importance,
     },
   }));
 }

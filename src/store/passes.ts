@@ -1,12 +1,15 @@
 // A pass is one sweep over a site. It stays open until it is complete, so that the next crawl resumes it.
+
 import { isoTime } from "../core/duration.ts";
 import type { Reason } from "../core/reasons.ts";
 import type { HostTrouble } from "../core/records.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { refusalOf } from "../policy/admission.ts";
+import { boostOf } from "../policy/importance.ts";
 import { PRIORITY_OF_DUPLICATES, priorityOf } from "../policy/priority.ts";
 import { rootsOf, type SiteDirectory } from "../policy/scope.ts";
 import { IS_SERVED } from "./frontier/claim.ts";
+import { Settlement } from "./settle/settlement.ts";
 import { loadSites } from "./sites.ts";
 import type { Tx } from "./sql.ts";
 import { UrlBook } from "./url-book.ts";
@@ -19,7 +22,7 @@ const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-
 const UNFETCHED: readonly (Reason | null)[] = ["trap-pattern", "page-limit"];
 
 /** Opens a pass for each site that has none open. Returns whether any was left open by an earlier crawl. */
-export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: boolean }> {
+export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: boolean; startedAt: number }> {
   const passes = await tx.all<{ id: number; passStartedAt: number | null; passFinishedAt: number | null }>`
     SELECT id, pass_started_at, pass_finished_at FROM sites WHERE id IN ${siteIds}`;
   const fresh = passes.filter((pass) => pass.passStartedAt === null || pass.passFinishedAt !== null);
@@ -32,13 +35,20 @@ export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: b
   await tx.run`UPDATE robots SET expires_at = 0 WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
   await tx.run`DELETE FROM probes WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
 
-  // The operator may have mended the server, so our own back-off is forgotten. What a host asked for is not.
+  await forgiveHosts(tx, siteIds);
+  const starts = passes.map(
+    ({ passStartedAt, passFinishedAt }) => (passFinishedAt === null && passStartedAt) || tx.now,
+  );
+  return { resumed: fresh.length < passes.length, startedAt: starts.reduce((a, b) => Math.min(a, b), tx.now) };
+}
+
+/** The operator may have mended the server, so our own back-off is forgotten. What a host asked for is not. */
+export async function forgiveHosts(tx: Tx, siteIds: number[]): Promise<void> {
   await tx.run`
     UPDATE hosts SET failures = 0, failing_since = NULL,
       ready_at = CASE WHEN ready_at < ${tx.now} + pause_ms THEN ready_at ELSE ${tx.now} + pause_ms END
     WHERE failures > 0 AND worker_id IS NULL AND id IN (SELECT host_id FROM queues WHERE site_id IN ${siteIds})`;
   await tx.run`UPDATE queues SET ready_at = ${tx.now} WHERE site_id IN ${siteIds} AND ready_at > ${tx.now}`;
-  return { resumed: fresh.length < passes.length };
 }
 
 /** Sites on one origin share its sitemaps, which go with whichever is being crawled. */
@@ -62,7 +72,10 @@ function requeued(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | null {
   if (row.readyAt === IN_TURN || row.kind === "robots" || STANDING.includes(row.reason)) return null;
   if (refusalOf(row, row.kind === "page" ? sites.ownerOf(row.url) : sites.get(row.siteId))) return null;
   if (row.kind === "sitemap" && sites.get(row.siteId)?.settings.maxDepth !== undefined) return null;
-  const priority = row.reason === "duplicate" ? PRIORITY_OF_DUPLICATES : priorityOf(row);
+  const priority =
+    row.reason === "duplicate"
+      ? PRIORITY_OF_DUPLICATES
+      : priorityOf(row, boostOf(row.url, sites.get(row.siteId)?.settings));
   const queued = { readyAt: IN_TURN, attempts: 0, priority };
   return UNFETCHED.includes(row.reason) ? { ...queued, state: "new", reason: null, detail: null } : queued;
 }
@@ -97,19 +110,21 @@ export async function passOutlook(tx: Tx, workerId: number): Promise<WaitingHost
  * must not hold it open, or the rest of the site would never be revisited.
  */
 export async function finishPass(tx: Tx, workerId: number, siteIds: number[]): Promise<void> {
-  const sites = await loadSites(tx);
+  const settlement = await Settlement.begin(tx);
+  const { sites } = settlement;
   const unfinished = new Set<number>();
-  const book = new UrlBook(tx);
   for (const { host, siteId, queueId } of await passOutlook(tx, workerId)) {
     const untried =
       await tx.get`SELECT 1 FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL AND attempts = 0 LIMIT 1`;
     const site = sites.get(siteId);
     if (untried && site && rootsOf(site).some((root) => hostOf(root) === host)) unfinished.add(siteId);
     if (untried) continue;
-    for (const row of await tx.all<UrlRow>`SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL`) {
-      book.edit(book.adopt(row), { state: row.state === "new" ? "failed" : row.state, readyAt: null, attempts: 0 });
+    const left = await tx.all<{ id: number }>`SELECT id FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL`;
+    for (const row of await settlement.load(left.map(({ id }) => id))) {
+      settlement.urls.edit(row, { state: row.state === "new" ? "failed" : row.state, readyAt: null, attempts: 0 });
+      if (row.kind !== "robots") settlement.noteVisit(row, null);
     }
   }
-  await book.save();
+  await settlement.save();
   await tx.run`UPDATE sites SET pass_finished_at = ${tx.now} WHERE id IN ${siteIds.filter((id) => !unfinished.has(id))}`;
 }

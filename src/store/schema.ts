@@ -5,15 +5,24 @@
 export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
-  INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0);
+  INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0),
+    ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1);
+
+  CREATE TABLE plan (settings TEXT NOT NULL);
+  INSERT INTO plan VALUES ('{}');
 
   CREATE TABLE sites (
     id ID,
     root TEXT NOT NULL UNIQUE,
+    -- active, paused, or removed: its pages are on their way out
+    state TEXT NOT NULL DEFAULT 'active',
+    -- Those in force; and among them those given to "add", which outlast a crawl that does not repeat them
     settings TEXT NOT NULL,
+    saved_settings TEXT NOT NULL,
     added_at INTEGER NOT NULL,
     pass_started_at INTEGER,
-    pass_finished_at INTEGER
+    pass_finished_at INTEGER,
+    purged_through INTEGER NOT NULL DEFAULT 0
   );
   CREATE TABLE seeds (
     url TEXT PRIMARY KEY,
@@ -52,7 +61,10 @@ export const MIGRATIONS: readonly string[] = [
     throttled_at INTEGER,
     failures INTEGER NOT NULL DEFAULT 0,
     failing_since INTEGER,
-    last_error TEXT
+    last_error TEXT,
+    -- When it last served a page fit for the index
+    good_at INTEGER NOT NULL DEFAULT 0,
+    trust TEXT NOT NULL DEFAULT '{}'
   );
   CREATE INDEX hosts_by_worker ON hosts (worker_id) WHERE worker_id IS NOT NULL;
   CREATE INDEX hosts_by_address ON hosts (address) WHERE slots > 0;
@@ -104,10 +116,11 @@ export const MIGRATIONS: readonly string[] = [
     found_at INTEGER NOT NULL,
     depth INTEGER NOT NULL,
     hops INTEGER NOT NULL,
+    -- Weighted by the importance of the pages that they are on
     inlinks INTEGER NOT NULL,
     backing INTEGER NOT NULL,
     queue_id INTEGER,
-    -- Null: not queued. 0: waits only for its turn. Else a retry, not before this time.
+    -- Null: not queued. 0: waits only for its turn. Else not before this time, and in its order.
     ready_at INTEGER,
     priority INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
@@ -118,25 +131,92 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX sitemaps ON urls (site_id) WHERE kind = 'sitemap';
   CREATE INDEX urls_duplicating ON urls (target_id) WHERE reason = 'duplicate';
 
+  -- The URLs that have been tried
   CREATE TABLE pages (
     url_id INTEGER PRIMARY KEY,
     site_id INTEGER NOT NULL,
-    fetched_at INTEGER NOT NULL,
-    status INTEGER NOT NULL,
+    -- The last visit; the last that got an answer; the last that brought the page or a 304
+    tried_at INTEGER NOT NULL,
+    fetched_at INTEGER,
+    checked_at INTEGER,
+    status INTEGER,
     etag TEXT,
     last_modified TEXT,
+    -- 304s in a row; or -1 while its validators are outdated on purpose, to see whether the server still says 304
+    not_modified_run INTEGER NOT NULL,
     canonical TEXT,
+    reader TEXT,
+    body_hash TEXT,
     -- These describe the indexed copy, and are null without one
     hash TEXT,
     simhash_low INTEGER,
     simhash_high INTEGER,
-    changed_at INTEGER
+    text_length INTEGER,
+    changed_at INTEGER,
+    -- Its lastmod in a sitemap
+    listed_at INTEGER,
+    importance REAL NOT NULL,
+    tries INTEGER NOT NULL,
+    -- Visits in a row that did not bring the page
+    misses INTEGER NOT NULL,
+    revisits INTEGER NOT NULL,
+    changes_seen INTEGER NOT NULL,
+    evidence BLOB,
+    -- The odds that it has changed, for each day since its last visit
+    staling_per_day REAL NOT NULL,
+    pool INTEGER NOT NULL,
+    lane TEXT NOT NULL,
+    -- Null once it has been passed to the frontier
+    due_at INTEGER,
+    due_why TEXT NOT NULL
   );
+  CREATE INDEX pages_due ON pages (pool, lane, due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX pages_by_hash ON pages (site_id, hash) WHERE hash IS NOT NULL;
   CREATE INDEX pages_by_canonical ON pages (canonical) WHERE hash IS NOT NULL AND canonical IS NOT NULL;
-  CREATE TABLE contents (url_id INTEGER PRIMARY KEY, title TEXT, description TEXT, language TEXT, packed BLOB NOT NULL);
+  CREATE TABLE contents (
+    url_id INTEGER PRIMARY KEY,
+    title TEXT,
+    description TEXT,
+    language TEXT,
+    packed BLOB NOT NULL,
+    previous_title TEXT,
+    previous_packed BLOB
+  );
   -- The link graph: the ids of the URLs that a page links to, without the nofollow ones
   CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+
+  -- What the pages of a directory have shown of their pace
+  CREATE TABLE directories (url TEXT PRIMARY KEY, experience BLOB NOT NULL);
+  CREATE TABLE pools (
+    id INTEGER PRIMARY KEY,
+    per_day REAL NOT NULL,
+    price REAL NOT NULL,
+    priced_at INTEGER NOT NULL,
+    -- The price by which all its due times were last worked out
+    retimed_price REAL,
+    retimed_at INTEGER NOT NULL,
+    pacer TEXT
+  );
+
+  -- Indexed pages whose last answer was against them; and for a while, those on which that was accepted
+  CREATE TABLE doubts (
+    url_id INTEGER PRIMARY KEY,
+    site_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    likeness TEXT NOT NULL,
+    -- What to do if it is accepted
+    verdict TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    seen_at INTEGER NOT NULL,
+    sightings INTEGER NOT NULL,
+    confirmed INTEGER NOT NULL,
+    rechecked_at INTEGER,
+    review_at INTEGER,
+    held INTEGER NOT NULL,
+    accepted_at INTEGER
+  );
+  CREATE INDEX doubts_by_site ON doubts (site_id, likeness);
+  CREATE INDEX doubts_to_review ON doubts (review_at) WHERE review_at IS NOT NULL;
 
   -- Counts of page URLs, so that status need not scan them. Queued ones count again, as state 'queued'.
   CREATE TABLE tallies (
@@ -153,7 +233,8 @@ export const MIGRATIONS: readonly string[] = [
     url_id INTEGER NOT NULL,
     url TEXT NOT NULL,
     at INTEGER NOT NULL,
-    reason TEXT
+    reason TEXT,
+    cause TEXT
   );
   -- A document's id is the cursor of the change that brought it
   CREATE TABLE search_documents (id INTEGER PRIMARY KEY, url_id INTEGER NOT NULL UNIQUE, host TEXT NOT NULL, path TEXT NOT NULL);

@@ -1,4 +1,5 @@
 // Search is a reader of the change log like any other, with its cursor in `counters`.
+
 import { unpackText } from "../core/packing.ts";
 import type { SearchHit } from "../core/records.ts";
 import { parseQuery } from "../core/search/query.ts";
@@ -7,6 +8,7 @@ import { indexText } from "../core/search/terms.ts";
 import { pathOf } from "../core/site.ts";
 import { hostOf } from "../core/url.ts";
 import { isNearDuplicate } from "../policy/duplicates.ts";
+import { searchWeight } from "../policy/importance.ts";
 import { raiseCounter, readCounter } from "./counters.ts";
 import { type ContentRow, type PageRow, simhashOf } from "./pages.ts";
 import { required, type Tx } from "./sql.ts";
@@ -33,7 +35,9 @@ export async function updateSearch(tx: Tx): Promise<number> {
   const outdated = await tx.all<{ id: number }>`DELETE FROM search_documents WHERE url_id IN ${urlIds} RETURNING id`;
   await tx.fullText.remove(outdated.map(({ id }) => id));
 
-  const documents = (await tx.all<ContentRow>`SELECT * FROM contents WHERE url_id IN ${urlIds}`)
+  const documents = (
+    await tx.all<ContentRow>`SELECT url_id, title, description, packed FROM contents WHERE url_id IN ${urlIds}`
+  )
     .map((content) => ({ ...content, ...required(latest.get(content.urlId)) }))
     .sort((a, b) => a.cursor - b.cursor);
   await tx.insert(
@@ -51,20 +55,24 @@ export async function updateSearch(tx: Tx): Promise<number> {
   return changes.length;
 }
 
-type Candidate = Pick<PageRow, "urlId" | "simhashLow" | "simhashHigh"> & { url: string; siteId: number };
+type Candidate = Pick<PageRow, "urlId" | "simhashLow" | "simhashHigh" | "importance"> & { url: string; siteId: number };
 
 export async function search(tx: Tx, text: string, limit: number): Promise<SearchHit[]> {
   const query = parseQuery(text);
   const matches = await tx.fullText.match(query, Math.max(LEAST_CANDIDATES, limit * CANDIDATES_A_HIT));
   const rows = await tx.all<Candidate>`
-    SELECT p.url_id, p.simhash_low, p.simhash_high, u.url, u.site_id FROM pages p JOIN urls u ON u.id = p.url_id
+    SELECT p.url_id, p.simhash_low, p.simhash_high, p.importance, u.url, u.site_id FROM pages p JOIN urls u ON u.id = p.url_id
     WHERE p.url_id IN ${matches.map(({ urlId }) => urlId)} AND p.hash IS NOT NULL`;
   const candidates = new Map(rows.map((row) => [row.urlId, row]));
+  const ranked = matches
+    .flatMap(({ urlId, score }) => {
+      const page = candidates.get(urlId);
+      return page ? { page, score: score * searchWeight(page.importance) } : [];
+    })
+    .sort((a, b) => b.score - a.score);
 
   const groups: { best: Candidate; score: number; similar: string[] }[] = [];
-  for (const { urlId, score } of matches) {
-    const page = candidates.get(urlId);
-    if (!page) continue;
+  for (const { page, score } of ranked) {
     const group = groups.find(
       ({ best }) => best.siteId === page.siteId && isNearDuplicate(simhashOf(best), simhashOf(page)),
     );

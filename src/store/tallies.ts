@@ -1,7 +1,7 @@
 import { getOrAdd } from "../core/collections.ts";
 import type { Reason } from "../core/reasons.ts";
 import type { Tally, UrlState } from "../core/records.ts";
-import type { Tx } from "./sql.ts";
+import { required, type Tx } from "./sql.ts";
 import type { UrlRow } from "./url-rows.ts";
 
 export interface TallyRow {
@@ -58,4 +58,11 @@ export function toTally(rows: TallyRow[]): Tally {
     counts[reason] = (counts[reason] ?? 0) + count;
   }
   return tally;
+}
+
+export async function indexedPagesOf(tx: Tx, siteId: number): Promise<number> {
+  return required(
+    await tx.get<{ count: number }>`
+      SELECT coalesce(sum(count), 0) AS count FROM tallies WHERE site_id = ${siteId} AND state = 'indexed'`,
+  ).count;
 }

@@ -108,6 +108,11 @@ export class UrlBook {
       "urlId",
       [...this.#moved].map(({ id, siteId }) => ({ urlId: id, siteId })),
     );
+    await this.#tx.update(
+      "doubts",
+      "urlId",
+      [...this.#moved].map(({ id, siteId }) => ({ urlId: id, siteId })),
+    );
     for (const [queueId, at] of wakeAt) await wakeQueue(this.#tx, queueId, at);
     await this.#tallies.save(this.#tx);
     this.#edited.clear();

@@ -49,3 +49,9 @@ export async function retireWorkers(tx: Tx, workerIds: number[]): Promise<void> 
       ready_at = CASE WHEN ready_at > ${tx.now} + pause_ms THEN ready_at ELSE ${tx.now} + pause_ms END
     WHERE worker_id IN ${ids}`;
 }
+
+/** The oldest worker that serves every site looks after the store as a whole. */
+export async function isSteward(tx: Tx, workerId: number): Promise<boolean> {
+  const oldest = await tx.get<{ id: number }>`SELECT id FROM workers WHERE all_sites = 1 ORDER BY id LIMIT 1`;
+  return oldest?.id === workerId;
+}

@@ -8,7 +8,7 @@ async function storeWithOneSeed() {
   const clock = fastClock(0);
   const { store, close } = await openStore(join(scratchFolder(), "test.db"), { create: true, clock });
   onTestFinished(close);
-  await store.registerSites([{ seed: "http://site.test/", settings: {} }]);
+  await store.registerSites([{ seed: "http://site.test/", general: {}, specific: {} }]);
   const hire = () => store.joinAsWorker({ machine: "elsewhere", pid: 1, leaseMs: 10_000, siteIds: null });
   return { store, clock, first: await hire(), hire };
 }
@@ -16,7 +16,7 @@ async function storeWithOneSeed() {
 test("a host has one lease at a time; an expired one passes on after its pause, and can write nothing", async () => {
   const { store, clock, first, hire } = await storeWithOneSeed();
   const [{ lease, health }] = (await store.claim(first, 10, 250)).claimed;
-  const order = { address: "127.0.0.1", perHost: 1, perAddress: 8, limit: 10 };
+  const order = { address: "127.0.0.1", perHost: 1, perAddress: 8, limit: 10, reader: "" };
   const [task] = (await store.take({ lease, ...order })).tasks;
   clock.skip(9000);
   const second = await hire();

@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import Database from "better-sqlite3";
+import { onTestFinished, vi } from "vitest";
 import { Freshet } from "../../src/index.ts";
 import { fastClock } from "./clock.ts";
 import { serve } from "./web.ts";
@@ -54,6 +55,25 @@ export async function setUp(routes, { speed = 10, etags = false, ...settings } =
         [seeds].flat().map((seed) => (seed.startsWith("/") ? web.url(seed) : seed)),
         { onNotice: (notice) => notices.push(notice), ...options },
       ),
+    /** Changes the store behind the crawler's back. */
+    sql: async (text) => void new Database(db).exec(text).close(),
+    /** Visits what is due after each step, as a worker would over that time. */
+    async live(ms, stepMs, onStep = (_step) => {}) {
+      for (let step = 0; step < ms / stepMs; step++) {
+        clock.skip(stepMs);
+        onStep(step);
+        await freshet.crawl([], { due: true });
+      }
+    },
+    /** Starts a worker, and returns the function that stops it. */
+    work(options = {}) {
+      const stop = new AbortController();
+      const done = freshet.work({ signal: stop.signal, onNotice: (notice) => notices.push(notice), ...options });
+      return () => {
+        stop.abort();
+        return done;
+      };
+    },
     inspect: (path, host?) => freshet.inspect(web.url(path, host)),
     /** Sorted. Those of the main host are given as paths. */
     indexed: async () => (await collect(freshet.pages())).map(({ url }) => toPath(url)).sort(),
@@ -64,4 +84,8 @@ export async function setUp(routes, { speed = 10, etags = false, ...settings } =
       return changes.map(({ type, url }) => `${type.replace("page.", "")} ${toPath(url)}`).sort();
     },
   };
+}
+
+export function until(condition) {
+  return vi.waitUntil(condition, { timeout: 40_000, interval: 25 });
 }

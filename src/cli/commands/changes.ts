@@ -7,10 +7,10 @@ export function changesCommand(program: Command): void {
   const command = program
     .command("changes")
     .description("list the pages that were added, changed and removed, in order")
-    .option("--since <cursor>", "start after this cursor", wholeNumber, 0)
+    .option("--since <cursor>", "start after this cursor (default: all that are kept)", wholeNumber)
     .option("--follow", "wait for more");
 
-  command.action(({ since, follow }: { since: number; follow?: boolean }) =>
+  command.action(({ since, follow }: { since?: number; follow?: boolean }) =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
       for await (const change of freshet.changes({ since, follow, signal: interruption() })) {
         await print(json ? jsonLine(change) : changeLine(change));
@@ -19,6 +19,7 @@ export function changesCommand(program: Command): void {
   );
 }
 
-export function changeLine({ cursor, at, type, url, reason }: Change): string {
-  return plain(`${String(cursor).padStart(6)}  ${at}  ${type.padEnd(12)}  ${url}${reason ? `  (${reason})` : ""}`);
+export function changeLine({ cursor, at, type, url, reason, cause }: Change): string {
+  const why = reason ?? cause;
+  return plain(`${String(cursor).padStart(6)}  ${at}  ${type.padEnd(12)}  ${url}${why ? `  (${why})` : ""}`);
 }

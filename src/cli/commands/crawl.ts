@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addNetworkFlags, addPaceFlags, addReachFlags } from "../flags.ts";
+import { addNetworkFlags, addPaceFlags, addReachFlags, addScheduleFlags } from "../flags.ts";
 import { gatherSeeds } from "../seeds.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { progressDisplay, summaryLines } from "../summary.ts";
@@ -9,18 +9,25 @@ export function crawlCommand(program: Command): void {
   const command = program
     .command("crawl")
     .description("make one pass over sites, or resume one that was interrupted")
-    .argument("[url...]", "where to start (default: the sites of the configuration file)");
+    .argument("[url...]", "where to start (default: the sites of the configuration file)")
+    .option("--due", "revisit only what the schedule asks for (with no URL: on every site)");
   addReachFlags(command)
     .option("--max-pages <n>", "stop after fetching this many pages")
     .option("--max-time <duration>", "stop after this long");
   addPaceFlags(command).option("--patience <duration>", "how long to bear with a failing host (default: 15s)");
+  addScheduleFlags(command);
   addNetworkFlags(command);
 
-  command.action(async (urls: string[], flags: { seeds?: string }) => {
+  command.action(async (urls: string[], flags: { seeds?: string; due?: boolean }) => {
     const seeds = await gatherSeeds(urls, flags.seeds);
     const signal = interruption("Stopping. Press Ctrl-C again to stop at once.");
     await withFreshet(command, { create: true }, async ({ freshet, json }) => {
-      const summary = await freshet.crawl(seeds, { signal, onProgress: progressDisplay(), onNotice: tell });
+      const summary = await freshet.crawl(seeds, {
+        due: flags.due,
+        signal,
+        onProgress: progressDisplay(),
+        onNotice: tell,
+      });
       for (const line of summaryLines(summary)) tell(line);
       if (json) await print(jsonLine(summary));
       if (summary.answered) return;

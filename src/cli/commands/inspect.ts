@@ -1,18 +1,23 @@
 import type { Command } from "commander";
+import { DAY, formatDuration } from "../../core/duration.ts";
 import type { FoundVia, Inspection } from "../../core/records.ts";
 import { withFreshet } from "../session.ts";
-import { jsonLine, print, table } from "../terminal.ts";
+import { count, jsonLine, plainLines, print, table } from "../terminal.ts";
 
 export function inspectCommand(program: Command): void {
   const command = program
     .command("inspect")
     .description("explain how a URL was found, what decided its fate, and when it is fetched")
-    .argument("<url>");
+    .argument("<url>")
+    .option("--diff", "show the page's last change");
 
-  command.action((url: string) =>
+  command.action((url: string, flags: { diff?: boolean }) =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
       const inspection = await freshet.inspect(url);
-      await print(json ? jsonLine(inspection) : inspectionLines(inspection).join("\n"));
+      const diff = flags.diff ? await freshet.diff(url) : undefined;
+      if (json) return print(jsonLine({ ...inspection, diff }));
+      await print(inspectionLines(inspection).join("\n"));
+      if (diff !== undefined) await print(`\n${diff ? plainLines(diff.patch).trimEnd() : "No change is on record."}`);
     }),
   );
 }
@@ -27,12 +32,17 @@ const WAYS: Record<FoundVia, string> = {
 };
 
 export function inspectionLines(it: Inspection): string[] {
-  const { found } = it;
+  const { found, doubt, importance } = it;
   const rows: [string, string | null][] = [
     ["URL", it.url],
     ["State", it.state === "new" && it.queued ? "queued" : it.state],
     ["Reason", it.reason && `${it.reason}: ${it.explanation}`],
     ["Rule", it.detail],
+    [
+      "In doubt",
+      doubt &&
+        `${doubt.kind}, since ${doubt.since}; ${doubt.held ? "held with many others" : "kept until that is confirmed"}`,
+    ],
     ["Title", it.title],
     ["Site", it.site],
     [
@@ -41,7 +51,18 @@ export function inspectionLines(it: Inspection): string[] {
     ],
     ["Last fetch", it.fetchedAt ? `${it.fetchedAt}, HTTP ${it.status}` : "no answer so far"],
     ["Last change", it.changedAt],
+    ["Change rate", rateOf(it)],
+    ["Importance", importance === null ? null : `${Number(importance.toPrecision(3))} (the mean page has 1)`],
     ["Next fetch", it.nextFetchAt ? `${it.nextFetchAt}: ${it.nextFetchWhy}` : it.nextFetchWhy],
   ];
   return table(rows.filter((row): row is [string, string] => row[1] !== null));
+}
+
+function rateOf({ changesPerDay, revisits, changesSeen }: Inspection): string | null {
+  if (changesPerDay === null) return null;
+  const basis =
+    revisits > 0
+      ? `${count(changesSeen, "change")} in ${count(revisits, "revisit")}, and its directory`
+      : "its directory, until it is revisited";
+  return `about once in ${formatDuration(DAY / changesPerDay)}, going by ${basis}`;
 }

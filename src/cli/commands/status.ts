@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import { sum } from "../../core/collections.ts";
+import { formatDuration } from "../../core/duration.ts";
 import type { SiteStatus, Status } from "../../core/records.ts";
 import { withFreshet } from "../session.ts";
+import { shortfall, siteLines } from "../site-table.ts";
 import { describeTrouble, reasonLines } from "../summary.ts";
-import { count, jsonLine, plain, print, table } from "../terminal.ts";
+import { count, jsonLine, plain, print } from "../terminal.ts";
 
 const SITES_SHOWN = 50;
 
 export function statusCommand(program: Command): void {
-  const command = program.command("status").description("show sites, queues, errors and workers");
+  const command = program.command("status").description("show sites, queues, errors, staleness and workers");
 
   command.action(() =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
@@ -18,16 +19,20 @@ export function statusCommand(program: Command): void {
   );
 }
 
-function statusLines({ sites, hosts, workers, indexed, queued, skipped, failed, cursor }: Status): string[] {
-  const largest = sites.toSorted((a, b) => b.indexed - a.indexed).slice(0, SITES_SHOWN);
+function statusLines(status: Status): string[] {
+  const { sites, hosts, workers, indexed, queued, skipped, failed, cursor, budget } = status;
+  const needsEye = ({ state, held }: SiteStatus) => Number(state === "blocked" || Object.keys(held).length > 0);
+  const shown = sites.toSorted((a, b) => needsEye(b) - needsEye(a) || b.indexed - a.indexed).slice(0, SITES_SHOWN);
+  const [min, deep] = [status.minIntervalMs, status.deepIntervalMs].map(formatDuration);
+  const tooSmall = shortfall(budget);
   const sections = [
     [
       `${count(indexed, "page")} indexed on ${count(sites.length, "site")}; ${count(queued)} queued. The change log ends at ${cursor}.`,
+      `Revisits: up to ${count(budget.perDay)} a day, each page every ${min} to ${deep}.`,
+      ...(tooSmall ? [`Warning: ${tooSmall}`] : []),
     ],
-    sites.length === 0
-      ? []
-      : table([["Site", "Indexed", "Queued", "Skipped", "Failed", "Pass"], ...largest.map(siteRow)]),
-    sites.length > SITES_SHOWN ? [`These are the ${SITES_SHOWN} largest. --json lists them all.`] : [],
+    siteLines(shown),
+    sites.length > SITES_SHOWN ? [`These are ${SITES_SHOWN} of them. "freshet sites" lists them all.`] : [],
     reasonLines("Skipped", skipped),
     reasonLines("Failed", failed),
     hosts.length === 0 ? [] : ["Hosts in trouble:", ...hosts.map((host) => `  ${describeTrouble(host)}`)],
@@ -37,15 +42,4 @@ function statusLines({ sites, hosts, workers, indexed, queued, skipped, failed, 
     ),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
-}
-
-function siteRow({ url, indexed, queued, skipped, failed, pass }: SiteStatus): string[] {
-  const counts = [indexed, queued, sum(Object.values(skipped)), sum(Object.values(failed))].map((amount) =>
-    count(amount),
-  );
-  return [
-    url,
-    ...counts,
-    pass ? (pass.finishedAt ? `finished ${pass.finishedAt}` : `open since ${pass.startedAt}`) : "none",
-  ];
 }

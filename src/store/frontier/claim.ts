@@ -20,7 +20,8 @@ export interface QueueRow {
 
 /** Of queue `q`, for worker `w`. */
 export const IS_SERVED = sql`
-  (w.all_sites = 1 OR EXISTS (SELECT 1 FROM worker_sites s WHERE s.worker_id = w.id AND s.site_id = q.site_id))`;
+  (w.all_sites = 1 OR EXISTS (SELECT 1 FROM worker_sites s WHERE s.worker_id = w.id AND s.site_id = q.site_id))
+  AND EXISTS (SELECT 1 FROM sites WHERE id = q.site_id AND state = 'active')`;
 
 /** Leases up to `limit` hosts. The queue that has been ready longest goes first, which is what makes turns fair. */
 export async function claim(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {

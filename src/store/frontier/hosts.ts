@@ -16,6 +16,8 @@ export interface HostRow extends HostHealth {
   epoch: number;
   address: string | null;
   slots: number;
+  goodAt: number;
+  trust: string;
   domainBlockedUntil: number;
 }
 
@@ -47,8 +49,8 @@ export function healthOf(host: HostHealth): HostHealth {
 export async function saveHealth(tx: Tx, host: HostRow, { health, pauseMs }: Report): Promise<number[]> {
   const { throttledAt, blockedUntil } = health;
   const complained = throttledAt !== null && throttledAt !== host.throttledAt;
-  Object.assign(host, health);
-  await tx.update("hosts", "id", [{ id: host.id, ...healthOf(health), pauseMs }]);
+  Object.assign(host, health, { blockedUntil: Math.max(host.blockedUntil, blockedUntil) });
+  await tx.update("hosts", "id", [{ id: host.id, ...healthOf(host), pauseMs, goodAt: host.goodAt }]);
   if (!complained || host.domain === null) return [];
 
   const { count } = required(

@@ -1,5 +1,5 @@
 import { originOf } from "../../core/url.ts";
-import type { Batch, Lease, Task } from "../../core/work.ts";
+import type { Batch, Lease } from "../../core/work.ts";
 import { shouldTryElsewhere } from "../../policy/politeness.ts";
 import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
@@ -8,6 +8,7 @@ import { IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
 import { type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
 import { callNext, hasLine, hostLine, standInLine } from "./queues.ts";
 import { screen } from "./screen.ts";
+import { toTasks } from "./tasks.ts";
 
 export interface Order {
   lease: Lease;
@@ -16,6 +17,8 @@ export interface Order {
   perHost: number;
   perAddress: number;
   limit: number;
+  /** A page that another reader read is asked for whole. */
+  reader: string;
 }
 
 const SCATTERED_OVER = 2000;
@@ -30,15 +33,16 @@ export async function take(tx: Tx, order: Order): Promise<Batch | null> {
   const { lease } = order;
   const host = (await loadHosts(tx, [lease.hostId])).get(lease.hostId);
   if (!isHeldBy(host, lease) || host.domainBlockedUntil > tx.now) return null;
+  const sites = await loadSites(tx);
+  if (sites.get(lease.siteId)?.paused !== false) return null;
   if (host.slots > 0 && (await hasLine(tx, [order.address, hostLine(host.id)]))) return null;
   const slots = host.slots > 0 ? host.slots : await occupyAddress(tx, host, order);
   if (slots === 0) return null;
 
   const elsewhere = shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
   const rows = elsewhere ? [elsewhere] : await nextRows(tx, lease.queueId, order.limit);
-  const tasks = await toTasks(tx, await screen(tx, lease, rows));
+  const tasks = await toTasks(tx, host, order, await screen(tx, lease, rows));
   if (tasks.length === 0) return null;
-  const sites = await loadSites(tx);
   return {
     tasks,
     slots,
@@ -63,7 +67,7 @@ async function occupyAddress(tx: Tx, host: HostRow, { lease, address, perHost, p
   return slots;
 }
 
-/** Retries get up to half of a batch, so that neither they nor first fetches can starve the other. */
+/** The fresh crawl and retries get up to half of a batch, and the deep crawl the rest, so that neither starves. */
 async function nextRows(tx: Tx, queueId: number, limit: number): Promise<UrlRow[]> {
   const timed = await tx.all<UrlRow>`
     SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at > ${IN_TURN} AND ready_at <= ${tx.now}
@@ -84,21 +88,4 @@ async function scatteredRow(tx: Tx, queueId: number, failures: number): Promise<
   const fromEnd = Math.floor((((failures - 2) * GOLDEN_RATIO) % 1) * untried.length);
   const chosen = untried.at(-1 - fromEnd);
   return chosen && tx.get`SELECT ${URL_COLUMNS} FROM urls WHERE id = ${chosen.id}`;
-}
-
-async function toTasks(tx: Tx, rows: UrlRow[]): Promise<Task[]> {
-  const validators = await tx.all<{ urlId: number } & Pick<Task, "etag" | "lastModified">>`
-    SELECT url_id, etag, last_modified FROM pages WHERE url_id IN ${rows.map(({ id }) => id)}`;
-  const byId = new Map(validators.map((row) => [row.urlId, row]));
-  return rows.map(({ id, url, kind, depth, hops, attempts, detail }) => ({
-    id,
-    url,
-    kind,
-    depth,
-    hops,
-    attempts,
-    forOrigin: kind === "robots" ? detail : null,
-    etag: byId.get(id)?.etag ?? null,
-    lastModified: byId.get(id)?.lastModified ?? null,
-  }));
 }

@@ -19,8 +19,8 @@ export function settleFailure(settlement: Settlement, row: UrlRow, { reason, det
   const isGuess = row.kind === "sitemap" && pathOf(row.url) === "/sitemap.xml";
   const attempts = row.attempts + 1;
   const delayMs = isGuess && reason === "server-error" ? null : retryDelayMs(reason, attempts);
-  const isMissing = reason === "gone" || reason === "not-found";
-  const isKept = row.state === "indexed" && !isMissing;
+  const isVerdict = reason === "gone" || reason === "not-found" || reason === "forbidden";
+  const isKept = row.state === "indexed" && !isVerdict;
   if (!isKept) settlement.forgetValidators(row.id);
 
   if (delayMs !== null) {

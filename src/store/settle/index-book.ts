@@ -1,10 +1,21 @@
-import { groupBy } from "../../core/collections.ts";
+import { getOrAdd, groupBy } from "../../core/collections.ts";
 import type { Reason } from "../../core/reasons.ts";
-import type { Counts, PageReading, ResponseFacts } from "../../core/work.ts";
+import type { Change } from "../../core/records.ts";
+import type { Counts, PageReading } from "../../core/work.ts";
 import { appendChanges, type NewChange } from "../changes.ts";
-import type { ContentRow, PageRow } from "../pages.ts";
+import { type ContentRow, newPage, type PageRow } from "../pages.ts";
 import { required, type Tx } from "../sql.ts";
 import type { UrlRow } from "../url-rows.ts";
+
+/** The part of a reading that the index keeps. */
+export type Indexable = Pick<
+  PageReading,
+  "title" | "description" | "language" | "packed" | "hash" | "simhash" | "textLength" | "canonical"
+>;
+
+const KEEP_PREVIOUS = `ON CONFLICT (url_id) DO UPDATE
+  SET previous_title = contents.title, previous_packed = contents.packed,
+    title = excluded.title, description = excluded.description, language = excluded.language, packed = excluded.packed`;
 
 /**
  * The pages that one transaction works on. The index changes only through `put` and `remove`, and each of those
@@ -29,7 +40,7 @@ export class IndexBook {
   }
 
   /** Reads the indexed pages that have the same content as these, or that name one of them as canonical. */
-  async loadRivals(readings: { row: UrlRow; page: PageReading }[]): Promise<void> {
+  async loadRivals(readings: { row: UrlRow; page: Indexable }[]): Promise<void> {
     for (const [siteId, ofSite] of groupBy(readings, ({ row }) => row.siteId)) {
       const hashes = ofSite.map(({ page }) => page.hash);
       this.#adopt(await this.#tx.all`SELECT * FROM pages WHERE site_id = ${siteId} AND hash IN ${hashes}`);
@@ -57,42 +68,37 @@ export class IndexBook {
     return content?.title ?? null;
   }
 
-  /** The validators are left alone: they belong with the content that was kept. */
-  noteFetch(row: UrlRow, { status }: ResponseFacts): PageRow {
-    const page = this.#pages.get(row.id) ?? {
-      urlId: row.id,
-      siteId: row.siteId,
-      fetchedAt: 0,
-      status,
-      etag: null,
-      lastModified: null,
-      canonical: null,
-      hash: null,
-      simhashLow: null,
-      simhashHigh: null,
-      changedAt: null,
-    };
-    this.#pages.set(row.id, page);
-    this.edit(row.id, { fetchedAt: this.#tx.now, status });
+  /** Gives a URL that has been tried its row, if it has none. */
+  ensure(row: UrlRow, importance: number): PageRow {
+    const page = getOrAdd(this.#pages, row.id, () => newPage(row.id, row.siteId, importance));
+    this.#edited.add(page);
     return page;
   }
 
-  /** Does nothing to a URL that has never answered. */
+  /** Does nothing to a URL that has never been tried. */
   edit(urlId: number, changes: Partial<PageRow>): void {
     const page = this.#pages.get(urlId);
     if (page) this.#edited.add(Object.assign(page, changes));
   }
 
-  put(row: UrlRow, reading: PageReading): "added" | "changed" | "unchanged" {
+  put(row: UrlRow, reading: Indexable, cause: Change["cause"] = null): "added" | "changed" | "unchanged" {
     const { hash } = required(this.#pages.get(row.id));
     const result = hash === null ? "added" : hash === reading.hash ? "unchanged" : "changed";
     this.counts[result]++;
     if (result === "unchanged") return result;
 
-    const { title, description, language, packed, simhash } = reading;
-    this.edit(row.id, { hash: reading.hash, simhashLow: simhash[0], simhashHigh: simhash[1], changedAt: this.#tx.now });
+    const { title, description, language, packed, textLength } = reading;
+    const [simhashLow, simhashHigh] = reading.simhash;
+    this.edit(row.id, { hash: reading.hash, simhashLow, simhashHigh, textLength });
+    if (cause === null || result === "added") this.edit(row.id, { changedAt: this.#tx.now });
     this.#contents.set(row.id, { urlId: row.id, title, description, language, packed });
-    this.#changes.push({ type: `page.${result}`, urlId: row.id, url: row.url, reason: null });
+    this.#changes.push({
+      type: `page.${result}`,
+      urlId: row.id,
+      url: row.url,
+      reason: null,
+      cause: result === "changed" ? cause : null,
+    });
     return result;
   }
 
@@ -100,9 +106,9 @@ export class IndexBook {
   remove(row: UrlRow, reason: Reason): boolean {
     if (!this.#pages.get(row.id)?.hash) return false;
     this.counts.removed++;
-    this.edit(row.id, { hash: null, simhashLow: null, simhashHigh: null, changedAt: null });
+    this.edit(row.id, { hash: null, simhashLow: null, simhashHigh: null, textLength: null, changedAt: null });
     this.#contents.set(row.id, null);
-    this.#changes.push({ type: "page.removed", urlId: row.id, url: row.url, reason });
+    this.#changes.push({ type: "page.removed", urlId: row.id, url: row.url, reason, cause: null });
     return true;
   }
 
@@ -114,10 +120,10 @@ export class IndexBook {
   async save(): Promise<void> {
     const removed = [...this.#contents].filter(([, content]) => content === null).map(([urlId]) => urlId);
     if (removed.length > 0) await this.#tx.run`DELETE FROM contents WHERE url_id IN ${removed}`;
-    await this.#tx.upsert(
+    await this.#tx.insert(
       "contents",
-      "urlId",
       [...this.#contents.values()].filter((content) => content !== null),
+      KEEP_PREVIOUS,
     );
     await this.#tx.upsert("pages", "urlId", [...this.#edited]);
     await appendChanges(this.#tx, this.#changes);

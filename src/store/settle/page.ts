@@ -1,38 +1,84 @@
-import type { Outcome, ResponseFacts } from "../../core/work.ts";
+import type { Outcome, PageReading, ResponseFacts } from "../../core/work.ts";
+import { likenessOf, looksRewritten } from "../../policy/doubts.ts";
+import { type PageRow, simhashOf } from "../pages.ts";
+import { required } from "../sql.ts";
 import type { UrlRow } from "../url-rows.ts";
 import { foldIntoOriginal } from "./fold.ts";
 import { follow } from "./follow.ts";
 import { moveSeed } from "./redirect.ts";
 import type { Settlement } from "./settlement.ts";
+import { confirmValidators, hasSameValidators, renewValidators } from "./validators.ts";
 
 export async function settlePage(
   settlement: Settlement,
   row: UrlRow,
-  { page, refusal }: Outcome & { type: "page" },
-  { etag, lastModified }: ResponseFacts,
+  { page: reading, refusal }: Outcome & { type: "page" },
+  response: ResponseFacts,
   hostId: number,
 ): Promise<void> {
+  const { index, doubts } = settlement;
+  const page = required(index.get(row.id));
   const isFirstVisit = row.state === "new";
-  settlement.index.edit(row.id, { etag, lastModified, canonical: page.canonical });
+  const difference = differenceOf(page, reading, response);
   if (row.depth === 0) await moveSeed(settlement, row, null);
+  await renewValidators(settlement, row, page, response, difference === "theirs" && !refusal);
+  index.edit(row.id, { canonical: reading.canonical, reader: reading.reader, bodyHash: reading.bodyHash });
 
-  const original = refusal ? null : await foldIntoOriginal(settlement, row, page);
+  if (difference === "theirs" && !refusal && (await mayBeWall(settlement, page, reading))) {
+    doubtRewrite(settlement, row, reading);
+    return follow(settlement, row, reading, { hostId, isFirstVisit, original: null, refusal });
+  }
+
+  const original = refusal ? null : await foldIntoOriginal(settlement, row, reading);
   if (refusal) {
+    if (row.reason === refusal.reason && row.state !== "indexed") settlement.observe(row, false);
+    else if (row.state !== "indexed") settlement.observe(row, null);
     settlement.exclude(row, "skipped", refusal);
   } else if (!original) {
-    settlement.index.put(row, page);
+    index.put(row, reading, difference === "ours" ? "extractor" : null);
+    doubts.clear(row.id);
     settlement.conclude(row, "indexed");
+    settlement.observe(row, { none: false, theirs: true, ours: false, unknown: null }[difference]);
   }
-  await follow(settlement, row, page, { hostId, isFirstVisit, original, refusal });
+  await follow(settlement, row, reading, { hostId, isFirstVisit, original, refusal });
 }
 
-export function settleNotModified(settlement: Settlement, row: UrlRow, response: ResponseFacts): void {
-  const { etag = null, lastModified = null } = settlement.index.get(row.id) ?? {};
-  // They were withdrawn while the request was in flight, so it stays queued for a whole answer.
-  if (etag === null && lastModified === null) return;
-  // RFC 9111 section 4.3.4: a 304 updates only the fields that it carries.
-  settlement.index.edit(row.id, { etag: response.etag ?? etag, lastModified: response.lastModified ?? lastModified });
+export async function settleNotModified(settlement: Settlement, row: UrlRow, response: ResponseFacts): Promise<void> {
+  const isBelieved = await confirmValidators(settlement, row, required(settlement.index.get(row.id)), response);
+  // It stays queued, for a whole answer.
+  if (!isBelieved) return;
+  settlement.observe(row, false);
   if (row.state === "indexed") settlement.index.counts.unchanged++;
   if (row.state === "skipped") settlement.urls.edit(row, { readyAt: null, attempts: 0 });
   else settlement.conclude(row, row.state);
+}
+
+/** Whose doing it is that a reading differs from the indexed copy. */
+function differenceOf(
+  page: PageRow,
+  reading: PageReading,
+  response: ResponseFacts,
+): "none" | "theirs" | "ours" | "unknown" {
+  if (page.hash === null) return "unknown";
+  if (page.hash === reading.hash) return "none";
+  if (page.reader === reading.reader) return "theirs";
+  // Where both may have changed, it is reported as a real change, but teaches nothing.
+  return page.bodyHash === reading.bodyHash || hasSameValidators(page, response) ? "ours" : "unknown";
+}
+
+async function mayBeWall({ index, doubts }: Settlement, page: PageRow, reading: PageReading): Promise<boolean> {
+  const earlier = doubts.get(page.urlId);
+  // Some pages do change like that.
+  if (earlier?.kind === "rewritten" && earlier.acceptedAt !== null) return false;
+  const before = { title: await index.titleOf(page.urlId), textLength: page.textLength ?? 0, simhash: simhashOf(page) };
+  return looksRewritten(before, reading);
+}
+
+function doubtRewrite(settlement: Settlement, row: UrlRow, reading: PageReading): void {
+  const { title, description, language, hash, simhash, textLength, canonical } = reading;
+  const packed = Buffer.from(reading.packed).toString("base64");
+  const kept = { title, description, language, hash, simhash, textLength, canonical, packed };
+  settlement.doubts.raise(row, "rewritten", { state: "indexed", reading: kept }, likenessOf(reading));
+  settlement.forgetValidators(row.id);
+  settlement.conclude(row, "indexed");
 }

@@ -22,12 +22,8 @@ export async function settleRedirect(
     reason: "redirect",
     detail: `${permanent ? "permanently" : "temporarily"}, to ${storable(target)}`,
   } as const;
-  if (row.state === "indexed" && !permanent) {
-    settlement.conclude(row, "indexed", refusal);
-  } else {
-    settlement.exclude(row, "skipped", refusal);
-    settlement.forgetValidators(row.id);
-  }
+  settlement.exclude(row, "skipped", refusal, permanent ? "redirect" : "moved-for-now");
+  settlement.forgetValidators(row.id);
   if (row.kind === "sitemap" && isLostGuess(row.url, target)) return;
   if (row.kind === "page" && row.depth === 0) await moveSeed(settlement, row, target);
 
@@ -49,6 +45,9 @@ export async function settleRedirect(
     const next = settlement.urls.withUrl(storable(target));
     if (!next) return;
     settlement.urls.edit(row, { targetId: next.id });
+    // The new address was met first, with the same content, so the move is beyond doubt.
+    const hasArrived = next.reason === "duplicate" && next.targetId === row.id && next.state !== "indexed";
+    if (permanent && hasArrived && row.state === "indexed") settlement.remove(row, "skipped", refusal);
     if (!(await leadsTo(settlement, next, row))) return;
     // A site may send a newcomer off for a cookie, and then back to the same address.
     if (hasCookies && row.hops < MOST_HOPS_FOR_COOKIES)

@@ -1,13 +1,13 @@
 import type { Report, Settled, Visit } from "../../core/work.ts";
-import { BACKING } from "../../policy/priority.ts";
+import { wallPausedUntil } from "../doubts/walls.ts";
 import { isHeldBy, loadHosts, release, saveHealth } from "../frontier/hosts.ts";
-import { saveProbes, saveRobots } from "../host-knowledge.ts";
-import { loadSites } from "../sites.ts";
+import { saveProbes } from "../host-knowledge.ts";
 import { required, type Tx } from "../sql.ts";
-import { IN_TURN, type UrlRow } from "../url-rows.ts";
+import type { UrlRow } from "../url-rows.ts";
 import { settleFailure, settleSkip } from "./failure.ts";
 import { settleNotModified, settlePage } from "./page.ts";
 import { settleRedirect } from "./redirect.ts";
+import { settleRobots } from "./robots.ts";
 import { Settlement } from "./settlement.ts";
 import { seeSitemaps, settleSitemap } from "./sitemap.ts";
 
@@ -21,9 +21,10 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
     allReports.map(({ lease }) => lease.hostId),
   );
   const reports = allReports.filter(({ lease }) => isHeldBy(hosts.get(lease.hostId), lease));
-  const settlement = new Settlement(tx, await loadSites(tx));
-  await settleVisits(settlement, reports);
-  for (const report of reports) await settleHostFindings(settlement, report);
+  const settlement = await Settlement.begin(tx);
+  const wanted = reports.filter(({ lease }) => settlement.sites.get(lease.siteId));
+  await settleVisits(settlement, wanted);
+  for (const report of wanted) await settleHostFindings(settlement, report);
   const woke = await settlement.save(new Set(reports.map(({ lease }) => lease.queueId)));
 
   const done = reports.flatMap(({ visits }) => visits.filter(({ outcome }) => outcome.type === "done"));
@@ -32,8 +33,11 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   const haltedHostIds = allReports.filter((report) => !reports.includes(report)).map(({ lease }) => lease.hostId);
   for (const report of reports) {
     const host = required(hosts.get(report.lease.hostId));
+    if (servedWell(settlement, report)) host.goodAt = tx.now;
+    host.blockedUntil = Math.max(host.blockedUntil, await wallPausedUntil(settlement, report, host));
     haltedHostIds.push(...(await saveHealth(tx, host, report)));
-    if (host.domainBlockedUntil > tx.now) haltedHostIds.push(host.id);
+    const isServed = settlement.sites.get(report.lease.siteId)?.paused === false;
+    if (!isServed || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) haltedHostIds.push(host.id);
     if (report.end) await release(tx, host, report);
   }
   return { counts: settlement.index.counts, haltedHostIds, woke, notices: settlement.notices };
@@ -43,8 +47,7 @@ async function settleVisits(settlement: Settlement, reports: Report[]): Promise<
   const { urls, index } = settlement;
   const taskIds = reports.flatMap(({ visits }) => visits.map(({ taskId }) => taskId));
   if (taskIds.length === 0) return;
-  await urls.load(taskIds);
-  await index.load(taskIds);
+  await settlement.load(taskIds);
   const visits = reports
     .flatMap(({ lease, visits }) =>
       visits.map((visit) => ({ visit, hostId: lease.hostId, row: urls.withId(visit.taskId) })),
@@ -64,7 +67,9 @@ async function settleVisit(
   { outcome, response }: Visit,
   hostId: number,
 ): Promise<void> {
-  if (response && row.kind !== "robots") settlement.index.noteFetch(row, response);
+  const wasTried =
+    response !== null || outcome.type === "failed" || (outcome.type === "skipped" && row.state === "indexed");
+  if (wasTried && row.kind !== "robots") settlement.noteVisit(row, response);
   switch (outcome.type) {
     case "page":
       return settlePage(settlement, row, outcome, required(response ?? undefined), hostId);
@@ -88,12 +93,12 @@ async function settleVisit(
 async function settleHostFindings(settlement: Settlement, { lease, robots, probes, sitemaps }: Report): Promise<void> {
   await saveProbes(settlement.tx, lease.hostId, probes);
   seeSitemaps(settlement, lease.siteId, sitemaps);
-  for (const { file, nextHop } of robots) {
-    await saveRobots(settlement.tx, file);
-    if (!nextHop) continue;
-    const errand = { kind: "robots", via: "robots", detail: file.origin, siteId: lease.siteId, ...nextHop } as const;
-    const first = { state: "new", readyAt: IN_TURN, priority: 0, backing: BACKING.listed, depth: 0 } as const;
-    const blank = { reason: null, targetId: null, foundOn: null, queueId: null, inlinks: 0, attempts: 0 };
-    await settlement.urls.add([{ ...errand, ...first, ...blank }]);
-  }
+  for (const update of robots) await settleRobots(settlement, lease.siteId, update);
+}
+
+function servedWell({ urls, findings }: Settlement, { visits }: Report): boolean {
+  return visits.some(({ taskId }) => {
+    const row = urls.withId(taskId);
+    return row?.state === "indexed" && findings.get(row)?.brought;
+  });
 }

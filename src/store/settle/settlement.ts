@@ -1,18 +1,33 @@
-import type { Refusal } from "../../core/work.ts";
+import type { DoubtKind } from "../../core/records.ts";
+import type { Refusal, ResponseFacts } from "../../core/work.ts";
+import { boostOf } from "../../policy/importance.ts";
+import type { Plan } from "../../policy/plan.ts";
 import type { SiteDirectory } from "../../policy/scope.ts";
 import { discover, type Sighting } from "../discovery.ts";
 import { type HostMemory, loadMemory, saveMemories } from "../host-knowledge.ts";
 import { encodeIds } from "../links.ts";
+import type { PageRow } from "../pages.ts";
+import { loadPlan } from "../plan.ts";
+import { loadSites } from "../sites.ts";
 import type { Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
 import { IN_TURN, storable, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
+import { DoubtBook } from "./doubt-book.ts";
+import { pullNewlyLinked } from "./hints.ts";
 import { IndexBook } from "./index-book.ts";
+import { type Finding, reschedule } from "./reschedule.ts";
+import { TrustBook } from "./trust-book.ts";
 
 /** The working state of one transaction that records results. It reads in bulk, decides in memory, then writes in bulk. */
 export class Settlement {
   readonly tx: Tx;
   readonly urls: UrlBook;
   readonly index: IndexBook;
+  readonly doubts: DoubtBook;
+  readonly trust: TrustBook;
+  readonly plan: Plan;
+  /** What each visit showed. These URLs are given their next visit. */
+  readonly findings = new Map<UrlRow, Finding>();
   readonly notices: string[] = [];
   sites: SiteDirectory;
   readonly #sightings: Sighting[] = [];
@@ -20,11 +35,40 @@ export class Settlement {
   readonly #memories = new Map<number, HostMemory>();
   readonly #followUps: ((discovered: Set<string>) => void | Promise<void>)[] = [];
 
-  constructor(tx: Tx, sites: SiteDirectory) {
+  private constructor(tx: Tx, sites: SiteDirectory, plan: Plan) {
     this.tx = tx;
     this.sites = sites;
+    this.plan = plan;
     this.urls = new UrlBook(tx);
     this.index = new IndexBook(tx);
+    this.doubts = new DoubtBook(tx);
+    this.trust = new TrustBook(tx);
+  }
+
+  static async begin(tx: Tx): Promise<Settlement> {
+    return new Settlement(tx, await loadSites(tx), await loadPlan(tx));
+  }
+
+  /** Reads URLs with their pages and doubts, as anything that passes a verdict on them must. */
+  async load(urlIds: number[]): Promise<UrlRow[]> {
+    const rows = await this.urls.load(urlIds);
+    await this.index.load(urlIds);
+    await this.doubts.load(rows.filter(({ state }) => state === "indexed").map(({ id }) => id));
+    return rows;
+  }
+
+  /** Notes a visit, or an attempt at one. The validators are left alone: they belong with the content that was kept. */
+  noteVisit(row: UrlRow, response: ResponseFacts | null): PageRow {
+    const page = this.index.ensure(row, boostOf(row.url, this.sites.get(row.siteId)?.settings));
+    if (response) this.index.edit(row.id, { fetchedAt: this.tx.now, status: response.status });
+    this.findings.set(row, { brought: false, changed: null, maxAgeMs: response?.maxAgeMs ?? null });
+    return page;
+  }
+
+  /** The visit brought the page, or a 304. `changed` is null if that says nothing about its pace. */
+  observe(row: UrlRow, changed: boolean | null): void {
+    const finding = this.findings.get(row);
+    if (finding) Object.assign(finding, { brought: true, changed: finding.changed || changed });
   }
 
   see(sighting: Sighting): void {
@@ -53,10 +97,20 @@ export class Settlement {
     this.urls.edit(row, { state, reason, detail, targetId: null, readyAt: null, attempts: 0 });
   }
 
-  /** Concludes that a URL has no place in the index, and removes it if it had one. */
-  exclude(row: UrlRow, state: "skipped" | "failed", refusal: Refusal): void {
+  /** Concludes that a URL has no place in the index. If it has one now, that only puts it in doubt. */
+  exclude(row: UrlRow, state: "skipped" | "failed", refusal: Refusal, kind: DoubtKind = refusal.reason): void {
+    if (row.state === "indexed") {
+      this.doubts.raise(row, kind, { state, refusal });
+      this.forgetValidators(row.id);
+    }
+    this.conclude(row, row.state === "indexed" ? "indexed" : state, refusal);
+  }
+
+  /** Takes a page out of the index at once. Its target, if it has one, stays. */
+  remove(row: UrlRow, state: "skipped" | "failed", refusal: Refusal): void {
     this.index.remove(row, refusal.reason);
-    this.conclude(row, state, refusal);
+    this.doubts.clear(row.id);
+    this.urls.edit(row, { state, ...refusal });
   }
 
   /** So that its next answer is a whole one, and not a 304 that vouches for nothing we hold. */
@@ -66,15 +120,28 @@ export class Settlement {
 
   /** Returns whether a queue was woken. */
   async save(busyQueueIds?: ReadonlySet<number>): Promise<boolean> {
-    const discovered = await discover(this.tx, this.urls, this.sites, this.#sightings);
+    const importanceOf = (urlId: number) => this.index.get(urlId)?.importance ?? 1;
+    const discovered = await discover(this.tx, this.urls, this.sites, this.#sightings, importanceOf);
+    const newIds = new Set([...discovered].flatMap((url) => this.urls.withUrl(url)?.id ?? []));
     for (const followUp of this.#followUps) await followUp(discovered);
     await this.#requeueOrphanedCopies();
 
-    const links = [...this.#links].map(([urlId, targets]) => ({
-      urlId,
-      targets: encodeIds(targets.flatMap((url) => this.urls.withUrl(storable(url))?.id ?? [])),
-    }));
-    await this.tx.upsert("links", "urlId", links);
+    const links = new Map(
+      [...this.#links].map(([id, targets]) => [
+        id,
+        targets.flatMap((url) => this.urls.withUrl(storable(url))?.id ?? []),
+      ]),
+    );
+    await pullNewlyLinked(this, links, newIds);
+    await reschedule(this);
+
+    await this.tx.upsert(
+      "links",
+      "urlId",
+      [...links].map(([urlId, ids]) => ({ urlId, targets: encodeIds(ids) })),
+    );
+    await this.doubts.save();
+    await this.trust.save();
     await saveMemories(this.tx, this.#memories);
     const woke = await this.urls.save(busyQueueIds);
     await this.index.save();

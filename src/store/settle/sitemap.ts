@@ -2,6 +2,7 @@ import { originOf } from "../../core/url.ts";
 import type { ResponseFacts, SitemapReading } from "../../core/work.ts";
 import { BACKING } from "../../policy/priority.ts";
 import type { UrlRow } from "../url-rows.ts";
+import { pullByLastmod } from "./hints.ts";
 import { isSameDomain } from "./redirect.ts";
 import type { Settlement } from "./settlement.ts";
 
@@ -17,14 +18,19 @@ export function seeSitemaps(settlement: Settlement, siteId: number, urls: string
 export function settleSitemap(
   settlement: Settlement,
   row: UrlRow,
-  { isIndex, entries }: SitemapReading,
+  reading: SitemapReading,
   { etag, lastModified }: ResponseFacts,
 ): void {
-  settlement.index.edit(row.id, { etag, lastModified });
+  const { isIndex, entries } = reading;
+  settlement.index.edit(row.id, { etag, lastModified, notModifiedRun: 0 });
   settlement.conclude(row, "read");
   const { id: foundOn, siteId } = row;
   const root = settlement.sites.get(siteId)?.root ?? row.url;
 
+  settlement.afterDiscovery(async (discovered) => {
+    const hasNews = await pullByLastmod(settlement, row, reading);
+    settlement.observe(row, hasNews || entries.some(({ url }) => discovered.has(url)));
+  });
   for (const { url } of entries) {
     if (isIndex) {
       if (!isSameDomain(url, row.url) && !isSameDomain(url, root)) continue;

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { addPaceFlags, addReachFlags } from "../flags.ts";
+import { gatherSeeds } from "../seeds.ts";
+import { settingsFromFlags, withFreshet } from "../session.ts";
+import { count, jsonLine, print, tell } from "../terminal.ts";
+
+export function addCommand(program: Command): void {
+  const command = program
+    .command("add")
+    .description("register sites for a worker, without fetching; the options are saved with them")
+    .argument("[url...]", "where to start");
+  addReachFlags(command).option("--max-pages <n>", "most pages of each site to index");
+  addPaceFlags(command).option("--budget <n>", "revisits a day for each site (default: a share of the overall budget)");
+
+  command.action(async (urls: string[], flags: { seeds?: string }) => {
+    const seeds = await gatherSeeds(urls, flags.seeds);
+    await withFreshet(command, { create: true }, async ({ freshet, json }) => {
+      const sites = await freshet.sites.add(seeds, settingsFromFlags(command));
+      if (json) for (const url of sites) await print(jsonLine({ url }));
+      const hasWorker = (await freshet.status()).workers.length > 0;
+      tell(
+        `Added ${sites.length === 1 ? sites[0] : count(sites.length, "site")}${hasWorker ? "" : ". To start crawling: freshet worker"}`,
+      );
+    });
+  });
+}

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { Sites } from "../../engine/sites.ts";
+import { withFreshet } from "../session.ts";
+import { siteLines } from "../site-table.ts";
+import { count, jsonLine, print, tell } from "../terminal.ts";
+
+export function sitesCommand(program: Command): void {
+  const sites = program.command("sites").description("list, pause, resume and remove sites, and confirm held removals");
+
+  const list = sites.command("list", { isDefault: true }).description("list the sites");
+  list.action(() =>
+    withFreshet(list, { create: false }, async ({ freshet, json }) => {
+      const all = await freshet.sites.list();
+      for (const line of json ? all.map(jsonLine) : siteLines(all)) await print(line);
+      if (all.length === 0) tell('There are no sites. "freshet add URL" adds one.');
+    }),
+  );
+
+  const define = (name: string, description: string, act: (sites: Sites, url: string) => Promise<string>) => {
+    const command = sites.command(name).description(description).argument("<url...>", "the site, or one of its seeds");
+    command.action((urls: string[]) =>
+      withFreshet(command, { create: false }, async ({ freshet }) => {
+        for (const url of urls) tell(await act(freshet.sites, url));
+      }),
+    );
+  };
+  define("pause", "send it no requests, and keep its pages", async (sites, url) => {
+    await sites.pause(url);
+    return `Paused ${url}`;
+  });
+  define("resume", "end a pause", async (sites, url) => {
+    await sites.resume(url);
+    return `Resumed ${url}`;
+  });
+  define("remove", "forget it, and remove its pages from the index", async (sites, url) => {
+    return `Removed ${url} and ${count(await sites.remove(url), "indexed page")}.`;
+  });
+  define("confirm", "carry out the removals that are being held", async (sites, url) => {
+    const confirmed = await sites.confirm(url);
+    return confirmed > 0 ? `Confirmed for ${count(confirmed, "page")} of ${url}` : `Nothing is held on ${url}`;
+  });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { formatDuration } from "../../core/duration.ts";
+import { addNetworkFlags, addPaceFlags, addScheduleFlags } from "../flags.ts";
+import { interruption, withFreshet } from "../session.ts";
+import { changeCounts, progressDisplay } from "../summary.ts";
+import { count, jsonLine, print, tell } from "../terminal.ts";
+
+export function workerCommand(program: Command): void {
+  const command = program.command("worker").description("crawl every site and keep it fresh, until stopped");
+  addScheduleFlags(command);
+  addPaceFlags(command);
+  addNetworkFlags(command);
+
+  command.action(() => {
+    const signal = interruption("Stopping. Press Ctrl-C again to stop at once.");
+    return withFreshet(command, { create: true }, async ({ freshet, json }) => {
+      tell('The worker is running. "freshet add URL" gives it a site; Ctrl-C stops it.');
+      const totals = await freshet.work({ signal, onProgress: progressDisplay(), onNotice: tell });
+      tell(`Fetched ${count(totals.fetched, "page")} in ${formatDuration(totals.elapsedMs)}: ${changeCounts(totals)}.`);
+      if (json) await print(jsonLine(totals));
+    });
+  });
+}

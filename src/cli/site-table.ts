@@ -1,0 +1,48 @@
+import { sum } from "../core/collections.ts";
+import type { Budget, SiteStatus } from "../core/records.ts";
+import { count, plain, table } from "./terminal.ts";
+
+const HINTS = {
+  sitemap: "sitemap dates",
+  cacheControl: "Cache-Control",
+  link: "new links to old pages",
+  validators: "304 answers",
+};
+
+/** A table, and under it whatever needs the operator's eye. */
+export function siteLines(sites: SiteStatus[]): string[] {
+  if (sites.length === 0) return [];
+  const rows = table([
+    ["Site", "State", "Indexed", "Queued", "Skipped", "Failed", "Stale", "Pass"],
+    ...sites.map(rowOf),
+  ]);
+  const remarks = sites.flatMap((site) => remarksOn(site).map((remark) => plain(`${site.url}: ${remark}`)));
+  return remarks.length > 0 ? [...rows, "", ...remarks] : rows;
+}
+
+export function shortfall({ perDay, neededPerDay }: Budget): string | null {
+  if (perDay >= neededPerDay) return null;
+  return `a budget of ${count(perDay)} a day cannot cover the deep crawl; --budget ${neededPerDay} would.`;
+}
+
+function rowOf({ url, state, indexed, queued, skipped, failed, staleShare, pass }: SiteStatus): string[] {
+  const counts = [indexed, queued, sum(Object.values(skipped)), sum(Object.values(failed))];
+  return [
+    url,
+    state,
+    ...counts.map((amount) => count(amount)),
+    staleShare === null ? "-" : `${(100 * staleShare).toFixed(1)}%`.padStart(5),
+    pass ? (pass.finishedAt ? `finished ${pass.finishedAt}` : `open since ${pass.startedAt}`) : "-",
+  ];
+}
+
+function remarksOn({ url, state, held, budget, trust }: SiteStatus): string[] {
+  const heldKinds = Object.entries(held).map(([kind, pages]) => `${count(pages, "page")} (${kind})`);
+  const ignored = Object.entries(HINTS).filter(([hint]) => trust[hint as keyof typeof HINTS] === "ignored");
+  return [
+    state === "blocked" && "it is keeping the crawler out. Its pages stay as they were.",
+    heldKinds.length > 0 && `holding ${heldKinds.join(", ")}. To accept this: freshet sites confirm ${url}`,
+    budget && shortfall(budget),
+    ignored.length > 0 && `not believing its ${ignored.map(([, name]) => name).join(", ")}.`,
+  ].filter((remark) => typeof remark === "string");
+}

@@ -1,0 +1,76 @@
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { answerCalls } from "../core/thread.ts";
+import { pageRank } from "../policy/importance.ts";
+import type { LinkChunk } from "../store/importance.ts";
+import { decodeIds } from "../store/links.ts";
+
+export type ImportanceCall = { pageIds: Float64Array } | { links: LinkChunk } | { rankFrom: number[] };
+
+let pageIds: Float64Array = new Float64Array();
+const blockLengths: number[] = [];
+const spool = openSpool();
+
+// In this order: the pages, their links chunk by chunk, and then the seeds, which brings the answer.
+answerCalls((call: ImportanceCall) => {
+  if ("pageIds" in call) pageIds = call.pageIds;
+  else if ("links" in call) spoolLinks(call.links);
+  else
+    return pageRank({ size: pageIds.length, seeds: call.rankFrom.map(numberOf).filter((page) => page >= 0), blocks });
+  return null;
+});
+
+/** The links wait in a file, so memory grows with the pages alone. It has no name, so no crash can leave it behind. */
+function openSpool(): number {
+  const folder = mkdtempSync(join(tmpdir(), "freshet-links-"));
+  const file = openSync(join(folder, "links"), "w+");
+  try {
+    rmSync(folder, { recursive: true });
+  } catch {
+    // Some systems delete no file while it is open.
+    process.on("exit", () => {
+      closeSync(file);
+      rmSync(folder, { recursive: true, force: true });
+    });
+  }
+  return file;
+}
+
+function spoolLinks({ sources, ends, bytes }: LinkChunk): void {
+  const block = new Uint32Array(bytes.length + 2 * sources.length);
+  let length = 0;
+  sources.forEach((sourceId, index) => {
+    const source = numberOf(sourceId);
+    if (source < 0) return;
+    const targets = decodeIds(bytes.subarray(ends[index - 1] ?? 0, ends[index]))
+      .map(numberOf)
+      .filter((target) => target >= 0 && target !== source);
+    block.set([source, targets.length], length);
+    block.set(targets, length + 2);
+    length += 2 + targets.length;
+  });
+  for (let written = 0; written < 4 * length; ) written += writeSync(spool, block, written, 4 * length - written);
+  blockLengths.push(length);
+}
+
+function* blocks(): Iterable<Uint32Array> {
+  const buffer = new Uint32Array(blockLengths.reduce((longest, length) => Math.max(longest, length), 0));
+  let position = 0;
+  for (const length of blockLengths) {
+    position += readSync(spool, buffer, 0, 4 * length, position);
+    yield buffer.subarray(0, length);
+  }
+}
+
+/** -1 for a URL that has never been fetched. */
+function numberOf(id: number): number {
+  let low = 0;
+  let high = pageIds.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((pageIds[middle] as number) < id) low = middle + 1;
+    else high = middle;
+  }
+  return pageIds[low] === id ? low : -1;
+}

@@ -1,0 +1,13 @@
+import type { Progress } from "../core/records.ts";
+import type { LoopParts } from "./lease-loop.ts";
+
+export interface Listeners {
+  /** Stops it cleanly. Everything fetched is kept, and the next run goes on from there. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+  /** Something that the operator should know, as a sentence. */
+  onNotice?(message: string): void;
+}
+
+/** What any run of the lease loop is given. */
+export type RunParts = Pick<LoopParts, "store" | "clock" | "network" | "configuration">;

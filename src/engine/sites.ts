@@ -1,0 +1,69 @@
+import { FreshetError } from "../core/errors.ts";
+import type { SiteStatus } from "../core/records.ts";
+import { directoryOf } from "../core/site.ts";
+import type { Store } from "../store/store.ts";
+import { type Configuration, toSiteSettings } from "./configuration.ts";
+import { catchUpSearch } from "./search-index.ts";
+import { checkSettings, type OneSiteOptions } from "./settings.ts";
+import { toUrl } from "./to-url.ts";
+import { purgeRemovedSites } from "./upkeep.ts";
+
+/** The sites of a store. A running worker follows each change within seconds. A site is named by its URL or a seed. */
+export class Sites {
+  readonly #store: Store;
+  readonly #configuration: Configuration;
+
+  /** @internal */
+  constructor(store: Store, configuration: Configuration) {
+    this.#store = store;
+    this.#configuration = configuration;
+  }
+
+  /**
+   * Registers sites without fetching anything, and returns their names. Options are saved with each site, in place of
+   * any saved before.
+   */
+  async add(urls: string | string[], options: OneSiteOptions = {}): Promise<string[]> {
+    const seeds = [...new Set([urls].flat().map(toUrl))];
+    if (seeds.length === 0) throw new FreshetError("usage", "Name a site to add: as an argument, or with --seeds.");
+    const settings = toSiteSettings(checkSettings(options));
+    const saved = Object.keys(settings).length > 0 ? settings : undefined;
+    await this.#store.registerSites(seeds.map((seed) => ({ ...this.#configuration.requestFor(seed), saved })));
+    return [...new Set(seeds.map(directoryOf))];
+  }
+
+  async list(): Promise<SiteStatus[]> {
+    return (await this.#store.status()).sites;
+  }
+
+  /** No request goes to it until it is resumed. Its pages stay in the index. */
+  async pause(url: string): Promise<void> {
+    await this.#store.setSitePaused(await this.#idOf(url), true);
+  }
+
+  async resume(url: string): Promise<void> {
+    await this.#store.setSitePaused(await this.#idOf(url), false);
+  }
+
+  /** Returns how many pages left the index, each with an event. Those that a wider site covers pass to it. */
+  async remove(url: string): Promise<number> {
+    await this.#store.removeSite(await this.#idOf(url));
+    const removed = await purgeRemovedSites(this.#store);
+    await catchUpSearch(this.#store);
+    return removed;
+  }
+
+  /** Carries out the removals that are being held on a site. Returns how many. */
+  async confirm(url: string): Promise<number> {
+    const id = await this.#idOf(url);
+    let confirmed = 0;
+    for (let some = await this.#store.confirmDoubts(id); some > 0; some = await this.#store.confirmDoubts(id))
+      confirmed += some;
+    await catchUpSearch(this.#store);
+    return confirmed;
+  }
+
+  async #idOf(url: string): Promise<number> {
+    return (await this.#store.findSite(toUrl(url))).id;
+  }
+}

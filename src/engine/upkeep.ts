@@ -1,0 +1,67 @@
+// The work that keeps a store in order between visits. Each step is a short transaction that is safe to repeat, so a
+// crawl goes on meanwhile, and whoever comes next finishes what a crash has cut short.
+import type { Clock } from "../core/clock.ts";
+import { scaledDayMs } from "../policy/revisit/limits.ts";
+import type { EndOfRun } from "../store/doubts/review.ts";
+import type { Store } from "../store/store.ts";
+import { refreshImportance } from "./importance.ts";
+import type { LeaseLoop } from "./lease-loop.ts";
+
+/** The share of the index that must have changed for the ranks to be worked out again before their day is up. */
+const DRIFT_WORTH_RANKING = 0.05;
+/** Ranking this many takes a second or two. */
+const SMALL_INDEX = 20_000;
+const POOLS_AT_ONCE = 20;
+
+/** `eagerly` ranks a small index after any change at all. */
+export async function rankIfDue(
+  store: Store,
+  clock: Clock,
+  { signal, eagerly }: { signal?: AbortSignal; eagerly: boolean },
+): Promise<void> {
+  const { changes, indexed, rankedAt } = await store.graphDrift();
+  if (indexed === 0 || (changes === 0 && rankedAt > 0)) return;
+  const isOld = clock.now() - rankedAt >= scaledDayMs(await store.loadPlan());
+  if (isOld || changes >= indexed * DRIFT_WORTH_RANKING || (eagerly && indexed <= SMALL_INDEX))
+    await refreshImportance(store, signal);
+}
+
+/** Brings prices up to date with the budget, and due times with the prices. */
+export async function replan(store: Store, signal?: AbortSignal): Promise<void> {
+  const poolIds = await store.poolsToReprice();
+  while (poolIds.length > 0 && !signal?.aborted) await store.reprice(poolIds.splice(0, POOLS_AT_ONCE));
+  for (let more = await store.isRetiming(); more && !signal?.aborted; ) more = await store.retimeSome();
+}
+
+/** Rules on every doubt that is waiting for it. */
+export async function reviewDoubts(store: Store, loop: LeaseLoop, run: EndOfRun | null): Promise<void> {
+  for (
+    let review = await store.reviewDoubts(run);
+    review;
+    review = loop.signal.aborted ? null : await store.reviewDoubts(run)
+  ) {
+    loop.count(review.counts);
+    for (const site of review.heldOn) {
+      loop.notify(
+        `Many pages of ${site} seem to have gone at once, so they stay in the index for now. ` +
+          `If they are really gone: freshet sites confirm ${site}`,
+      );
+    }
+  }
+}
+
+/** Returns how many pages left the index. */
+export async function purgeRemovedSites(store: Store, signal?: AbortSignal): Promise<number> {
+  let removed = 0;
+  while (!signal?.aborted) {
+    const some = await store.purgeRemovedSite();
+    if (some === null) break;
+    removed += some;
+  }
+  return removed;
+}
+
+export async function dropOldRecords(store: Store, signal?: AbortSignal): Promise<void> {
+  await store.dropOldDoubts();
+  for (let more = true; more && !signal?.aborted; ) more = await store.dropOldChanges();
+}

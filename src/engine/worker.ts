@@ -1,0 +1,54 @@
+import { MINUTE, SECOND } from "../core/duration.ts";
+import type { Progress } from "../core/records.ts";
+import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
+import { LeaseLoop } from "./lease-loop.ts";
+import type { Listeners, RunParts } from "./run.ts";
+import { catchUpSearch } from "./search-index.ts";
+import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
+
+/** Crawls every site in the store, present and future, and revisits their pages on schedule, until it is stopped. */
+export async function runWorker(
+  parts: RunParts,
+  { signal, onProgress, onNotice = () => {} }: Listeners,
+): Promise<Progress> {
+  const { store, clock, configuration } = parts;
+  await store.savePlan(configuration.plan, { merge: false });
+  await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
+  const plan = await store.loadPlan();
+  const tickMs = clamp(plan.minMs / 4, 50, 2 * SECOND);
+  const planMs = clamp(scaledDayMs(plan) / 8, tickMs, 10 * SECOND);
+
+  const loop = new LeaseLoop({ ...parts, siteIds: null, patienceMs: null, isFinished: async () => false, onNotice });
+  const asSteward = (job: () => Promise<unknown>) => async () => (await store.isSteward(loop.workerId)) && job();
+
+  const keepPace = async () => {
+    if ((await store.releaseDue(null)) > 0) loop.wake();
+    await reviewDoubts(store, loop, null);
+    await catchUpSearch(store);
+  };
+  const keepRanks = async () => {
+    await purgeRemovedSites(store, loop.signal);
+    await rankIfDue(store, clock, { signal: loop.signal, eagerly: false });
+  };
+
+  const start = () => {
+    loop.stopOn(signal);
+    loop.every(tickMs, asSteward(keepPace));
+    loop.every(
+      planMs,
+      asSteward(() => replan(store, loop.signal)),
+      { atOnce: true },
+    );
+    loop.every(planMs, asSteward(keepRanks));
+    loop.every(
+      clamp(plan.retentionMs / 10, tickMs, 10 * MINUTE),
+      asSteward(() => dropOldRecords(store, loop.signal)),
+      { atOnce: true },
+    );
+    if (onProgress) loop.every(2 * SECOND, async () => onProgress(await loop.progress()));
+  };
+  return loop.run(start, async () => {
+    await catchUpSearch(store);
+    return loop.progress();
+  });
+}

@@ -1,0 +1,35 @@
+/** How a host that keeps the crawler out is described. */
+export const CHALLENGED = "it answers with a check for human visitors";
+
+const WORDING = new RegExp(
+  [
+    "checking (if the site connection is secure|your browser)",
+    "(verify|verifying|confirm|prove) (that )?you('re| are) (a )?(human|not a (ro)?bot)",
+    "making sure you(&#39;|'|\u2019)re not a bot",
+    "are you a (ro)?bot\\?",
+    "enable javascript and cookies to continue",
+    "unusual traffic from your",
+    "<title>(just a moment\\.\\.\\.|attention required!|ddos-guard)",
+  ].join("|"),
+  "i",
+);
+const HIDDEN = /<(script|style)\b[\s\S]*?(<\/\1|$)/gi;
+const LARGEST_BYTES = { refusal: 256 * 1024, success: 8 * 1024 };
+const LONGEST_TEXT = 400;
+
+/**
+ * Whether a response is a check for human visitors. It is judged from the bytes, since the crawler must slow down
+ * before the parser has had its turn. An article about such checks has more to say.
+ */
+export function isChallenge(status: number, body: Uint8Array): boolean {
+  if (body.length > LARGEST_BYTES[status >= 400 ? "refusal" : "success"]) return false;
+  const html = Buffer.from(body.buffer, body.byteOffset, body.length).toString();
+  if (!WORDING.test(html)) return false;
+  const shown = html.replace(HIDDEN, "");
+  if (status >= 400) return WORDING.test(shown);
+  // A short contact form may ask the same question.
+  const text = shown.replace(/<[^<>]*>/g, " ").replace(/\s+/g, " ");
+  return (
+    WORDING.test(shown) && text.length <= LONGEST_TEXT && !/<textarea/i.test(shown) && shown.split(/<a\s/i).length <= 4
+  );
+}

@@ -1,0 +1,125 @@
+// When an indexed page seems to have gone, the fault may lie with the site: a bad deploy, a wall against robots.
+// So the finding is only a doubt, and the page keeps its place until the site is seen to be otherwise well.
+import { hash32 } from "../core/hash.ts";
+import type { DoubtKind } from "../core/records.ts";
+import type { PageReading, Simhash } from "../core/work.ts";
+import { simhashDistance } from "./duplicates.ts";
+
+export interface Doubt {
+  kind: DoubtKind;
+  since: number;
+  seenAt: number;
+  sightings: number;
+  /** The site served a good page between two sightings, so no single outage explains both. */
+  confirmed: boolean;
+  recheckedAt: number | null;
+}
+
+export interface SiteEvidence {
+  /** Pages of the site whose doubts may have the same cause, this one included. */
+  alike: number;
+  /** Whether other rewritten pages have each become something else, as in a redesign. */
+  isRedesign: boolean;
+  indexed: number;
+  removedLately: number;
+  lastGoodAt: number;
+  /** Whether any indexed page is not in doubt. */
+  hasWitness: boolean;
+}
+
+export interface Terms {
+  graceMs: number;
+  /** Set at the end of a pass, when the whole site has just been seen. */
+  passStartedAt: number | null;
+}
+
+/** `witness`: fetch another page, to see whether the site is well. */
+export type Ruling = "accept" | "hold" | "recheck" | "witness" | "wait";
+
+/** What an error page says may be an accident. The others take an instruction that someone wrote. */
+const MAY_BE_ACCIDENT: readonly DoubtKind[] = ["not-found", "soft-404", "empty", "content-type"];
+const WALLS: readonly DoubtKind[] = ["rewritten", "forbidden"];
+const FEW = 2;
+
+export function isMass({
+  alike,
+  indexed,
+  removedLately,
+}: Pick<SiteEvidence, "alike" | "indexed" | "removedLately">): boolean {
+  if (alike >= 2 && alike >= indexed) return true;
+  if (alike >= 5 && alike > indexed / 2) return true;
+  return alike + removedLately >= 20 && alike + removedLately > (indexed + removedLately) / 5;
+}
+
+/** In the mass, these mean that the site is keeping the crawler out. */
+export function isWall(kind: DoubtKind): boolean {
+  return WALLS.includes(kind);
+}
+
+/** Whether one mishap could explain doubts of both these likenesses. A broken site fails in several ways at once. */
+export function mayShareCause(likeness: string, other: string): boolean {
+  if (likeness === other) return true;
+  // A wall answers for made-up addresses too, and so passes for the site's error page.
+  if (isRewrite(likeness)) return other === "soft-404";
+  return likeness !== "forbidden" && !isRewrite(other);
+}
+
+export function isRewrite(likeness: string): boolean {
+  return likeness.startsWith("rewritten");
+}
+
+export function mayBeAccident(kind: DoubtKind): boolean {
+  return MAY_BE_ACCIDENT.includes(kind);
+}
+
+export function ruleOn(doubt: Doubt, site: SiteEvidence, { graceMs, passStartedAt }: Terms): Ruling {
+  const { kind } = doubt;
+  // Being shut out says nothing about the page, however long it lasts.
+  if (isWall(kind) && isMass({ ...site, removedLately: 0 })) return "hold";
+  if (doubt.seenAt - doubt.since >= graceMs) return "accept";
+  if (kind !== "rewritten" && isMass(site)) return "hold";
+  if (kind === "moved-for-now" || kind === "forbidden") return "wait";
+  if (kind === "rewritten" && site.isRedesign && site.alike === 1) return "accept";
+  if (!site.hasWitness) return mayBeAccident(kind) ? "wait" : "accept";
+  if (doubt.confirmed) return "accept";
+  return passStartedAt === null ? ruleBetweenPasses(doubt, site) : ruleAfterPass(doubt, site, passStartedAt);
+}
+
+function ruleBetweenPasses(doubt: Doubt, { lastGoodAt }: SiteEvidence): Ruling {
+  if (lastGoodAt <= doubt.seenAt) return "witness";
+  // An accident gets time to be put right: its next visit is on the schedule.
+  return mayBeAccident(doubt.kind) ? "wait" : recheckOnce(doubt);
+}
+
+function ruleAfterPass(doubt: Doubt, { alike, lastGoodAt }: SiteEvidence, passStartedAt: number): Ruling {
+  if (doubt.seenAt < passStartedAt) return "wait";
+  // Many at the end of a pass may be the start of an outage; a few are vouched for by the pass itself.
+  const isWell = lastGoodAt > Math.max(doubt.since, passStartedAt) || (alike <= FEW && lastGoodAt >= passStartedAt);
+  if (!isWell) return "witness";
+  return mayBeAccident(doubt.kind) && doubt.sightings < 2 ? recheckOnce(doubt) : "accept";
+}
+
+function recheckOnce({ recheckedAt, seenAt }: Doubt): Ruling {
+  return recheckedAt !== null && recheckedAt >= seenAt ? "wait" : "recheck";
+}
+
+const LONGEST_WALL = 600;
+const UNRELATED_BITS = 16;
+
+/** Whether a page has turned into something that could be a wall. A ticker changes wholly too, but keeps its title and size. */
+export function looksRewritten(
+  before: { title: string | null; textLength: number; simhash: Simhash },
+  now: Pick<PageReading, "title" | "textLength" | "simhash">,
+): boolean {
+  if (now.textLength > LONGEST_WALL || simhashDistance(before.simhash, now.simhash) < UNRELATED_BITS) return false;
+  return wordsOf(before.title) !== wordsOf(now.title) || now.textLength < before.textLength / 3;
+}
+
+/** The same for all the pages that one wall has replaced, whatever ticket or address each one shows. */
+export function likenessOf({ title, opening }: Pick<PageReading, "title" | "opening">): string {
+  return `rewritten ${hash32(`${wordsOf(title)}\n${wordsOf(opening.replace(title ?? "", "")).slice(0, 24)}`)}`;
+}
+
+function wordsOf(text: string | null): string {
+  return (text ?? "").replace(/\w+/g, (word) => (/\d/.test(word) ? "#" : word));
+}

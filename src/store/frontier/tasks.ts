@@ -1,0 +1,53 @@
+import type { Lease, Task } from "../../core/work.ts";
+import { credenceOfValidators, isSpotCheck } from "../../policy/trust.ts";
+import { type PageRow, TESTING_VALIDATORS } from "../pages.ts";
+import { loadPlan } from "../plan.ts";
+import type { Tx } from "../sql.ts";
+import { indexedPagesOf } from "../tallies.ts";
+import type { UrlRow } from "../url-rows.ts";
+import type { HostRow } from "./hosts.ts";
+
+type Known = Pick<PageRow, "urlId" | "etag" | "lastModified" | "notModifiedRun" | "reader">;
+
+export async function toTasks(
+  tx: Tx,
+  host: HostRow,
+  order: { lease: Lease; reader: string },
+  rows: UrlRow[],
+): Promise<Task[]> {
+  const conditional = await toAskConditionally(
+    tx,
+    host,
+    order,
+    rows.filter(({ state }) => state !== "new"),
+  );
+  return rows.map(({ id, url, kind, state, depth, hops, attempts, detail }) => ({
+    id,
+    url,
+    kind,
+    depth,
+    hops,
+    attempts,
+    forOrigin: kind === "robots" ? detail : null,
+    isIndexed: state === "indexed",
+    etag: conditional.get(id)?.etag ?? null,
+    lastModified: conditional.get(id)?.lastModified ?? null,
+  }));
+}
+
+async function toAskConditionally(
+  tx: Tx,
+  host: HostRow,
+  { lease, reader }: { lease: Lease; reader: string },
+  rows: UrlRow[],
+): Promise<Map<number, Known>> {
+  if (rows.length === 0) return new Map();
+  if (credenceOfValidators(JSON.parse(host.trust), (await loadPlan(tx)).deepMs, tx.now) === "ignored") return new Map();
+  const sitePages = await indexedPagesOf(tx, lease.siteId);
+  const pages = await tx.all<Known>`
+    SELECT url_id, etag, last_modified, not_modified_run, reader FROM pages WHERE url_id IN ${rows.map(({ id }) => id)}`;
+  const needsWholeAnswer = ({ urlId: id, notModifiedRun, reader: readBy }: Known) =>
+    (readBy !== null && readBy !== reader) ||
+    (notModifiedRun !== TESTING_VALIDATORS && isSpotCheck({ id, notModifiedRun }, sitePages));
+  return new Map(pages.filter((page) => !needsWholeAnswer(page)).map((page) => [page.urlId, page]));
+}

@@ -1,0 +1,85 @@
+// The quick half of the schedule: pages that have fallen due pass to the frontier, as fast as the budget allows.
+import { DAY } from "../../core/duration.ts";
+import { refusalOf } from "../../policy/admission.ts";
+import { boostOf } from "../../policy/importance.ts";
+import type { Plan } from "../../policy/plan.ts";
+import { priorityOf } from "../../policy/priority.ts";
+import type { Lane } from "../../policy/revisit/limits.ts";
+import { allowance, spend, workerBurstMs } from "../../policy/revisit/pacer.ts";
+import { loadPlan } from "../plan.ts";
+import { loadSites } from "../sites.ts";
+import type { Tx } from "../sql.ts";
+import { UrlBook } from "../url-book.ts";
+import { IN_TURN } from "../url-rows.ts";
+import type { PoolRow } from "./pools.ts";
+
+/** A run that exits, as opposed to a worker. It may spend all that a day has saved. */
+export interface OneRun {
+  siteIds: number[];
+  dueBy: number;
+}
+
+interface Due {
+  urlId: number;
+  lane: Lane;
+  waitMs: number;
+}
+
+const RELEASED_AT_ONCE = 2000;
+
+/** Returns how many pages left the schedule. */
+export async function releaseDue(tx: Tx, run: OneRun | null): Promise<number> {
+  const dueBy = run?.dueBy ?? tx.now;
+  const pools = await tx.all<PoolRow>`
+    SELECT * FROM pools WHERE EXISTS (
+      SELECT 1 FROM pages WHERE pool = pools.id AND lane IN ('fresh', 'deep') AND due_at <= ${dueBy})`;
+  if (pools.length === 0) return 0;
+
+  const plan = await loadPlan(tx);
+  const burstMs = run ? DAY : workerBurstMs(plan);
+  let released = 0;
+  for (const { id, perDay, pacer: saved } of pools) {
+    const allowed = allowance(saved ? JSON.parse(saved) : null, { budgetPerDay: perDay, burstMs, now: tx.now });
+    const visits = Math.min(allowed.visits, RELEASED_AT_ONCE - released);
+    if (visits === 0) continue;
+    // One more than can be visited shows whether a lane is left waiting.
+    const deep = await dueIn(tx, id, "deep", run, visits + 1);
+    const fresh = await dueIn(tx, id, "fresh", run, visits + 1);
+    const spent = spend(allowed.pacer, { deep: deep.length, fresh: fresh.length }, visits);
+    const chosen = [...deep.slice(0, spent.deep), ...fresh.slice(0, spent.fresh)];
+    const unspent = chosen.length - (await enqueue(tx, chosen, plan));
+    await tx.run`UPDATE pools SET pacer = ${JSON.stringify({ ...spent.pacer, tokens: spent.pacer.tokens + unspent })} WHERE id = ${id}`;
+    released += chosen.length;
+  }
+  return released;
+}
+
+function dueIn(tx: Tx, pool: number, lane: Lane, run: OneRun | null, limit: number): Promise<Due[]> {
+  return tx.all`
+    SELECT url_id, lane, due_at - tried_at AS wait_ms FROM pages
+    WHERE pool = ${pool} AND lane = ${lane} AND due_at <= ${run?.dueBy ?? tx.now}
+      AND (${run ? 1 : 0} = 0 OR site_id IN ${run?.siteIds ?? []})
+    ORDER BY due_at LIMIT ${limit}`;
+}
+
+/** Returns how many it queued. The others were queued already, or have been put out of scope. */
+async function enqueue(tx: Tx, due: Due[], { deepMs }: Plan): Promise<number> {
+  const ids = due.map(({ urlId }) => urlId);
+  const sites = await loadSites(tx);
+  const book = new UrlBook(tx);
+  await book.load(ids);
+  let queued = 0;
+  for (const { urlId, lane, waitMs } of due) {
+    const row = book.withId(urlId);
+    const site = row && (row.kind === "page" ? sites.ownerOf(row.url) : sites.get(row.siteId));
+    if (!row || row.readyAt !== null || refusalOf(row, site)) continue;
+    // A host may be too slow for all that is due. Its fresh pages then go by deadline, so that a ticker does not
+    // wait behind weekly pages, and they take turns with the deep crawl.
+    const readyAt = lane === "deep" ? IN_TURN : Math.max(1, tx.now - Math.max(0, deepMs - waitMs));
+    book.edit(row, { readyAt, attempts: 0, priority: priorityOf(row, boostOf(row.url, site?.settings)) });
+    queued++;
+  }
+  await tx.run`UPDATE pages SET due_at = NULL WHERE url_id IN ${ids}`;
+  await book.save();
+  return queued;
+}

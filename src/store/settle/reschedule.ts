@@ -1,0 +1,96 @@
+import type { HintKind } from "../../core/records.ts";
+import { mayBeAccident } from "../../policy/doubts.ts";
+import { poolOf } from "../../policy/plan.ts";
+import { isTransient } from "../../policy/retry.ts";
+import { DEEP_WINDOW } from "../../policy/revisit/due.ts";
+import { chanceOfChange } from "../../policy/revisit/estimate.ts";
+import { confirmationWaitMs, retryWaitMs } from "../../policy/revisit/misses.ts";
+import { currentRecord, scoreHint, withdrawHint } from "../../policy/trust.ts";
+import type { DueWhy, PageRow } from "../pages.ts";
+import { Timetable } from "../schedule/timetable.ts";
+import { required } from "../sql.ts";
+import type { UrlRow } from "../url-rows.ts";
+import { actOnHint } from "./hints.ts";
+import type { Settlement } from "./settlement.ts";
+
+export interface Finding {
+  /** Whether the visit brought the page, or a 304. */
+  brought: boolean;
+  changed: boolean | null;
+  maxAgeMs: number | null;
+}
+
+/** Learns from each visit that is over, and sets the time of the next. */
+export async function reschedule(settlement: Settlement): Promise<void> {
+  const { tx, sites, index, findings } = settlement;
+  const rows = [...findings.keys()].filter(({ readyAt }) => readyAt === null);
+  if (rows.length === 0) return;
+  const timetable = await Timetable.load(tx, sites, rows);
+
+  for (const row of rows) {
+    const page = required(index.get(row.id));
+    const finding = required(findings.get(row));
+    if (isHint(page.dueWhy)) await judgeHint(settlement, timetable, row, page.dueWhy, finding);
+    learnFrom(timetable, row, page, finding, tx.now);
+    index.edit(row.id, { ...timetable.timingOf(row, page, poolOf(sites.get(row.siteId))), dueWhy: "pace" });
+
+    if (deservesRetry(row, finding)) index.edit(row.id, retryTiming(settlement, page));
+    // Many sites send one max-age for everything, so a page that has just stayed the same is not believed.
+    else if (finding.maxAgeMs !== null && finding.changed !== false && row.state === "indexed") {
+      await actOnHint(settlement, row, "cacheControl", { at: tx.now + finding.maxAgeMs });
+    }
+  }
+  await timetable.save();
+}
+
+function learnFrom(timetable: Timetable, row: UrlRow, page: PageRow, { brought, changed }: Finding, now: number): void {
+  if (changed !== null && page.checkedAt !== null) {
+    page.evidence = timetable.observe(row, page, now - page.checkedAt, changed);
+    page.revisits++;
+    page.changesSeen += Number(changed);
+  }
+  page.tries++;
+  page.triedAt = now;
+  page.misses = brought ? 0 : page.misses + 1;
+  if (brought) page.checkedAt = now;
+}
+
+function isHint(why: DueWhy): why is HintKind {
+  return why === "sitemap" || why === "cacheControl" || why === "link";
+}
+
+async function judgeHint(
+  { tx, trust, index, plan }: Settlement,
+  timetable: Timetable,
+  row: UrlRow,
+  kind: HintKind,
+  { changed }: Finding,
+): Promise<void> {
+  const page = required(index.get(row.id));
+  const ofHost = await trust.of(row.url);
+  const record = currentRecord(ofHost[kind], plan.deepMs, tx.now);
+  const isBeforeItsTime = kind === "cacheControl" && page.dueAt !== null && page.dueAt > tx.now;
+  if (changed === null || page.checkedAt === null || isBeforeItsTime) {
+    ofHost[kind] = withdrawHint(record);
+    return;
+  }
+  const expected = chanceOfChange(timetable.beliefOf(row.url, page), tx.now - page.checkedAt);
+  ofHost[kind] = scoreHint(record, changed, expected, tx.now);
+}
+
+/** An ordinary dead link waits for the deep crawl. */
+function deservesRetry({ state, reason, depth, kind }: UrlRow, { brought }: Finding): boolean {
+  if (brought) return false;
+  return state === "indexed" || isTransient(reason) || (kind === "page" && depth === 0 && state === "failed");
+}
+
+function retryTiming({ tx, plan, doubts }: Settlement, { urlId, misses }: PageRow): Partial<PageRow> {
+  let waitMs = retryWaitMs(misses, plan);
+  const doubt = doubts.open(urlId);
+  if (doubt) {
+    const graceLeftMs = doubt.since + plan.removalGraceMs - tx.now;
+    if (mayBeAccident(doubt.kind)) waitMs = Math.max(waitMs, confirmationWaitMs(plan));
+    if (graceLeftMs > 0) waitMs = Math.max(plan.minMs, Math.min(waitMs, graceLeftMs));
+  }
+  return { dueAt: tx.now + waitMs, lane: waitMs < DEEP_WINDOW.from * plan.deepMs ? "fresh" : "deep", dueWhy: "retry" };
+}

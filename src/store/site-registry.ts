@@ -1,0 +1,151 @@
+import { groupBy } from "../core/collections.ts";
+import { directoryOf, type Site, type SiteSettings } from "../core/site.ts";
+import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
+import { poolOf } from "../policy/plan.ts";
+import { BACKING } from "../policy/priority.ts";
+import type { SiteDirectory } from "../policy/scope.ts";
+import { setCounter } from "./counters.ts";
+import { discover } from "./discovery.ts";
+import { outdateSchedule } from "./plan.ts";
+import { loadSites, noteSitesChanged } from "./sites.ts";
+import { required, type Tx } from "./sql.ts";
+import { UrlBook } from "./url-book.ts";
+import { IN_TURN, type UrlRow } from "./url-rows.ts";
+import { editUrlsOfSites } from "./url-scan.ts";
+
+/** A site's settings are these three in order, with what was last saved standing in for `saved` if that is not given. */
+export interface SiteRequest {
+  seed: string;
+  /** Null keeps the settings that the site has now, under `specific`. */
+  general: SiteSettings | null;
+  saved?: SiteSettings;
+  specific: SiteSettings;
+}
+
+/**
+ * Adds or updates the seeds' sites, and queues the seeds that are new. Returns those sites' ids, with the ids of any
+ * narrower sites inside them, since a crawl of the whole should not leave holes.
+ */
+export async function registerSites(tx: Tx, requests: SiteRequest[]): Promise<number[]> {
+  const before = await loadSites(tx);
+  const siteIds = new Set<number>();
+  for (const [root, ofSite] of groupBy(requests, ({ seed }) => directoryOf(seed))) {
+    const id = await saveSite(tx, root, required(ofSite[0]));
+    await tx.insert(
+      "seeds",
+      ofSite.map(({ seed }) => ({ url: seed, siteId: id })),
+      "ON CONFLICT DO NOTHING",
+    );
+    siteIds.add(id);
+  }
+  await noteSitesChanged(tx);
+  const sites = await loadSites(tx);
+
+  if ([...siteIds].some((id) => reachOf(before.get(id)) !== reachOf(sites.get(id))))
+    await applyScopes(tx, before, sites);
+  await followSettings(tx, before, sites, siteIds);
+  const book = new UrlBook(tx);
+  const seeds = requests.map(({ seed }) => ({ url: seed, siteId: required(sites.withSeed(seed)).id }));
+  const asSeed = {
+    kind: "page",
+    via: "seed",
+    foundOn: null,
+    depth: 0,
+    hops: 0,
+    backing: BACKING.listed,
+    nofollow: false,
+  } as const;
+  await discover(
+    tx,
+    book,
+    sites,
+    seeds.map((seed) => ({ ...seed, ...asSeed })),
+  );
+  await book.save();
+
+  return sites
+    .all()
+    .filter((site) => liesWithin(site, siteIds, sites))
+    .map(({ id }) => id);
+}
+
+async function saveSite(tx: Tx, root: string, request: SiteRequest): Promise<number> {
+  const known = await tx.get<{
+    settings: string;
+    savedSettings: string;
+  }>`SELECT settings, saved_settings FROM sites WHERE root = ${root}`;
+  const { general, specific, saved = JSON.parse(known?.savedSettings ?? "{}") } = request;
+  const settings = { ...(general ? { ...general, ...saved } : JSON.parse(known?.settings ?? "{}")), ...specific };
+  return required(
+    await tx.get<{ id: number }>`
+      INSERT INTO sites (root, settings, saved_settings, added_at)
+      VALUES (${root}, ${JSON.stringify(settings)}, ${JSON.stringify(saved)}, ${tx.now})
+      ON CONFLICT (root) DO UPDATE SET settings = excluded.settings, saved_settings = excluded.saved_settings RETURNING id`,
+  ).id;
+}
+
+export async function setSitePaused(tx: Tx, siteId: number, paused: boolean): Promise<void> {
+  const before = await loadSites(tx);
+  await tx.run`UPDATE sites SET state = ${paused ? "paused" : "active"} WHERE id = ${siteId} AND state <> 'removed'`;
+  await noteSitesChanged(tx);
+  await followSettings(tx, before, await loadSites(tx), [siteId]);
+}
+
+/** Brings the schedule and the ranks into line with what has changed about these sites. */
+async function followSettings(
+  tx: Tx,
+  before: SiteDirectory,
+  sites: SiteDirectory,
+  siteIds: Iterable<number>,
+): Promise<void> {
+  let isScheduleOutdated = false;
+  for (const id of siteIds) {
+    const [was, is] = [before.get(id), sites.get(id)];
+    if (!was || !is) continue;
+    if (poolOf(was) !== poolOf(is)) await tx.run`UPDATE pages SET pool = ${poolOf(is)} WHERE site_id = ${id}`;
+    if (is.paused || poolOf(is) !== id) await tx.run`DELETE FROM pools WHERE id = ${id}`;
+    if (String(was.settings.boosts) !== String(is.settings.boosts)) await setCounter(tx, "ranked_at", 0);
+    isScheduleOutdated ||=
+      was.paused !== is.paused || was.settings.budget !== is.settings.budget || reachOf(was) !== reachOf(is);
+  }
+  if (isScheduleOutdated) await outdateSchedule(tx);
+}
+
+function liesWithin(site: Site, ids: Set<number>, sites: SiteDirectory): boolean {
+  const passed = new Set<Site>();
+  for (let next: Site | undefined = site; next && !passed.has(next); next = sites.enclosing(next)) {
+    if (ids.has(next.id)) return true;
+    passed.add(next);
+  }
+  return false;
+}
+
+/** Everything that decides which URLs a site takes. */
+function reachOf(site: Site | undefined): string {
+  const { scope, include, exclude, maxDepth } = site?.settings ?? {};
+  return JSON.stringify([site?.seeds.map(({ url }) => url), scope, include, exclude, maxDepth]);
+}
+
+/** Judges known URLs again: an unchanged page will not be read again, so its links would not come up by themselves. */
+async function applyScopes(tx: Tx, before: SiteDirectory, sites: SiteDirectory): Promise<void> {
+  const knownSiteIds = before.all().map(({ id }) => id);
+  await editUrlsOfSites(tx, knownSiteIds, (row) => (row.kind === "page" ? rescoped(row, sites) : null));
+  // Sitemaps list more than was kept of them.
+  await tx.run`
+    UPDATE pages SET etag = NULL, last_modified = NULL WHERE url_id IN (SELECT id FROM urls WHERE kind = 'sitemap')`;
+}
+
+export function rescoped(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | null {
+  const site = sites.ownerOf(row.url);
+  const moved = site && site.id !== row.siteId ? { siteId: site.id } : null;
+  const wasRefused = row.reason !== null && RECONSIDERED.includes(row.reason);
+  const refusal = refusalOf(row, site);
+  if (!refusal)
+    return wasRefused && row.state === "skipped"
+      ? { ...moved, state: "new", reason: null, detail: null, readyAt: IN_TURN }
+      : moved;
+  // What is in the index stays there; it is only left out of passes.
+  if (row.state === "indexed") return row.readyAt === null ? moved : { ...moved, readyAt: null };
+  const isSame = refusal.reason === row.reason && refusal.detail === row.detail;
+  return isSame ? moved : { ...moved, state: "skipped", ...refusal, readyAt: null };
+}

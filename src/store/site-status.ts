@@ -1,0 +1,84 @@
+import { groupBy } from "../core/collections.ts";
+import { DAY, isoTime } from "../core/duration.ts";
+import type { Budget, DoubtKind, SiteStatus } from "../core/records.ts";
+import { hostOf } from "../core/url.ts";
+import { CHALLENGED } from "../policy/challenge.ts";
+import { isWall } from "../policy/doubts.ts";
+import type { Plan } from "../policy/plan.ts";
+import { rootsOf } from "../policy/scope.ts";
+import { credenceOf, credenceOfValidators, currentRecord, type Trust } from "../policy/trust.ts";
+import { loadSites } from "./sites.ts";
+import { required, type Tx } from "./sql.ts";
+import { type TallyRow, toTally } from "./tallies.ts";
+
+const STALENESS_SAMPLE = 400;
+/** One guarded page does not make a wall. */
+const CHALLENGES_THAT_BLOCK = 3;
+
+interface SiteRow {
+  id: number;
+  passStartedAt: number | null;
+  passFinishedAt: number | null;
+  staleShare: number | null;
+}
+
+export async function siteStatuses(
+  tx: Tx,
+  plan: Plan,
+  tallies: TallyRow[],
+  budgets: Map<number, Budget>,
+): Promise<SiteStatus[]> {
+  const sites = await loadSites(tx);
+  const talliesOf = groupBy(tallies, ({ siteId }) => siteId);
+  const heldOf = groupBy(
+    await tx.all<{ siteId: number; kind: DoubtKind; count: number }>`
+      SELECT site_id, kind, count(*) AS count FROM doubts WHERE held = 1 AND accepted_at IS NULL GROUP BY site_id, kind`,
+    ({ siteId }) => siteId,
+  );
+  const hostsOf = groupBy(
+    await tx.all<{ siteId: number; name: string; trust: string; failures: number; lastError: string | null }>`
+      SELECT q.site_id, h.name, h.trust, h.failures, h.last_error FROM hosts h JOIN queues q ON q.host_id = h.id
+      WHERE h.trust <> '{}' OR h.failures > 0`,
+    ({ siteId }) => siteId,
+  );
+
+  return (await siteRows(tx)).map(({ id, passStartedAt, passFinishedAt, staleShare }) => {
+    const site = required(sites.get(id));
+    const held = heldOf.get(id) ?? [];
+    const hosts = hostsOf.get(id) ?? [];
+    const isBlocked =
+      held.some(({ kind }) => isWall(kind)) ||
+      hosts.some(({ failures, lastError }) => lastError === CHALLENGED && failures >= CHALLENGES_THAT_BLOCK);
+    const mainHost = hosts.find(({ name }) => name === hostOf(rootsOf(site).at(-1) ?? site.root));
+    return {
+      url: site.root,
+      state: site.paused ? "paused" : isBlocked ? "blocked" : "active",
+      ...toTally(talliesOf.get(id) ?? []),
+      pass: passStartedAt === null ? null : { startedAt: isoTime(passStartedAt), finishedAt: isoTime(passFinishedAt) },
+      staleShare: staleShare === null ? null : Number(staleShare.toFixed(4)),
+      held: Object.fromEntries(held.map(({ kind, count }) => [kind, count])),
+      budget: budgets.get(id) ?? null,
+      trust: credences(JSON.parse(mainHost?.trust ?? "{}"), plan, tx.now),
+    };
+  });
+}
+
+/** Pages in the order of their hashes are a fair sample. */
+function siteRows(tx: Tx): Promise<SiteRow[]> {
+  return tx.all`
+    SELECT id, pass_started_at, pass_finished_at, (
+      SELECT sum(importance * odds / (1 + odds)) / sum(importance) FROM (
+        SELECT importance, staling_per_day * abs(${tx.now} - checked_at) / ${DAY} AS odds
+        FROM pages WHERE site_id = sites.id AND hash IS NOT NULL ORDER BY hash LIMIT ${STALENESS_SAMPLE}) sample
+    ) AS stale_share
+    FROM sites WHERE state <> 'removed' ORDER BY root`;
+}
+
+function credences(trust: Trust, { deepMs }: Plan, now: number): SiteStatus["trust"] {
+  return {
+    sitemap: credenceOf(currentRecord(trust.sitemap, deepMs, now)),
+    cacheControl: credenceOf(currentRecord(trust.cacheControl, deepMs, now)),
+    link: credenceOf(currentRecord(trust.link, deepMs, now)),
+    validators: credenceOfValidators(trust, deepMs, now),
+  };
+}

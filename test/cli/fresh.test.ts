@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { cli } from "../support/cli.ts";
+import { until } from "../support/crawler.ts";
+import { hubSite, page, serve } from "../support/web.ts";
+
+test("a worker takes up a site added while it runs, reports an edit, and stops cleanly on SIGTERM", async () => {
+  const site = hubSite(2);
+  site["/p/0"] = page("Fees", [], { body: "<p>The yearly fee for members is 12 euros.\u001b[2J</p>" });
+  const web = await serve(site, { etags: true });
+  const { start, run, json } = cli();
+  const worker = start(["worker", "--min-interval", "200ms", "--deep-interval", "2s", "--json"]);
+  expect((await run(["add", web.url(), "--delay", "0"])).code).toBe(0);
+  await until(() => web.hits("/p/0").length > 1);
+  site["/p/0"] = site["/p/0"].replace("12", "21");
+  await until(async () => (await json(["changes"])).length === 4);
+  worker.child.kill("SIGTERM");
+  const { code, stdout } = await worker.done;
+  expect([code, JSON.parse(stdout)]).toMatchObject([0, { added: 3, changed: 1 }]);
+
+  const { stdout: inspection } = await run(["inspect", web.url("/p/0"), "--diff"]);
+  expect(inspection).toMatch(
+    /Change rate +about once in .*1 change in[\s\S]*Importance[\s\S]*\n-.*12 euros.*\n\+.*21 euros/,
+  );
+  expect(inspection).not.toContain("\u001b");
+  expect(await json(["status"])).toMatchObject([{ workers: [], deepIntervalMs: 2000 }]);
+});
+
+test("sites are listed, paused, resumed and removed, and status warns of a budget that is too small", async () => {
+  const web = await serve(hubSite(80));
+  const { run, json } = cli();
+  await run(["crawl", web.url(), "--delay", "0", "--budget", "1"]);
+  expect((await run(["status"])).stdout).toMatch(/a budget of 1 a day cannot cover the deep crawl; --budget \d+ would/);
+  await run(["sites", "pause", web.url()]);
+  expect((await run(["sites"])).stdout).toMatch(/site\.test.* paused +81 /);
+  await run(["sites", "resume", web.url()]);
+  expect(await json(["sites"])).toMatchObject([{ state: "active" }]);
+  expect((await run(["sites", "remove", web.url()])).stderr).toContain("81 indexed pages");
+  expect(await run(["sites", "pause", web.url()])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("no site"),
+  });
+});
+
+test.each([
+  [["worker", "--min-interval", "2d", "--deep-interval", "1d"], "must be shorter than the deep interval"],
+  [["worker", "--budget", "lots"], "--budget: expected a number of revisits"],
+  [["add", "site.test", "--boost", "/news"], "--boost: expected a factor"],
+  [["add"], "Name a site"],
+])("%j is refused", async (args, message) => {
+  expect(await cli().run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
