@@ -1,0 +1,27 @@
+import { DAY, HOUR, MINUTE } from "../../core/duration.ts";
+
+/** The bounds on the time between two polls. They also set the time scale of the whole schedule. */
+export interface FeedBounds {
+  /** The least wait for a feed that publishes more than one entry in `usualMs`. */
+  fastestMs: number;
+  /** The least wait for any other feed, and the first wait after a failure. */
+  usualMs: number;
+  /** The longest wait for a working feed. */
+  slowestMs: number;
+  /** The longest wait for a feed that is blocked or has long been failing, and the cap on `Retry-After`. */
+  rarestMs: number;
+}
+
+export const DEFAULT_FEED_BOUNDS: FeedBounds = {
+  fastestMs: 5 * MINUTE,
+  usualMs: HOUR,
+  slowestMs: DAY,
+  rarestMs: 7 * DAY,
+};
+
+/** A wait within `share` of `waitMs` either way, and within its limits. At a limit it still varies, inwards. */
+export function scattered(waitMs: number, share: number, leastMs: number, mostMs: number, random: number): number {
+  const from = Math.max(Math.min(waitMs * (1 - share), mostMs * (1 - share)), leastMs);
+  const to = Math.min(Math.max(waitMs * (1 + share), leastMs * (1 + share)), mostMs);
+  return Math.min(from + random * Math.max(to - from, 0), mostMs);
+}
