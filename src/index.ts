@@ -1,5 +1,6 @@
 export type { Clock } from "./core/clock.ts";
 export { FreshetError } from "./core/errors.ts";
+export type { Enclosure, Entry, Episode, OpmlFeed, ParsedFeed } from "./core/feed.ts";
 export type { Reason } from "./core/reasons.ts";
 export type {
   Change,
@@ -15,6 +16,8 @@ export type {
 export { normalizeUrl } from "./core/url.ts";
 export { type CrawlOptions, Freshet, type OpenOptions, type WorkOptions } from "./engine/freshet.ts";
 export type { SiteConfig } from "./engine/settings.ts";
+export { parseFeed } from "./parse/feed/parse-feed.ts";
+export { parseOpml } from "./parse/feed/parse-opml.ts";
 export { extractPage } from "./parse/html/extract-page.ts";
 export { parseRobots } from "./parse/robots.ts";
 export { parseSitemap } from "./parse/sitemap.ts";

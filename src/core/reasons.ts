@@ -47,6 +47,7 @@ export const REASONS = {
   "redirect-loop": "its redirects lead back to it",
   "bad-redirect": "it redirects to no usable address",
   "bad-sitemap": "it is not a sitemap",
+  "not-a-feed": "it is not a feed",
   unreadable: "the parser failed on it",
 } as const;
 

@@ -1,0 +1,38 @@
+import type { ParsedFeed, RawFeed } from "../../core/feed.ts";
+import { decodeDocument } from "./decode.ts";
+import { readJsonFeed } from "./json-feed.ts";
+import { webAddress } from "./links.ts";
+import { sanitizeEntry } from "./sanitize.ts";
+import { Warnings } from "./warnings.ts";
+import { readXmlFeed } from "./xml-feed.ts";
+
+export interface FeedSource {
+  /** The address that the feed was fetched from, after redirects. */
+  url?: string | undefined;
+  /** The `Content-Type` header. Only its charset counts: the format is told from the content. */
+  contentType?: string | undefined;
+}
+
+/**
+ * Reads RSS, RDF, Atom or JSON Feed, repairing what it can.
+ * Throws an UnreadableError with the reason "not-a-feed", "too-large" or "too-deep".
+ */
+export function parseFeed(bytes: Uint8Array, source: FeedSource = {}): ParsedFeed {
+  const feed = parseRawFeed(bytes, source);
+  return { ...feed, entries: feed.entries.map(sanitizeEntry) };
+}
+
+/** The same without sanitising, which is needed only for entries that are new or edited. */
+export function parseRawFeed(bytes: Uint8Array, { url, contentType }: FeedSource = {}): RawFeed {
+  const warnings = new Warnings();
+  const text = decodeDocument(bytes, contentType ?? "", warnings);
+  const read = /^\s*\{/.test(text) ? readJsonFeed : readXmlFeed;
+  const feed = read(text, baseOf(url), warnings);
+  if (feed.truncated) warnings.add("The document is cut off");
+  return { ...feed, warnings: warnings.list() };
+}
+
+/** Relative links would otherwise inherit the feed's password. */
+function baseOf(url: string | undefined): string | null {
+  return webAddress(url ?? null, null)?.replace(/^(https?:\/\/)[^/]*@/, "$1") ?? null;
+}

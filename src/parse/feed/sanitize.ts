@@ -1,0 +1,108 @@
+import { createRequire } from "node:module";
+import { decodeHTML, escapeAttribute, escapeText } from "entities";
+import { Parser } from "htmlparser2";
+import type { FilterXSS } from "xss";
+import { type Entry, FEED_LIMITS, type RawEntry, type UnsafeHtml } from "../../core/feed.ts";
+import { isInline, isUnread, isVoid } from "./html-names.ts";
+import { resolveLink, webAddress } from "./links.ts";
+import { htmlToText, textToHtml } from "./text.ts";
+
+const BARE_TAGS =
+  "b bdi br caption cite code dd details dfn div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i kbd li mark p " +
+  "picture pre rp rt ruby s samp small span strike strong sub summary sup table tbody tfoot thead tr tt u ul var " +
+  "wbr blockquote q del ins";
+
+/** No `style`, `class` or `id`: with them an entry could cover, or pass for, the page that shows it. */
+const ALLOWED = new Map<string, string[]>([
+  ...BARE_TAGS.split(" ").map((tag): [string, string[]] => [tag, ["dir", "lang"]]),
+  ["a", ["href", "title"]],
+  ["abbr", ["title"]],
+  ["time", ["datetime"]],
+  ["ol", ["start", "reversed"]],
+  ["td", ["colspan", "rowspan"]],
+  ["th", ["colspan", "rowspan", "scope"]],
+  ["img", ["src", "alt", "title", "width", "height"]],
+  ["audio", ["src", "controls"]],
+  ["video", ["src", "controls", "poster", "width", "height"]],
+  ["source", ["src", "type"]],
+]);
+const ADDRESSES = new Set(["href", "src", "poster"]);
+const INLINE_IMAGE = /^data:image\/(?:png|gif|jpeg|webp|avif);base64,[\w+/=]*$/;
+/** The sanitiser's time grows with the square of the spaces in a tag. */
+const LONGEST_LABEL = 1000;
+
+let filter: FilterXSS | undefined;
+
+export function sanitizeEntry(entry: RawEntry): Entry {
+  return { ...entry, summary: sanitizeHtml(entry.summary), content: sanitizeHtml(entry.content) };
+}
+
+/** HTML that is safe to put into a page, or null if nothing is left. It never throws. */
+export function sanitizeHtml(html: UnsafeHtml | null): string | null {
+  if (html === null) return null;
+  if (!html.unsafe.includes("<")) return escapeText(decodeHTML(html.unsafe)).trim() || null;
+  filter ??= createFilter();
+  // xss has the last word on what is safe, but it neither balances tags nor resolves links.
+  return filter.process(tidy(html) ?? textToHtml(htmlToText(html.unsafe))).trim() || null;
+}
+
+function createFilter(): FilterXSS {
+  const xss: typeof import("xss") = createRequire(import.meta.url)("xss");
+  return new xss.FilterXSS({ allowList: Object.fromEntries(ALLOWED), stripIgnoreTag: true, css: false });
+}
+
+/** Balanced markup with absolute links. Null if it is nested past the limit. */
+function tidy({ unsafe, base }: UnsafeHtml): string | null {
+  let html = "";
+  let depth = 0;
+  let unreadDepth = 0;
+  const parser = new Parser({
+    onopentag(tag, attributes) {
+      if (++depth > FEED_LIMITS.nesting) parser.pause();
+      if (unreadDepth > 0) return;
+      if (isUnread(tag)) unreadDepth = depth;
+      html += tag === "iframe" ? linkToEmbedded(attributes.src, base) : startTag(tag, attributes, base);
+    },
+    ontext(text) {
+      if (unreadDepth === 0) html += escapeText(text);
+    },
+    onclosetag(tag) {
+      if (unreadDepth === 0 && !isVoid(tag)) html += ALLOWED.has(tag) ? `</${tag}>` : gapFor(tag);
+      if (depth-- === unreadDepth) unreadDepth = 0;
+    },
+  });
+  parser.write(unsafe);
+  if (depth > FEED_LIMITS.nesting) return null;
+  parser.end();
+  return html;
+}
+
+function startTag(tag: string, attributes: Record<string, string>, base: string | null): string {
+  const allowed = ALLOWED.get(tag);
+  if (allowed === undefined) return gapFor(tag);
+  let html = `<${tag}`;
+  for (const name of allowed) {
+    const written = attributes[name];
+    if (written === undefined) continue;
+    const value = ADDRESSES.has(name) ? safeAddress(tag, written.trim(), base) : written.slice(0, LONGEST_LABEL);
+    if (value !== null) html += ` ${name}="${escapeAttribute(value)}"`;
+  }
+  return `${html}>`;
+}
+
+function safeAddress(tag: string, address: string, base: string | null): string | null {
+  if (tag === "img" && INLINE_IMAGE.test(address)) return address;
+  const link = resolveLink(address, base);
+  return link !== null && /^(?:https?|ftp|mailto|tel):/.test(link) ? link.replaceAll(" ", "%20") : null;
+}
+
+/** An embedded player is often all that an entry has to show. */
+function linkToEmbedded(source: string | undefined, base: string | null): string {
+  const address = webAddress(source ?? null, base);
+  return address === null ? "" : `<a href="${escapeAttribute(address)}">${escapeText(address)}</a>`;
+}
+
+/** Keeps apart the words on either side of a block that is dropped. */
+function gapFor(tag: string): string {
+  return isInline(tag) || isUnread(tag) ? "" : "\n";
+}

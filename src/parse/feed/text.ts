@@ -1,0 +1,69 @@
+import { decodeHTML, decodeHTMLStrict, escapeText } from "entities";
+import type { Entry } from "../../core/feed.ts";
+import { printable } from "../html/characters.ts";
+import { isInline, isUnread } from "./html-names.ts";
+
+const MARKUP = /<!--.*?(?:-->|$)|<(\/?)([a-z][\w:-]*)(?:[\s/][^<>]*)?>/gis;
+/** A title may name a tag, as in "The <dialog> element". It is HTML only if it uses one. */
+const USES_MARKUP = /<\/[a-z][a-z\d]*>|<br\s*\/?>|<img\s+\w+=/i;
+const EMAIL = /(?<![^\s<>()[\],;"])(?:mailto:)?[^\s<>()[\],;"@]+@[^\s<>()[\],;"@.]+\.[^\s<>()[\],;"@]+/g;
+const LONGEST_AUTHOR = 1000;
+
+/** What to index an entry under, besides its title: its summary and content as plain text, a block a line. */
+export function entryText({ summary, content }: Pick<Entry, "summary" | "content">): string {
+  const teaser = htmlToText(summary ?? "");
+  const body = htmlToText(content ?? "");
+  // Most summaries are the start of the content with an ellipsis, and would count its words twice.
+  const opening = teaser.replace(/[ [(]{0,2}(?:…|\.{3})[\])]?$/, "").replaceAll("\n", " ");
+  if (body.replaceAll("\n", " ").includes(opening)) return body;
+  return body === "" ? teaser : `${teaser}\n${body}`;
+}
+
+export function htmlToText(html: string): string {
+  let text = "";
+  let from = 0;
+  let unread: string | null = null;
+  for (const { 0: markup, 1: slash, 2: name = "span", index } of html.matchAll(MARKUP)) {
+    const tag = name.toLowerCase();
+    if (unread === null) {
+      text += oneSpace(decodeHTML(html.slice(from, index))) + (isInline(tag) ? "" : "\n");
+      if (isUnread(tag) && !slash && !markup.endsWith("/>")) unread = tag;
+    } else if (slash && tag === unread) {
+      unread = null;
+    }
+    from = index + markup.length;
+  }
+  if (unread === null) text += oneSpace(decodeHTML(html.slice(from)));
+  return text
+    .split("\n")
+    .flatMap((line) => oneLine(line) ?? [])
+    .join("\n");
+}
+
+export function textToHtml(text: string): string {
+  return escapeText(text).replaceAll("\n", "<br>\n");
+}
+
+/** One trimmed line, or null if nothing is left. */
+export function oneLine(text: string | null): string | null {
+  return text === null ? null : oneSpace(printable(text)).trim() || null;
+}
+
+function oneSpace(text: string): string {
+  return text.replace(/[\t\n\r][ \t\n\r]*| [ \t\n\r]+/g, " ");
+}
+
+/** RSS never said whether a title is text or HTML, and publishers write both. */
+export function plainLine(textOrHtml: string | null): string | null {
+  if (textOrHtml === null) return null;
+  return oneLine(USES_MARKUP.test(textOrHtml) ? htmlToText(textOrHtml) : decodeHTMLStrict(textOrHtml));
+}
+
+/** The name in "ann@example.org (Ann)" or "Ann <ann@example.org>". Null for an address alone. */
+export function personName(text: string | null): string | null {
+  const line = plainLine(text)?.slice(0, LONGEST_AUTHOR) ?? null;
+  const rest = line?.replace(EMAIL, "");
+  if (rest === undefined || rest === line) return line;
+  const name = rest.replace(/<\s*>|\(\s*\)|\[\s*\]/g, "").replace(/^[\s,;-]+|[\s,;-]+$/g, "");
+  return oneLine(name.replace(/^\((.*)\)$|^"(.*)"$/, "$1$2"));
+}
