@@ -12,8 +12,11 @@ const DATE = new RegExp(
 );
 const YEAR_PARAMETER = new RegExp(`[?&](?:\\w+_)?(?:y|yr|yy|yyyy|year|jahr|annee|an+o)=${YEAR}(?!\\d)`, "i");
 const MONTH_PARAMETER = /[?&](?:\w+_)?(?:m|mm|mo|mon|month|monat|mois|mese?|w|wk)=/i;
+/** As in /2024/03/river-rises, which names a post and only files it under a date. */
+const SLUG = new RegExp(`/(?!(?:day|week|page)[-_]?\\d|[^/]*${YEAR}[-_.]\\d)[a-z]+[-_\\d][^/]*/?$`, "i");
 
 /** Whether a path and query name a month, a week or a day, in one piece or split over parameters. */
 export function namesDate(address: string): boolean {
+  if (!address.includes("?")) return DATE.test(address) && !SLUG.test(address);
   return DATE.test(address) || (YEAR_PARAMETER.test(address) && MONTH_PARAMETER.test(address));
 }

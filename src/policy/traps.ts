@@ -29,14 +29,15 @@ interface Untried {
   backing: number;
 }
 
-const DEFAULT_TRAP_LIMIT = 70;
-const TEMPLATED_PER_WASTED = 150;
+const DEFAULT_TRAP_LIMIT = 60;
+const TEMPLATED_PER_WASTED = 175;
 /** Of the small allowance, what a useful shape may waste once its family has spent it all. */
 const SHARE_IN_SPENT_FAMILY = 0.2;
 const TRIES_IN_SPENT_FAMILY = 2;
 /** So that duplicates scattered among templated pages never add up. */
 const WASTE_FORGIVEN = 2;
 const COST_OF_DEAD_END = 0.1;
+const CLEAN_RECORD = 100;
 const RETRY_AFTER_MS = 7 * DAY;
 const REMEMBERED_ACCOUNTS = 256;
 const DATES = "dated addresses";
@@ -92,7 +93,7 @@ export class TrapMemory {
 
   /** Why a URL is not worth a request; null if it is. */
   refusalOf(untried: Untried, now: number, limit = DEFAULT_TRAP_LIMIT): Refusal | null {
-    if (!this.isDoubtful(untried)) return null;
+    if (!this.#mayRefuse(untried)) return null;
     const address = shapeOf(untried.url);
     const own = this.#account(address.shape);
     const large = limit * TEMPLATED_PER_WASTED;
@@ -116,7 +117,16 @@ export class TrapMemory {
   }
 
   /** Whether a few more results could turn this URL into a refusal, so that it is best not fetched in bulk. */
-  isDoubtful({ url, depth, backing }: Untried): boolean {
+  isDoubtful(untried: Untried, limit = DEFAULT_TRAP_LIMIT): boolean {
+    if (!this.#mayRefuse(untried)) return false;
+    const address = shapeOf(untried.url);
+    if (address.isDated || address.isRandom || this.#judge.knowsParts(address)) return true;
+    // A catalogue with a clean record, and at least half its allowance left.
+    const { wasted, templated } = this.#account(address.shape);
+    return wasted > 0 || templated < CLEAN_RECORD || templated > (limit * TEMPLATED_PER_WASTED) / 2;
+  }
+
+  #mayRefuse({ url, depth, backing }: Untried): boolean {
     // A seed has only so many links, and the operator asked for them.
     if (depth <= 1 || backing === BACKING.listed) return false;
     if (backing === BACKING.none) return true;

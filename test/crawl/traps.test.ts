@@ -219,8 +219,8 @@ test("a generated tree is left after the large allowance, which each pass has an
   for (const _ of range(3)) {
     expect((await crawl("/node/1", BOUNDED)).ended).toBe("finished");
     const fetched = new Set(web.pagePaths()).size;
-    expect(fetched - known).toBeGreaterThanOrEqual(150);
-    expect(fetched - known).toBeLessThan(175);
+    expect(fetched - known).toBeGreaterThanOrEqual(175);
+    expect(fetched - known).toBeLessThan(200);
     known = fetched;
   }
 });

@@ -57,6 +57,7 @@ test.each([
   ["a request id beside the content", (n) => `/page/${n}`, (n) => `${content(n)}\nRequest ${hex(n)}`],
   ["only a title of their own", (n) => `/page/${n}`, () => "Lorem ipsum."],
   ["names", (n) => `/wiki/${word(n)}`, (n) => `This is the article on ${word(n)}.`, word],
+  ["posts filed under a date", (n) => `/blog/${day(n)}/post-${n}`, content],
   ["hashed addresses", (n) => `/doc/${hex(n)}`, content],
   ["dated reports with a figure", (n) => `/reports/${day(n)}`, (n) => `Visitors: ${5000 + n}`, day],
   [
@@ -99,6 +100,9 @@ test.each([
   ["/map?x=3&y=2024", false],
   ["/item/20240305", false],
   ["/page/2024", false],
+  ["/blog/2024/03/river-rises/", false],
+  ["/agenda-2024-03.html", true],
+  ["/cal/2024/3/day5", true],
 ])("%s names a date: %s", (address, expected) => {
   expect(namesDate(address)).toBe(expected);
 });

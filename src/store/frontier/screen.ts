@@ -41,7 +41,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
       }
       continue;
     }
-    if (isUntried && memory.traps.isDoubtful(row) && ++doubtful > DOUBTFUL_A_BATCH) break;
+    if (isUntried && memory.traps.isDoubtful(row, trapLimit) && ++doubtful > DOUBTFUL_A_BATCH) break;
     if (row.kind === "sitemap" && ++sitemaps > SITEMAPS_A_BATCH) break;
     if (isAddition && ++additions > room) break;
     accepted.push(row);
