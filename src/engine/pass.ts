@@ -33,7 +33,8 @@ export async function runPass(
 
   await store.savePlan(configuration.plan, { merge: true });
   const siteIds = await chooseSites(parts, seeds, due, onNotice);
-  const startedAt = await (due ? beginDue(parts, siteIds, signal) : beginPass(store, siteIds, onNotice));
+  const startedAt = clock.now();
+  const passStartedAt = await (due ? beginDue(parts, siteIds, signal) : beginPass(store, siteIds, onNotice));
 
   const isOutOfReach = (host: WaitingHost) =>
     host.abandoned ||
@@ -42,13 +43,13 @@ export async function runPass(
   const isDrained = async (nextAt: number | null) =>
     nextAt === null ||
     (nextAt - clock.now() > patienceMs && (await store.passOutlook(loop.workerId)).every(isOutOfReach));
-  const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: startedAt })) > 0;
+  const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: passStartedAt })) > 0;
   let reviews = 0;
   const isFinished = async (nextAt: number | null) => {
     if (!(await isDrained(nextAt))) return false;
     if (!(await releaseDue())) {
       if (reviews === MOST_REVIEWS) return true;
-      await store.reopenDoubts(siteIds, startedAt);
+      await store.reopenDoubts(siteIds, passStartedAt);
       await reviewDoubts(store, loop, { siteIds, startedAt, mayCallWitness: reviews++ === 0 });
       if ((await store.passOutlook(loop.workerId)).every(isOutOfReach)) return true;
     }
@@ -132,5 +133,5 @@ async function tidyUp({ store, clock }: RunParts, signal: AbortSignal | undefine
 }
 
 function troubleOf({ host, error, pausedUntil }: WaitingHost): HostTrouble {
-  return { host, error: error ?? "its Crawl-delay is too long to wait for", pausedUntil };
+  return { host, error: error ?? (pausedUntil ? null : "its Crawl-delay is too long to wait for"), pausedUntil };
 }

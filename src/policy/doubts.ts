@@ -13,6 +13,8 @@ export interface Doubt {
   /** The site served a good page between two sightings, so no single outage explains both. */
   confirmed: boolean;
   recheckedAt: number | null;
+  /** Whether it was part of a mass when it was last ruled on. */
+  held: boolean;
 }
 
 export interface SiteEvidence {
@@ -29,8 +31,8 @@ export interface SiteEvidence {
 
 export interface Terms {
   graceMs: number;
-  /** Set at the end of a pass, when the whole site has just been seen. */
-  passStartedAt: number | null;
+  /** Set at the end of a run that exits, which cannot wait for the schedule. */
+  runStartedAt: number | null;
 }
 
 /** `witness`: fetch another page, to see whether the site is well. */
@@ -72,31 +74,36 @@ export function mayBeAccident(kind: DoubtKind): boolean {
   return MAY_BE_ACCIDENT.includes(kind);
 }
 
-export function ruleOn(doubt: Doubt, site: SiteEvidence, { graceMs, passStartedAt }: Terms): Ruling {
+export function ruleOn(doubt: Doubt, site: SiteEvidence, { graceMs, runStartedAt }: Terms): Ruling {
   const { kind } = doubt;
   // Being shut out says nothing about the page, however long it lasts.
   if (isWall(kind) && isMass({ ...site, removedLately: 0 })) return "hold";
-  if (doubt.seenAt - doubt.since >= graceMs) return "accept";
+  if (doubt.seenAt - doubt.since >= graceMs && !isOutlived(doubt, site)) return "accept";
   if (kind !== "rewritten" && isMass(site)) return "hold";
+  // The rest of the mass has recovered, and this page may have too.
+  if (isOutlived(doubt, site)) return recheckOnce(doubt);
   if (kind === "moved-for-now" || kind === "forbidden") return "wait";
   if (kind === "rewritten" && site.isRedesign && site.alike === 1) return "accept";
   if (!site.hasWitness) return mayBeAccident(kind) ? "wait" : "accept";
   if (doubt.confirmed) return "accept";
-  return passStartedAt === null ? ruleBetweenPasses(doubt, site) : ruleAfterPass(doubt, site, passStartedAt);
+  return runStartedAt === null ? ruleOnSchedule(doubt, site) : ruleAfterRun(doubt, site, runStartedAt);
 }
 
-function ruleBetweenPasses(doubt: Doubt, { lastGoodAt }: SiteEvidence): Ruling {
+function ruleOnSchedule(doubt: Doubt, { lastGoodAt }: SiteEvidence): Ruling {
   if (lastGoodAt <= doubt.seenAt) return "witness";
   // An accident gets time to be put right: its next visit is on the schedule.
   return mayBeAccident(doubt.kind) ? "wait" : recheckOnce(doubt);
 }
 
-function ruleAfterPass(doubt: Doubt, { alike, lastGoodAt }: SiteEvidence, passStartedAt: number): Ruling {
-  if (doubt.seenAt < passStartedAt) return "wait";
-  // Many at the end of a pass may be the start of an outage; a few are vouched for by the pass itself.
-  const isWell = lastGoodAt > Math.max(doubt.since, passStartedAt) || (alike <= FEW && lastGoodAt >= passStartedAt);
-  if (!isWell) return "witness";
+function ruleAfterRun(doubt: Doubt, { alike, lastGoodAt }: SiteEvidence, runStartedAt: number): Ruling {
+  // A few are vouched for by the run itself. More may be an outage that began, or ended, in its course.
+  if (alike > FEW || doubt.seenAt < runStartedAt) return lastGoodAt > doubt.seenAt ? recheckOnce(doubt) : "witness";
+  if (lastGoodAt < runStartedAt) return "witness";
   return mayBeAccident(doubt.kind) && doubt.sightings < 2 ? recheckOnce(doubt) : "accept";
+}
+
+function isOutlived({ held }: Doubt, site: SiteEvidence): boolean {
+  return held && !isMass(site);
 }
 
 function recheckOnce({ recheckedAt, seenAt }: Doubt): Ruling {

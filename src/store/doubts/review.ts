@@ -45,12 +45,16 @@ export async function reviewDoubts(tx: Tx, run: EndOfRun | null): Promise<Review
     const evidence = await evidenceOf(tx, siteId, await settlement.doubts.lastGoodAt(siteId));
     const wasHolding =
       await tx.get`SELECT 1 FROM doubts WHERE site_id = ${siteId} AND held = 1 AND accepted_at IS NULL LIMIT 1`;
-    const terms = { graceMs: settlement.plan.removalGraceMs, passStartedAt: run?.startedAt ?? null };
+    const terms = { graceMs: settlement.plan.removalGraceMs, runStartedAt: run?.startedAt ?? null };
     const rulings = new Set<Ruling>();
     for (const { urlId } of ofSite) {
       const doubt = settlement.doubts.open(urlId);
       if (!doubt) continue;
-      const ruling = ruleOn({ ...doubt, confirmed: doubt.confirmed === 1 }, evidence(doubt.likeness), terms);
+      const ruling = ruleOn(
+        { ...doubt, confirmed: doubt.confirmed === 1, held: doubt.held === 1 },
+        evidence(doubt.likeness),
+        terms,
+      );
       await carryOut(settlement, doubt, ruling, run);
       rulings.add(ruling);
     }

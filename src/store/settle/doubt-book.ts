@@ -11,7 +11,7 @@ export type Verdict =
   | { state: "indexed"; reading: Omit<Indexable, "packed"> & { packed: string } };
 
 /** A row of `doubts`. */
-export interface DoubtRow extends Omit<Doubt, "confirmed"> {
+export interface DoubtRow extends Omit<Doubt, "confirmed" | "held"> {
   urlId: number;
   siteId: number;
   /** Doubts with the same likeness may have the same cause. */
