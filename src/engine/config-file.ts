@@ -1,9 +1,13 @@
 import { dirname, resolve } from "node:path";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, type ErrorCode, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { FreshetError } from "../core/errors.ts";
 import { decodeSavedText } from "../parse/saved-text.ts";
 import { readNamedFile } from "./named-file.ts";
 import { type CheckedSettings, checkSettings, type SettingPath } from "./settings.ts";
+
+// What a file picks up when it is pasted from a web page or a chat.
+const MARKDOWN_FENCE = /^```\w*$/gm;
+const INDENT_AND_NAME = /^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]+)?/gm;
 
 export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<CheckedSettings> {
   const lines = new LineCounter();
@@ -16,14 +20,13 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
     merge: true,
     logLevel: "silent",
   } as const;
-  const document = parseDocument(decodeSavedText(await readNamedFile(path)), options);
+  const document = parseDocument(unpasted(decodeSavedText(await readNamedFile(path))), options);
   const lineAt = (offset = 0) => `${path}, line ${lines.linePos(offset).line}`;
   const fail = (offset: number | undefined, message: string): never => {
     throw new FreshetError("usage", `${lineAt(offset)}: ${message}`);
   };
   const [error] = [...document.errors, ...document.warnings];
-  if (error)
-    fail(error.pos[0], `${error.message.replace(/: .*/s, "")}. A value that starts with a symbol needs quotes.`);
+  if (error) fail(error.pos[0], `${error.message.replace(/: .*/s, "")}. ${adviceOn(error.code)}`);
 
   visit(document, {
     Alias(_, node) {
@@ -52,6 +55,18 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
   const settings = checkSettings(document.toJS() || {}, locate);
   if (settings.db !== undefined && !settings.db.includes("://")) settings.db = resolve(dirname(path), settings.db);
   return settings;
+}
+
+/** No-break spaces within a value stay, since it may be a password. */
+function unpasted(text: string): string {
+  return text.replace(MARKDOWN_FENCE, "").replace(INDENT_AND_NAME, (start) => start.replaceAll("\u00a0", " "));
+}
+
+function adviceOn(code: ErrorCode): string {
+  if (code === "TAB_AS_INDENT" || code === "BAD_INDENT") return "Indent with spaces, the same for each level.";
+  if (code === "DUPLICATE_KEY") return "Write each setting once.";
+  if (code === "MULTILINE_IMPLICIT_KEY") return "Write each setting as name: value, with a space after the colon.";
+  return "A value that starts with a symbol needs quotes.";
 }
 
 /** Where a setting is written; for one that is missing, where its parent is. */

@@ -17,6 +17,8 @@ const CLEAN =
 test.each([
   ["as it is", CLEAN],
   ["with a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["with no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
+  ["in a Markdown fence", ["```yaml", CLEAN, "```"].join("\n")],
   ["in UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   ["in windows-1252", Buffer.from(CLEAN, "latin1")],
   [
@@ -40,7 +42,9 @@ test.each([
   ["sites:\n  - url: a.example\n    delay: 5", /line 3: delay: expected a duration .* but got "5"/],
   ["sites:\n  - scope: host", /line 2: url: expected the site's address/],
   ["sites:\n  - url: a.example\n    exclude:\n      - *.pdf", /line 4: a value that starts with \* needs quotes/],
-  ["sites:\n\t- url: a.example", /line 2: Tabs are not allowed/],
+  ["sites:\n\t- url: a.example", /line 2: Tabs are not allowed.*Indent with spaces/],
+  ["delay:1s\nperHost: 2", /line 1: .*a space after the colon/],
+  ["delay: 1s\ndelay: 2s", /line 2: .*each setting once/],
   [`\n\ncontact: \${MISSING}`, /line 3: the environment variable MISSING is not set/],
   ["https://a.example/", /expected settings/],
 ])("a mistake is named with its line: %j", async (content, message) => {
@@ -65,11 +69,11 @@ test("a site's settings beat the file's general ones, and a later layer beats bo
     `delay: 1s\nperHost: 2\nsites:\n  - url: a.example\n    delay: 2s\n    headers: { x-api_key: "\${KEY}" }`,
   );
   const configuration = new Configuration([file]);
-  expect(configuration.profileOf("https://a.example/docs/", {})).toMatchObject({
-    delayMs: 2000,
-    perHost: 2,
-    secret: { origin: "https://a.example", headers: { "x-api_key": "from-env" } },
-  });
-  expect(configuration.profileOf("http://a.example/", {})).toMatchObject({ delayMs: 1000, secret: null });
+  const site = configuration.profileOf("https://a.example/docs/", {});
+  expect(site).toMatchObject({ delayMs: 2000, perHost: 2 });
+  expect(site.secretsFor("https://a.example/docs/page")).toEqual({ "x-api_key": "from-env" });
+  const otherOrigin = configuration.profileOf("http://a.example/", {});
+  expect(otherOrigin.delayMs).toBe(1000);
+  expect(otherOrigin.secretsFor("http://a.example/")).toEqual({});
   expect(configuration.with({ delay: 3000 }).profileOf("https://a.example/", {}).delayMs).toBe(3000);
 });
