@@ -20,11 +20,13 @@ export function packEvidence(likelihoods: Likelihoods): Uint8Array {
 }
 
 export function unpackEvidence(bytes: Uint8Array | null): Likelihoods {
-  if (bytes?.length !== EVIDENCE_BYTES) return PERIODS_MS.map(() => 1);
-  return PERIODS_MS.map((_, rung) => {
+  const likelihoods = PERIODS_MS.slice();
+  if (bytes?.length !== EVIDENCE_BYTES) return likelihoods.fill(1);
+  for (let rung = 0; rung < likelihoods.length; rung++) {
     const steps = ((bytes[2 * rung] ?? 0) << 8) | (bytes[2 * rung + 1] ?? 0);
-    return Math.exp(-steps / STEPS_PER_NAT);
-  });
+    likelihoods[rung] = Math.exp(-steps / STEPS_PER_NAT);
+  }
+  return likelihoods;
 }
 
 /** What a directory's pages have shown. Both times fade alike, so their ratio is a number of pages. */
@@ -50,9 +52,7 @@ export function packExperience({ updatedAt, watchedMs, pageMs }: Experience): Ui
 export function unpackExperience(bytes: Uint8Array | null): Experience | null {
   if (bytes?.length !== EXPERIENCE_BYTES) return null;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return {
-    updatedAt: view.getFloat64(0),
-    watchedMs: view.getFloat64(8),
-    pageMs: PERIODS_MS.map((_, rung) => view.getFloat32(HEADER_BYTES + 4 * rung)),
-  };
+  const pageMs = PERIODS_MS.slice();
+  for (let rung = 0; rung < pageMs.length; rung++) pageMs[rung] = view.getFloat32(HEADER_BYTES + 4 * rung);
+  return { updatedAt: view.getFloat64(0), watchedMs: view.getFloat64(8), pageMs };
 }

@@ -50,10 +50,11 @@ export function observe(
 export function beliefOf(evidence: Uint8Array | null, experience: Uint8Array | null, intervals: Intervals): Belief {
   const uninformed = uninformedBelief(intervals);
   const directory = unpackExperience(experience);
-  const weights = unpackEvidence(evidence).map((likelihood, rung) => {
+  const weights = unpackEvidence(evidence).slice();
+  for (let rung = 0; rung < weights.length; rung++) {
     const pages = directory ? (directory.pageMs[rung] ?? 0) / directory.watchedMs : 0;
-    return likelihood * (pages + UNKNOWN_PAGES * (uninformed[rung] ?? 0));
-  });
+    weights[rung] = (weights[rung] ?? 0) * (pages + UNKNOWN_PAGES * (uninformed[rung] ?? 0));
+  }
   return blend(normalized(weights), uninformed, UNSEEN_SHIFT);
 }
 

@@ -4,12 +4,14 @@ import { type Belief, changeChances, expected, PACE_STEP, PERIODS_MS } from "./p
 const WAITS_MS = PERIODS_MS;
 const WORTHS = WAITS_MS.map((waitMs) => PERIODS_MS.map((periodMs) => worthOfVisit(waitMs, periodMs)));
 const CHANCES = WAITS_MS.map(changeChances);
+const NONE_WORKED_OUT = WAITS_MS.map(() => Number.NaN);
+const LOG_PACE_STEP = Math.log(PACE_STEP);
 
 /** A rising quantity, after each wait in `WAITS_MS`. A search looks at few entries, so each is worked out on demand. */
 class Curve {
   readonly #belief: Belief;
   readonly #byWaitAndPace: readonly (readonly number[])[];
-  readonly #logarithms = WAITS_MS.map(() => Number.NaN);
+  readonly #logarithms = NONE_WORKED_OUT.slice();
 
   constructor(belief: Belief, byWaitAndPace: readonly (readonly number[])[]) {
     this.#belief = belief;
@@ -49,7 +51,7 @@ export function waitUntil(curve: Curve, level: number): number {
   // Between two entries both curves are close to a power of the wait.
   const below = curve.logarithmAt(reached - 1);
   const part = (logarithm - below) / (curve.logarithmAt(reached) - below);
-  return (WAITS_MS[reached - 1] ?? 0) * Math.exp(part * Math.log(PACE_STEP));
+  return (WAITS_MS[reached - 1] ?? 0) * Math.exp(part * LOG_PACE_STEP);
 }
 
 /**

@@ -48,7 +48,8 @@ function trimAfter({ tokens, filledAt, trim = 0 }: Pacer, spiltDays: number, now
   const days = (now - filledAt) / DAY;
   // What spills during a long stop says nothing about the plan.
   if (days <= 0 || days > LONG_STOP_DAYS) return trim;
-  const change = tokens < 1 ? -SINK_PER_DAY * days : RISE_PER_DAY * Math.min(spiltDays, days);
+  const isDry = tokens < 1 && spiltDays === 0;
+  const change = isDry ? -SINK_PER_DAY * days : RISE_PER_DAY * Math.min(spiltDays, days);
   return clamp(trim + change, -MOST_TRIM, MOST_TRIM);
 }
 

@@ -97,6 +97,7 @@ describe("the pacer", () => {
 
   test("trims the plan up when budget spills, and down when it runs dry", () => {
     expect(pace(1000, ONE_DAY, { deep: 0, fresh: 0 }).pacer.trim).toBeGreaterThan(0);
+    expect(pace(1000, [DAY / 2], { deep: 0, fresh: 0 }).pacer.trim).toBeGreaterThan(0);
     expect(pace(1000, ONE_DAY, { deep: 1e6, fresh: 0 }).pacer.trim).toBeLessThan(0);
   });
 
