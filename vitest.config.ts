@@ -1,10 +1,32 @@
 import { defineConfig } from "vitest/config";
+import { postgresPrograms } from "./test/support/postgres.js";
+
+const TIMEOUTS = { testTimeout: 90_000, hookTimeout: 60_000 };
+/** The contract that both stores keep. */
+const ON_BOTH = ["test/{crawl,fresh,feeds,store}/**/*.test.ts", "test/cli/{fresh,interruption}.test.ts"];
+/** These need a server of their own to stop and start. */
+const CLUSTER = "test/cluster/**/*.test.ts";
+
+const canStart = postgresPrograms() !== undefined;
+const hasPostgres = canStart || Boolean(process.env.FRESHET_TEST_POSTGRES);
+if (!canStart) {
+  const skipped = hasPostgres ? "the tests that restart PostgreSQL" : "all tests on PostgreSQL";
+  const message = `Skipping ${skipped}: install its server programs${hasPostgres ? "" : ", or set FRESHET_TEST_POSTGRES"}.`;
+  if (process.env.FRESHET_TEST_NO_SKIPS) throw new Error(message);
+  console.warn(message);
+  process.on("exit", () => console.warn(message));
+}
+
+const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: [CLUSTER, "test/postgres/**"], ...TIMEOUTS };
+const postgres = {
+  name: "postgres",
+  include: [...ON_BOTH, "test/postgres/**/*.test.ts", ...(canStart ? [CLUSTER] : [])],
+  exclude: ["test/store/sqlite/**"],
+  env: { FRESHET_TEST_STORE: "postgres" },
+  globalSetup: "test/support/global-postgres.ts",
+  ...TIMEOUTS,
+};
 
 export default defineConfig({
-  test: {
-    include: ["test/**/*.test.ts"],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    maxWorkers: 2,
-  },
+  test: { maxWorkers: 2, projects: [{ test: sqlite }, ...(hasPostgres ? [{ test: postgres }] : [])] },
 });

@@ -1,13 +1,25 @@
 // npm run bench [-- WORKLOAD...]. docs/performance.md has the method. All traffic stays on loopback.
 
+import { cluster } from "./cluster.js";
+import { feedSchedule } from "./feed-schedule.js";
 import { freshness } from "./freshness.js";
 import { importance } from "./importance.js";
 import { isolateFromNetwork } from "./isolate.js";
 import { manual } from "./manual.js";
+import { postgres } from "./postgres.js";
 import { queued } from "./queued.js";
 import { secondPass } from "./second-pass.js";
 
-const WORKLOADS = { manual, "second-pass": secondPass, queued, freshness, importance };
+const WORKLOADS = {
+  manual,
+  "second-pass": secondPass,
+  queued,
+  freshness,
+  importance,
+  postgres,
+  cluster,
+  "feed-schedule": feedSchedule,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
 const unknown = names.find((name) => !(name in WORKLOADS));

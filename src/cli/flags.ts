@@ -11,7 +11,7 @@ export function addReachFlags(command: Command): Command {
     .option("--include <pattern>", "only URLs that match, such as /docs/*; repeatable", repeatable)
     .option("--exclude <pattern>", "no URLs that match, such as *?print=; repeatable", repeatable)
     .option("--max-depth <n>", "most links from a seed")
-    .option("--trap-limit <n>", "fruitless requests in a row before a kind of URL counts as a trap")
+    .option("--trap-limit <n>", "fruitless requests before a kind of URL counts as a trap (default: 60)")
     .option("--boost <pattern=factor>", "multiply the importance of pages, as in '/news/*=5'; repeatable", repeatable);
 }
 
@@ -47,5 +47,6 @@ export function addNetworkFlags(command: Command): Command {
     .option("--allow-net <cidr>", "a private range that may be reached; repeatable", repeatable)
     .option("--resolve <pattern=address>", "override DNS, as in '*.test=127.0.0.1'; repeatable", repeatable)
     .option("--proxy <url>", "an outbound HTTP proxy")
+    .option("--source-address <ip>", "the local address that requests come from")
     .option("--lease <duration>", "how long a silent process keeps its hosts (default: 30s)");
 }

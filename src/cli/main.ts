@@ -4,6 +4,7 @@ import { FreshetError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
 import { addCommand } from "./commands/add.ts";
 import { changesCommand } from "./commands/changes.ts";
+import { copyCommand } from "./commands/copy.ts";
 import { crawlCommand } from "./commands/crawl.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { exportCommand } from "./commands/export.ts";
@@ -26,13 +27,14 @@ const COMMANDS = [
   inspectCommand,
   statusCommand,
   simulateCommand,
+  copyCommand,
   demoCommand,
 ];
 
 const program = new Command("freshet")
   .description("Crawls sites politely into a searchable index, and keeps it fresh.")
   .version(VERSION)
-  .option("--db <file>", "the store (default: freshet.db)")
+  .option("--db <file|postgres://...>", "the store (default: freshet.db)")
   .option("--config <file>", "settings, also per site (default: freshet.yaml, if present)")
   .option("--json", "print JSON Lines")
   .configureHelp({ showGlobalOptions: true })

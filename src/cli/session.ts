@@ -5,7 +5,7 @@ import { checkSettings, SETTING_NAMES, type Settings } from "../engine/settings.
 import { tell } from "./terminal.ts";
 
 const DEFAULT_CONFIG = "freshet.yaml";
-const LISTS = ["include", "exclude", "boost", "allowNet", "resolve"];
+const LISTS = ["include", "exclude", "boost", "egress", "allowNet", "resolve"];
 
 export interface Session {
   freshet: Freshet;

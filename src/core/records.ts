@@ -63,6 +63,8 @@ export interface Inspection {
   queued: boolean;
   nextFetchAt: string | null;
   nextFetchWhy: string;
+  /** Its host's nearest region, and the latency from each that has been measured. */
+  region: { home: string; latencyMs: Record<string, number> } | null;
   /** 1 is an average page. Null until it has been tried. */
   importance: number | null;
   /** An estimate, from its own visits and its directory's. */
@@ -126,11 +128,25 @@ export interface HostTrouble {
   pausedUntil: string | null;
 }
 
+export interface WorkerStatus {
+  id: number;
+  machine: string;
+  pid: number;
+  region: string | null;
+  /** Where its requests come from, if it was told. */
+  addresses: string[];
+  startedAt: string;
+  leases: number;
+  pagesPerSecond: number;
+}
+
 export interface Status extends Tally {
   sites: SiteStatus[];
   /** The hosts that are failing or paused, at most 100. */
   hosts: HostTrouble[];
-  workers: { id: number; machine: string; pid: number; startedAt: string; leases: number }[];
+  workers: WorkerStatus[];
+  /** Those that have a worker, or are some host's nearest. */
+  regions: { name: string; workers: number; hosts: number; leases: number; pagesPerSecond: number }[];
   budget: Budget;
   minIntervalMs: number;
   deepIntervalMs: number;

@@ -7,12 +7,14 @@ export interface SiteSettings {
   exclude?: string[];
   maxDepth?: number;
   maxPages?: number;
-  /** Requests in a row that may bring nothing new before their kind of address counts as a trap. */
+  /** Requests that may bring nothing new before their kind of address counts as a trap. */
   trapLimit?: number;
   delayMs?: number;
   perHost?: number;
   timeoutMs?: number;
   maxBodyBytes?: number;
+  /** The region that fetches it, whichever is nearest. */
+  region?: string;
   /** Revisits a day. */
   budget?: number;
   /** Patterns, and what each multiplies a page's importance by. */

@@ -63,21 +63,25 @@ export class Thread<Request, Result> {
   }
 }
 
-/** Serves calls one at a time, in the order they were made. */
-export function answerCalls<Request, Result>(answer: (request: Request) => Result | Promise<Result>): void {
+/** Serves calls one at a time, in the order they were made; or with `atOnce`, each as it comes. */
+export function answerCalls<Request, Result>(
+  answer: (request: Request) => Result | Promise<Result>,
+  { atOnce = false } = {},
+): void {
+  const serve = async ({ id, request }: Call<Request>) => {
+    let reply: Reply<Result>;
+    try {
+      reply = { id, result: await answer(request) };
+    } catch (thrown) {
+      // Only a plain Error keeps its message and stack between threads.
+      const { message, stack } = thrown as Error;
+      const code = thrown instanceof FreshetError ? thrown.code : null;
+      reply = { id, error: Object.assign(new Error(message), { stack }), code };
+    }
+    parentPort?.postMessage(reply);
+  };
   let previous = Promise.resolve();
-  parentPort?.on("message", ({ id, request }: Call<Request>) => {
-    previous = previous.then(async () => {
-      let reply: Reply<Result>;
-      try {
-        reply = { id, result: await answer(request) };
-      } catch (thrown) {
-        // Only a plain Error keeps its message and stack between threads.
-        const { message, stack } = thrown as Error;
-        const code = thrown instanceof FreshetError ? thrown.code : null;
-        reply = { id, error: Object.assign(new Error(message), { stack }), code };
-      }
-      parentPort?.postMessage(reply);
-    });
+  parentPort?.on("message", (call: Call<Request>) => {
+    previous = atOnce ? serve(call) : previous.then(() => serve(call));
   });
 }

@@ -39,6 +39,8 @@ export interface Claimed {
   health: HostHealth;
   root: string;
   settings: SiteSettings;
+  /** The host belongs to another region, and this turn is to measure it from here. */
+  isTrial: boolean;
 }
 
 export interface Task {
@@ -78,8 +80,6 @@ export interface Probe {
 
 export interface Batch {
   tasks: Task[];
-  /** Requests that may be in flight to the host at once. */
-  slots: number;
   robots: RobotsFile[];
   probes: Probe[];
   /** Origins of this host that the operator named, which may therefore have private addresses. */
@@ -168,8 +168,17 @@ export interface Report {
   probes: Probe[];
   /** The sitemaps of the origins that have served a page. */
   sitemaps: string[];
-  /** Set on the last report. To give up is to leave the host alone for the rest of this run. */
-  end: "release" | "give-up" | null;
+  /** Set on the last report. */
+  release: Release | null;
+}
+
+export interface Release {
+  lease: Lease;
+  address: string | null;
+  /** To leave the host alone for the rest of this run. */
+  givesUp: boolean;
+  /** The turn's quickest answer. */
+  latencyMs: number | null;
 }
 
 export interface Counts {

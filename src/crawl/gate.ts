@@ -36,6 +36,7 @@ export const TURN_MS = 5 * SECOND;
 
 export class Gate {
   health: HostHealth;
+  quickestMs: number | null = null;
   readonly #context: CrawlContext;
   readonly #profile: SiteProfile;
   readonly #turnEndsAt: number;
@@ -178,6 +179,7 @@ export class Gate {
     const verdict = judgeExchange(result, request, endedAt);
     this.health = afterExchange(this.health, { ...verdict, startedAt, endedAt }, delayMs);
     this.#lastResponseAt = endedAt;
+    if (verdict.result === "answer") this.quickestMs = Math.min(this.quickestMs ?? Infinity, endedAt - startedAt);
     if (verdict.problem !== null) stats.errors++;
     // Waiting does not mend a certificate.
     if (!result.ok && result.reason === "tls" && request.purpose === "robots") this.#beyondRepair = true;

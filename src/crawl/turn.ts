@@ -11,6 +11,8 @@ import { Visitor } from "./visitor.ts";
 
 const LARGEST_BATCH = 128;
 const FIRST_BATCH = 16;
+/** The first answer includes the handshake, and the second does not. */
+const TRIAL_BATCH = 2;
 
 /** One lease from claim to release: take a batch, visit it, settle it, and again while the turn lasts. */
 export class Turn implements Reporter {
@@ -20,7 +22,8 @@ export class Turn implements Reporter {
   readonly #visitor: Visitor;
   readonly #namedOrigins = new Set<string>();
   #connection: Connection | null = null;
-  #end: Report["end"] = null;
+  #address: string | null = null;
+  #release: Report["release"] = null;
 
   constructor(context: CrawlContext, claimed: Claimed) {
     const profile = context.profileOf(claimed.root, claimed.settings);
@@ -32,7 +35,7 @@ export class Turn implements Reporter {
   }
 
   standing(): Omit<Report, keyof Findings> {
-    return { lease: this.#claimed.lease, health: this.gate.health, pauseMs: this.gate.pauseMs, end: this.#end };
+    return { lease: this.#claimed.lease, health: this.gate.health, pauseMs: this.gate.pauseMs, release: this.#release };
   }
 
   async run(): Promise<void> {
@@ -43,7 +46,8 @@ export class Turn implements Reporter {
       this.gate.abort();
       await this.#connection?.close();
     }
-    this.#end = this.gate.shouldGiveUp ? "give-up" : "release";
+    const { shouldGiveUp: givesUp, quickestMs: latencyMs } = this.gate;
+    this.#release = { lease: this.#claimed.lease, address: this.#address, givesUp, latencyMs };
     this.#visitor.report({});
     await this.#context.outbox.flush(this);
   }
@@ -63,23 +67,29 @@ export class Turn implements Reporter {
   async #work(addresses: string[]): Promise<void> {
     const { store, outbox, perAddress, agent } = this.#context;
     const reader = readerId({ agent: agent.token });
-    const order = { lease: this.#claimed.lease, address: addresses[0] ?? this.#claimed.host, perAddress, reader };
+    const { lease, host, isTrial } = this.#claimed;
+    const address = addresses[0] ?? host;
+    const perHost = this.gate.health.crawlDelayMs > 0 ? 1 : this.#visitor.profile.perHost;
+    if (!this.gate.admitsMore) return;
+    this.#address = address;
+    const slots = await store.occupyAddress({ lease, address, perHost, perAddress });
+
     let party: Party | undefined;
-    while (this.gate.admitsMore) {
-      const perHost = this.gate.health.crawlDelayMs > 0 ? 1 : this.#visitor.profile.perHost;
-      const batch = await store.take({ ...order, perHost, limit: this.#batchSize(perHost) });
+    while (slots > 0 && this.gate.admitsMore) {
+      const limit = isTrial ? TRIAL_BATCH : this.#batchSize(this.gate.health.crawlDelayMs > 0 ? 1 : slots);
+      const batch = await store.take({ lease, address, reader, limit, yields: party !== undefined });
       if (!batch) return;
       for (const origin of batch.namedOrigins) this.#namedOrigins.add(origin);
-      const ready = party ?? this.#setUp(addresses, batch);
+      const ready = party ?? this.#setUp(addresses, slots, batch);
       party = ready;
 
       await Promise.all(batch.tasks.map(async (task) => this.#record(await visit(ready, task))));
-      if (!this.gate.admitsMore || this.#context.isCrowded()) return;
+      if (isTrial || !this.gate.admitsMore || this.#context.isCrowded()) return;
       await outbox.flush(this);
     }
   }
 
-  #setUp(addresses: string[], { slots, robots: files, probes }: Batch): Party {
+  #setUp(addresses: string[], slots: number, { robots: files, probes }: Batch): Party {
     const mayBePrivate = (origin: string) => this.#namedOrigins.has(origin);
     this.#connection = this.#context.network.connect({ addresses, connections: slots, mayBePrivate });
     this.gate.open(this.#connection, slots);

@@ -49,6 +49,12 @@ export class Configuration {
     return this.general.delay ?? SITE_DEFAULTS.delayMs;
   }
 
+  /** Where sites see this process's requests come from, as far as it has been told. */
+  get addresses(): string[] {
+    const { egress, sourceAddress } = this.general;
+    return egress ?? (sourceAddress ? [sourceAddress] : []);
+  }
+
   get plan(): PlanSettings {
     const { budget, minInterval, deepInterval, removalGrace, retention } = this.general;
     return defined({
@@ -80,8 +86,8 @@ export class Configuration {
   /** Weakest first. What `add` has saved for a site beats the first of them, the file's general settings, and no other. */
   #settingsOf(root: string): SiteSettings[] {
     return this.#layers.flatMap((layer) => [
-      // At the top level, these two are for all sites together.
-      toSiteSettings({ ...layer.settings, maxPages: undefined, budget: undefined }),
+      // At the top level, these are about the whole run.
+      toSiteSettings({ ...layer.settings, maxPages: undefined, budget: undefined, region: undefined }),
       ...entriesAround(layer, root).map(toSiteSettings),
     ]);
   }
@@ -103,8 +109,21 @@ function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
 }
 
 export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
-  const { scope, include, exclude, maxDepth, maxPages, trapLimit, perHost, delay, timeout, maxBody, budget, boost } =
-    settings;
+  const {
+    scope,
+    include,
+    exclude,
+    maxDepth,
+    maxPages,
+    trapLimit,
+    perHost,
+    delay,
+    timeout,
+    maxBody,
+    budget,
+    boost,
+    region,
+  } = settings;
   return defined({
     scope,
     include,
@@ -118,6 +137,7 @@ export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings
     maxBodyBytes: maxBody,
     budget,
     boosts: boost,
+    region,
   });
 }
 

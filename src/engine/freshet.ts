@@ -1,13 +1,14 @@
-import { type Clock, systemClock } from "../core/clock.ts";
+import type { Clock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
 import { normalizeUrl } from "../core/url.ts";
 import { Network } from "../net/network.ts";
 import { type OpenStore, openStore } from "../store/store.ts";
+import { catchUpLog, catchUpSearch } from "./catch-up.ts";
 import { Configuration } from "./configuration.ts";
+import { OutageGuard } from "./outages.ts";
 import { runPass } from "./pass.ts";
 import type { Listeners, RunParts } from "./run.ts";
-import { catchUpSearch } from "./search-index.ts";
 import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
@@ -18,6 +19,7 @@ export interface OpenOptions extends Settings {
   config?: string;
   /** Whether to make the store if there is none. True by default. */
   create?: boolean;
+  /** By default the system's, or with PostgreSQL the database's. */
   clock?: Clock;
 }
 
@@ -31,6 +33,8 @@ export interface CrawlOptions extends WorkOptions {
 const ROWS_AT_ONCE = 100;
 const FOLLOW_POLL_MS = 250;
 const MOST_HITS = 1000;
+/** Enough for a restart of the database. A worker waits for as long as it takes. */
+const CRAWL_OUTLASTS_MS = 60_000;
 
 /** A store, and everything that the commands do with one. */
 export class Freshet {
@@ -41,18 +45,18 @@ export class Freshet {
   readonly #closing = new AbortController();
   readonly #runs = new Set<Promise<unknown>>();
 
-  private constructor(opened: OpenStore, configuration: Configuration, clock: Clock) {
+  private constructor(opened: OpenStore, configuration: Configuration) {
     this.#opened = opened;
     this.#configuration = configuration;
-    this.#clock = clock;
+    this.#clock = opened.clock;
     this.sites = new Sites(opened.store, configuration);
   }
 
-  static async open({ config, create = true, clock = systemClock, ...settings }: OpenOptions = {}): Promise<Freshet> {
+  static async open({ config, create = true, clock, ...settings }: OpenOptions = {}): Promise<Freshet> {
     const file =
       config === undefined ? {} : await (await import("./config-file.ts")).readConfigFile(config, process.env);
     const configuration = new Configuration([file, checkSettings(settings)]);
-    return new Freshet(await openStore(configuration.general.db, { create, clock }), configuration, clock);
+    return new Freshet(await openStore(configuration.general.db, { create, clock }), configuration);
   }
 
   /**
@@ -62,12 +66,12 @@ export class Freshet {
   async crawl(urls: string | string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
     const { due = false, ...rest } = options;
     const seeds = [...new Set([urls].flat().map(toUrl))];
-    return this.#run(rest, (parts, listeners) => runPass(parts, { seeds, due }, listeners));
+    return this.#run(rest, CRAWL_OUTLASTS_MS, (parts, listeners) => runPass(parts, { seeds, due }, listeners));
   }
 
   /** Crawls every site and keeps it fresh, until `signal` aborts or the store closes. */
   work(options: WorkOptions = {}): Promise<Progress> {
-    return this.#run(options, runWorker);
+    return this.#run(options, null, runWorker);
   }
 
   /** The best hits first. docs/search.md has the syntax; no text is an error. */
@@ -92,13 +96,18 @@ export class Freshet {
    * The changes after cursor `since`, or all that are kept. With `follow` it waits for more, until `signal` aborts or the
    * store closes. A cursor past the retention throws an error with the code `cursor-expired`.
    */
-  async *changes(options: { since?: number; follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<Change> {
+  async *changes(
+    options: { since?: number; follow?: boolean } & Omit<Listeners, "onProgress"> = {},
+  ): AsyncGenerator<Change> {
     let cursor = options.since ?? null;
     if (cursor !== null && (!Number.isSafeInteger(cursor) || cursor < 0))
       throw new FreshetError("usage", "A cursor is a whole number from 0.");
     const signal = this.#untilClosed(options.signal);
+    const terms = { clock: this.#clock, signal, patienceMs: null, onNotice: options.onNotice ?? (() => {}) };
+    const { store } = options.follow ? new OutageGuard(this.#opened.store, terms) : this.#opened;
     while (!signal.aborted) {
-      const changes = await this.#opened.store.changesAfter(cursor, 10 * ROWS_AT_ONCE);
+      await catchUpLog(store);
+      const changes = await store.changesAfter(cursor, 10 * ROWS_AT_ONCE);
       yield* changes;
       cursor = changes.at(-1)?.cursor ?? cursor;
       if (changes.length > 0) continue;
@@ -117,8 +126,18 @@ export class Freshet {
     return this.#opened.store.lastChange(normalizeUrl(url) ?? toUrl(url));
   }
 
-  status(): Promise<Status> {
+  async status(): Promise<Status> {
+    await catchUpLog(this.#opened.store);
     return this.#opened.store.status();
+  }
+
+  /** Copies this SQLite store, whole, into an empty PostgreSQL one. Returns the rows of each table. */
+  async copyTo(
+    location: string,
+    { onProgress = () => {} }: { onProgress?(table: string, rows: number): void } = {},
+  ): Promise<Record<string, number>> {
+    const { copyStore } = await import("../store/copy.ts");
+    return copyStore(this.#configuration.general.db, location, onProgress);
   }
 
   /** Stops any crawl cleanly first. */
@@ -130,14 +149,20 @@ export class Freshet {
 
   async #run<Result>(
     options: WorkOptions,
+    patienceMs: number | null,
     start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
   ): Promise<Result> {
-    const { signal, onProgress, onNotice, ...settings } = options;
+    const { signal: given, onProgress, onNotice = () => {}, ...settings } = options;
+    const signal = this.#untilClosed(given);
     const configuration = this.#configuration.with(checkSettings(settings));
-    const { allowNet = [], resolve = [], proxy = null, noProxy } = configuration.general;
-    const network = new Network({ allowNet, resolve, proxy, noProxy, clock: this.#clock });
-    const parts = { store: this.#opened.store, clock: this.#clock, network, configuration };
-    const run = start(parts, { signal: this.#untilClosed(signal), onProgress, onNotice });
+    const { allowNet = [], resolve = [], proxy = null, noProxy, sourceAddress } = configuration.general;
+    const clock = this.#clock;
+    const network = new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock });
+    const outages = new OutageGuard(this.#opened.store, { clock, signal, patienceMs, onNotice });
+    const run = start(
+      { store: outages.store, outages, clock, network, configuration },
+      { signal, onProgress, onNotice },
+    );
     this.#runs.add(run);
     try {
       return await run;

@@ -3,7 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
 import type { Progress } from "../core/records.ts";
 import { Semaphore } from "../core/semaphore.ts";
-import type { Claimed, Counts, Settled } from "../core/work.ts";
+import type { Claimed, Counts, Report, Settled } from "../core/work.ts";
 import type { CrawlContext } from "../crawl/context.ts";
 import { Outbox } from "../crawl/outbox.ts";
 import { PageAllowance } from "../crawl/page-allowance.ts";
@@ -15,12 +15,14 @@ import type { Store } from "../store/store.ts";
 import type { Configuration } from "./configuration.ts";
 import { contactReminder, identityOf } from "./identity.ts";
 import { Membership } from "./membership.ts";
+import type { OutageGuard } from "./outages.ts";
 
 export type StopCause = "finished" | "page-limit" | "time-limit" | "interrupted";
 
 export interface LoopParts {
   store: Store;
   clock: Clock;
+  outages: OutageGuard;
   network: Network;
   configuration: Configuration;
   /** Null for all sites. */
@@ -50,18 +52,22 @@ export class LeaseLoop {
   readonly #over = new AbortController();
   readonly #startedAt: number;
   readonly #jobs: Promise<void>[] = [];
-  #membership: Membership | null = null;
+  readonly #membership: Membership;
+  #outagesSeen = 0;
   #stopCause: StopCause | null = null;
   #failure: { error: unknown } | null = null;
 
   constructor(parts: LoopParts) {
     const { store, clock, network, configuration, patienceMs } = parts;
-    const { concurrency, perAddress, maxPages = Infinity } = configuration.general;
+    const { concurrency, perAddress, maxPages = Infinity, lease: leaseMs, region = null } = configuration.general;
     this.#parts = parts;
     this.#startedAt = clock.now();
     this.#alarm = new Alarm(clock);
     // A host that is pausing needs a lease but no request.
     this.#mostTurns = Math.min(4 * concurrency, concurrency + 256);
+    const { siteIds } = parts;
+    const { addresses } = configuration;
+    this.#membership = new Membership({ store, clock, leaseMs, siteIds, region, addresses, capacity: this.#mostTurns });
     const readers = new Readers();
     this.context = {
       store,
@@ -77,20 +83,20 @@ export class LeaseLoop {
       stats: { errors: 0, answered: false },
       outbox: new Outbox({
         clock,
-        settle: (reports) => store.settle(reports),
+        settle: (reports) => this.#settle(reports),
         onSettled: (settled) => this.#onSettled(settled),
         onError: (error) => this.#fail(error),
         beingRead: () => readers.load,
       }),
       profileOf: (root, stored) => configuration.profileOf(root, stored),
-      holdsLeases: () => this.#membership?.holdsLeases ?? false,
+      holdsLeases: () => this.#membership.holdsLeases && !parts.outages.isAway,
       isCrowded: () => this.#turns.size >= this.#mostTurns,
       onResolved: contactReminder(configuration.general, parts.onNotice),
     };
   }
 
   get workerId(): number {
-    return this.#membership?.workerId ?? 0;
+    return this.#membership.workerId;
   }
 
   /** Aborts when the loop is told to stop. */
@@ -126,8 +132,12 @@ export class LeaseLoop {
   /** `conclude` runs when the last turn is over, while this worker is still known to the store. */
   async run<Result>(start: () => void, conclude: (cause: StopCause) => Promise<Result>): Promise<Result> {
     try {
-      await this.#join();
-      this.every(this.#membership?.beatMs ?? POLL_MS, () => this.#renew());
+      const { beatMs } = this.#membership;
+      await this.#membership.join();
+      this.every(beatMs, () => this.#renew());
+      this.every(beatMs, () => this.#membership.retireTheDead());
+      // By itself, since the store may be what is holding the others up.
+      this.every(beatMs / 2, async () => this.#membership.holdsLeases || this.#abortTurns());
       start();
       await this.#claimUntilStopped().catch((error) => this.#fail(error));
       await this.#endTurns();
@@ -137,7 +147,7 @@ export class LeaseLoop {
       this.#over.abort(null);
       await Promise.all(this.#jobs);
       // If the store has failed, that error is the one to report; the leases will expire.
-      await this.#membership?.leave().catch(() => {});
+      await this.#membership.leave().catch(() => {});
       await this.context.readers.close();
     }
   }
@@ -216,16 +226,29 @@ export class LeaseLoop {
     for (const { turn } of this.#turns.values()) turn.gate.abort();
   }
 
-  async #join(): Promise<void> {
-    const { store, clock, configuration, siteIds } = this.#parts;
-    this.#membership = await Membership.join({ store, clock, leaseMs: configuration.general.lease }, siteIds);
+  async #renew(): Promise<void> {
+    const { outages, onNotice } = this.#parts;
+    const isKnown = await this.#membership.renew(this.context.allowance.used);
+    if (isKnown && outages.count === this.#outagesSeen) return;
+    if (!isKnown && outages.count === this.#outagesSeen) {
+      onNotice("This process was held up for longer than its lease. It drops what it was doing and goes on.");
+    }
+    // After an outage it may hold leases that it never heard of, so it starts afresh then too.
+    this.#outagesSeen = outages.count;
+    this.#membership.suspend();
+    this.#abortTurns();
+    await this.#endTurns();
+    await this.#membership.leave();
+    await this.#membership.join();
+    this.wake();
   }
 
-  async #renew(): Promise<void> {
-    if (await this.#membership?.renew()) return;
-    this.#parts.onNotice("This process was held up for longer than its lease. It drops what it was doing and goes on.");
-    this.#abortTurns();
-    await this.#join();
+  async #settle(reports: Report[]): Promise<Settled> {
+    const { store } = this.#parts;
+    const settled = await store.settle(reports);
+    const releases = reports.flatMap(({ release }) => release ?? []);
+    if (releases.length > 0) await store.release(releases);
+    return settled;
   }
 
   #onSettled({ counts, haltedHostIds, woke, notices }: Settled): void {

@@ -3,65 +3,80 @@ import { hostname } from "node:os";
 import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
 import type { Store } from "../store/store.ts";
+import type { Application } from "../store/workers.ts";
 
 /** The rest of a lease is a margin, in which this worker has stopped and no other has started. */
 const USABLE_SHARE = 0.75;
 const LONGEST_BEAT_MS = 5 * SECOND;
 
+export interface Terms extends Omit<Application, "machine" | "pid"> {
+  store: Store;
+  clock: Clock;
+}
+
 /** A worker's standing in the store. All its leases last as long as it keeps renewing this. */
 export class Membership {
-  readonly workerId: number;
-  readonly #store: Store;
-  readonly #clock: Clock;
-  readonly #leaseMs: number;
-  #renewedAt: number;
+  workerId = 0;
+  readonly #terms: Terms;
+  #renewedAt = Number.NEGATIVE_INFINITY;
+  #last = { at: 0, fetched: 0 };
 
-  private constructor(workerId: number, { store, clock, leaseMs }: Terms, joinedAt: number) {
-    this.workerId = workerId;
-    this.#store = store;
-    this.#clock = clock;
-    this.#leaseMs = leaseMs;
-    this.#renewedAt = joinedAt;
-  }
-
-  static async join(terms: Terms, siteIds: number[] | null): Promise<Membership> {
-    await retireTheDead(terms.store, terms.clock);
-    const joinedAt = terms.clock.now();
-    const workerId = await terms.store.joinAsWorker({
-      machine: MACHINE,
-      pid: process.pid,
-      leaseMs: terms.leaseMs,
-      siteIds,
-    });
-    return new Membership(workerId, terms, joinedAt);
+  constructor(terms: Terms) {
+    this.#terms = terms;
   }
 
   get beatMs(): number {
-    return Math.min(this.#leaseMs / 4, LONGEST_BEAT_MS);
+    return Math.min(this.#terms.leaseMs / 4, LONGEST_BEAT_MS);
   }
 
   get holdsLeases(): boolean {
-    return this.#clock.now() < this.#renewedAt + this.#leaseMs * USABLE_SHARE;
+    return this.#terms.clock.now() < this.#renewedAt + this.#terms.leaseMs * USABLE_SHARE;
+  }
+
+  /** As a new worker, with no leases. */
+  async join(): Promise<void> {
+    const { store, clock, ...application } = this.#terms;
+    await this.retireTheDead();
+    const joinedAt = clock.now();
+    this.workerId = await store.joinAsWorker({ machine: MACHINE, pid: process.pid, ...application });
+    this.#renewedAt = joinedAt;
+    this.#last.at = joinedAt;
   }
 
   /** False if another worker has found this one expired, and taken its leases away. */
-  async renew(): Promise<boolean> {
-    const askedAt = this.#clock.now();
-    if (!(await this.#store.renewWorker(this.workerId, this.#leaseMs))) return false;
-    this.#renewedAt = askedAt;
-    await retireTheDead(this.#store, this.#clock);
-    return true;
+  async renew(fetched: number): Promise<boolean> {
+    const { store, clock, leaseMs } = this.#terms;
+    const askedAt = clock.now();
+    const pagesPerSecond = ((fetched - this.#last.fetched) * SECOND) / Math.max(1, askedAt - this.#last.at);
+    this.#last = { at: askedAt, fetched };
+    const isRenewed = await store.renewWorker(this.workerId, leaseMs, Number(pagesPerSecond.toPrecision(3)));
+    if (isRenewed) this.#renewedAt = askedAt;
+    return isRenewed;
+  }
+
+  /** Stops using its leases, though the store does not know that yet. */
+  suspend(): void {
+    this.#renewedAt = Number.NEGATIVE_INFINITY;
   }
 
   leave(): Promise<void> {
-    return this.#store.retireWorkers([this.workerId]);
+    return this.#terms.store.retireWorkers([this.workerId]);
   }
-}
 
-interface Terms {
-  store: Store;
-  clock: Clock;
-  leaseMs: number;
+  /** A restart on the same machine need not wait for the leases of the process that it replaces. */
+  async retireTheDead(): Promise<void> {
+    const { store, clock } = this.#terms;
+    const workers = await store.listWorkers();
+    const startedAt = clock.now() - process.uptime() * SECOND;
+    const dead = workers.filter(
+      (worker) =>
+        worker.machine === MACHINE &&
+        (worker.pid === process.pid ? worker.startedAt < Math.min(startedAt, STARTED_AT) : !isRunning(worker.pid)),
+    );
+    // The store looks again at who has expired: this list may be old by the time that it acts.
+    if (dead.length > 0 || workers.some(({ expiresAt }) => expiresAt < clock.now()))
+      await store.retireWorkers(dead.map(({ id }) => id));
+  }
 }
 
 /** Process ids mean the same only on one machine, and there only within one container. */
@@ -69,15 +84,6 @@ const MACHINE = [hostname(), attempt(() => readlinkSync("/proc/self/ns/pid").rep
   .filter(Boolean)
   .join("/");
 const STARTED_AT = Date.now() - process.uptime() * SECOND;
-
-/** A restart on the same machine need not wait for the leases of the process that it replaces. */
-async function retireTheDead(store: Store, clock: Clock): Promise<void> {
-  const dead = (await store.listWorkers()).filter(({ machine, pid, startedAt, expiresAt }) => {
-    if (expiresAt < clock.now()) return true;
-    return machine === MACHINE && (pid === process.pid ? startedAt < STARTED_AT : !isRunning(pid));
-  });
-  if (dead.length > 0) await store.retireWorkers(dead.map(({ id }) => id));
-}
 
 function isRunning(pid: number): boolean {
   try {

@@ -4,10 +4,10 @@ import type { CrawlSummary, HostTrouble } from "../core/records.ts";
 import { directoryOf } from "../core/site.ts";
 import type { WaitingHost } from "../store/passes.ts";
 import type { Store } from "../store/store.ts";
+import { catchUpSearch } from "./catch-up.ts";
 import { explainSeeds } from "./explain-seeds.ts";
 import { LeaseLoop, type StopCause } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";
-import { catchUpSearch } from "./search-index.ts";
 import { dropOldRecords, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 const PROGRESS_MS = 250;

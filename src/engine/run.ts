@@ -10,4 +10,4 @@ export interface Listeners {
 }
 
 /** What any run of the lease loop is given. */
-export type RunParts = Pick<LoopParts, "store" | "clock" | "network" | "configuration">;
+export type RunParts = Pick<LoopParts, "store" | "outages" | "clock" | "network" | "configuration">;

@@ -1,3 +1,5 @@
+import { isIP } from "node:net";
+import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
@@ -31,6 +33,8 @@ export interface OneSiteOptions extends SiteOptions {
   maxPages?: number;
   /** For this site alone. */
   budget?: Rate;
+  /** Pins it to the workers of this region, while there are any. */
+  region?: string;
 }
 
 export interface SiteConfig extends OneSiteOptions {
@@ -54,6 +58,11 @@ export interface RunOptions extends SiteOptions {
   perAddress?: number;
   patience?: Duration;
   lease?: Duration;
+  /** Where this worker is. */
+  region?: string;
+  sourceAddress?: string;
+  /** The addresses or ranges that sites see this worker's requests come from. */
+  egress?: string[];
   contact?: string;
   agent?: string;
   allowNet?: string[];
@@ -124,6 +133,9 @@ const siteOptions = {
   timeout: duration(1),
   maxBody: bytes,
   budget: rate,
+  region: reading("a name of letters, digits, - and _", (text) =>
+    /^\w[\w.-]{0,62}$/.test(text) ? text.toLowerCase() : null,
+  ),
   boost: z.preprocess(asList, z.array(boost)),
 };
 
@@ -153,7 +165,7 @@ const settingsSchema = z
   .strictObject(
     {
       ...siteOptions,
-      db: text,
+      db: secret.refine((location) => location.trim() !== "", "expected a file's path, or a postgres:// address"),
       maxTime: duration(1),
       minInterval: duration(1),
       deepInterval: duration(100),
@@ -166,6 +178,15 @@ const settingsSchema = z
       contact: reading("a web or e-mail address in ASCII", (text) => (/^[\x20-\x7e]{1,200}$/.test(text) ? text : null)),
       // RFC 9309 section 2.2.1.
       agent: reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null)),
+      sourceAddress: reading("an IP address", (text) => (isIP(text) ? text : null)),
+      egress: z.preprocess(
+        asList,
+        z.array(
+          reading("an IP address or a range such as 192.0.2.0/28", (text) =>
+            isIP(text) || (isIP(text.split("/")[0] ?? "") && ipaddr.isValidCIDR(text)) ? text : null,
+          ),
+        ),
+      ),
       allowNet: list,
       resolve: list,
       proxy: secret,

@@ -53,11 +53,7 @@ export async function reviewDoubts(store: Store, loop: LeaseLoop, run: EndOfRun 
 /** Returns how many pages left the index. */
 export async function purgeRemovedSites(store: Store, signal?: AbortSignal): Promise<number> {
   let removed = 0;
-  while (!signal?.aborted) {
-    const some = await store.purgeRemovedSite();
-    if (some === null) break;
-    removed += some;
-  }
+  while (!signal?.aborted && (await store.hasRemovedSite())) removed += await store.purgeRemovedSite();
   return removed;
 }
 

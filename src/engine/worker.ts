@@ -1,9 +1,9 @@
 import { MINUTE, SECOND } from "../core/duration.ts";
 import type { Progress } from "../core/records.ts";
 import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
+import { catchUpSearch } from "./catch-up.ts";
 import { LeaseLoop } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";
-import { catchUpSearch } from "./search-index.ts";
 import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 /** Crawls every site in the store, present and future, and revisits their pages on schedule, until it is stopped. */
@@ -13,7 +13,8 @@ export async function runWorker(
 ): Promise<Progress> {
   const { store, clock, configuration } = parts;
   await store.savePlan(configuration.plan, { merge: false });
-  await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
+  if (configuration.seeds.length > 0)
+    await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
   const plan = await store.loadPlan();
   const tickMs = clamp(plan.minMs / 4, 50, 2 * SECOND);
   const planMs = clamp(scaledDayMs(plan) / 8, tickMs, 10 * SECOND);
@@ -24,7 +25,6 @@ export async function runWorker(
   const keepPace = async () => {
     if ((await store.releaseDue(null)) > 0) loop.wake();
     await reviewDoubts(store, loop, null);
-    await catchUpSearch(store);
   };
   const keepRanks = async () => {
     await purgeRemovedSites(store, loop.signal);
@@ -34,6 +34,10 @@ export async function runWorker(
   const start = () => {
     loop.stopOn(signal);
     loop.every(tickMs, asSteward(keepPace));
+    loop.every(
+      Math.min(tickMs, SECOND),
+      asSteward(() => catchUpSearch(store)),
+    );
     loop.every(
       planMs,
       asSteward(() => replan(store, loop.signal)),

@@ -1,23 +1,40 @@
 import { isoTime } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change } from "../core/records.ts";
-import { raiseCounter, readCounter, setCounter } from "./counters.ts";
+import { lockCounter, readCounter, setCounter } from "./counters.ts";
 import { loadPlan } from "./plan.ts";
 import type { Tx } from "./sql.ts";
 
 export type NewChange = Pick<Change, "type" | "url" | "reason" | "cause"> & { urlId: number };
 
-/**
- * Call this last. The counter's lock makes transactions commit in the order of their cursors, so a reader
- * that has seen one cursor can never miss a lower one.
- */
+const NUMBERED_AT_ONCE = 5000;
+
 export async function appendChanges(tx: Tx, changes: NewChange[]): Promise<void> {
-  if (changes.length === 0) return;
-  const first = (await raiseCounter(tx, "last_change", changes.length)) - changes.length + 1;
+  await tx.insert(
+    "unnumbered_changes",
+    changes.map((change) => ({ at: tx.now, ...change })),
+  );
+  for (let more = tx.isAlone && changes.length > 0; more; ) more = await numberChanges(tx);
+}
+
+export async function hasUnnumberedChanges(tx: Tx): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM unnumbered_changes LIMIT 1`) !== undefined;
+}
+
+/**
+ * Gives cursors to changes that have been committed. Writers commit in any order, so a cursor handed out earlier could
+ * appear behind a reader. This holds the counter instead, and so cursors appear in their own order. True if more wait.
+ */
+export async function numberChanges(tx: Tx): Promise<boolean> {
+  const last = await lockCounter(tx, "last_change");
+  const waiting = await tx.all<{ id: number }>`SELECT * FROM unnumbered_changes ORDER BY id LIMIT ${NUMBERED_AT_ONCE}`;
   await tx.insert(
     "changes",
-    changes.map((change, index) => ({ cursor: first + index, at: tx.now, ...change })),
+    waiting.map(({ id: _, ...change }, index) => ({ cursor: last + 1 + index, ...change })),
   );
+  await tx.run`DELETE FROM unnumbered_changes WHERE id IN ${waiting.map(({ id }) => id)}`;
+  await setCounter(tx, "last_change", last + waiting.length);
+  return waiting.length === NUMBERED_AT_ONCE;
 }
 
 /** A null cursor reads from the oldest change that is kept. */

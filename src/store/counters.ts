@@ -13,7 +13,12 @@ export async function readCounter(tx: Tx, name: Counter): Promise<number> {
   return required(await tx.get<{ value: number }>`SELECT value FROM counters WHERE name = ${name}`).value;
 }
 
-/** Returns the new value. The row stays locked until the transaction ends. */
+/** As the first step of a transaction, this keeps two processes from doing the same work only for one to lose it. */
+export function lockCounter(tx: Tx, name: Counter): Promise<number> {
+  return raiseCounter(tx, name, 0);
+}
+
+/** Returns the new value. */
 export async function raiseCounter(tx: Tx, name: Counter, by: number): Promise<number> {
   return required(
     await tx.get<{ value: number }>`UPDATE counters SET value = value + ${by} WHERE name = ${name} RETURNING value`,

@@ -1,5 +1,8 @@
 import type { Query } from "../core/search/query.ts";
 
+/** A word in the title counts as this many in the body. */
+export const TITLE_WEIGHT = 12;
+
 /** The one part of the store that each database does in its own way. Text arrives normalised by `indexText`. */
 export interface FullText {
   /** Ids are those of `search_documents`, and rise. */

@@ -3,6 +3,7 @@ import { REASONS } from "../core/reasons.ts";
 import type { Inspection } from "../core/records.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { refusalOf } from "../policy/admission.ts";
+import type { Placement } from "../policy/regions.ts";
 import { changesPerDay } from "../policy/revisit/estimate.ts";
 import { availableAt, findHost } from "./frontier/hosts.ts";
 import type { DueWhy, PageRow } from "./pages.ts";
@@ -59,11 +60,21 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
     ...(site?.paused && row
       ? { nextFetchAt: null, nextFetchWhy: "its site is paused" }
       : await nextFetch(tx, row, facts)),
+    region: await regionOf(tx, url),
     importance: facts?.importance ?? null,
     changesPerDay: row && facts?.checkedAt ? await rateOf(tx, row, facts.evidence ?? null) : null,
     revisits: facts?.revisits ?? 0,
     changesSeen: facts?.changesSeen ?? 0,
     doubt: doubt ? { kind: doubt.kind, since: isoTime(doubt.since), held: doubt.held === 1 } : null,
+  };
+}
+
+async function regionOf(tx: Tx, url: string): Promise<Inspection["region"]> {
+  const placement: Placement | null = JSON.parse((await findHost(tx, hostOf(url)))?.placement ?? "null");
+  if (!placement) return null;
+  return {
+    home: placement.home,
+    latencyMs: Object.fromEntries(placement.latencies.map(({ region, ms }) => [region, Math.round(ms)])),
   };
 }
 

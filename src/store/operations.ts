@@ -1,7 +1,8 @@
-import { changesAfter, dropOldChanges } from "./changes.ts";
+import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
 import { claim } from "./frontier/claim.ts";
+import { occupyAddress, release } from "./frontier/leases.ts";
 import { take } from "./frontier/take.ts";
 import { graphDrift, linksAfter, noteRanked, pageIdsAfter, saveRanks, seedIds } from "./importance.ts";
 import { inspect } from "./inspect.ts";
@@ -14,72 +15,83 @@ import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/repr
 import { search, searchLag, updateSearch } from "./search.ts";
 import { settle } from "./settle/settle.ts";
 import { registerSites, setSitePaused } from "./site-registry.ts";
-import { purgeRemovedSite, removeSite } from "./site-removal.ts";
+import { hasRemovedSite, purgeRemovedSite, removeSite } from "./site-removal.ts";
 import { findSite, listSites } from "./sites.ts";
-import type { Tx } from "./sql.ts";
+import { required, type Tx } from "./sql.ts";
 import { status } from "./status.ts";
 import { workerTally } from "./tallies.ts";
 import { isSteward, joinAsWorker, listWorkers, renewWorker, retireWorkers } from "./workers.ts";
 
-const READS = {
-  changesAfter,
-  findSite,
-  graphDrift,
-  heldPages,
-  inspect,
-  isRetiming,
-  isSteward,
-  lastChange,
-  linksAfter,
-  listSites,
-  listWorkers,
-  loadPlan,
-  pageIdsAfter,
-  pagesAfter,
-  passOutlook,
-  poolsToReprice,
-  search,
-  searchLag,
-  seedIds,
-  status,
-  workerTally,
+/**
+ * Every operation is one transaction, listed here by what it needs from a database that runs several at once.
+ * Any of them may be run again after a conflict or a lost connection, so none may have effects outside the store.
+ */
+const BY_ISOLATION = {
+  /** One snapshot, and no writes. */
+  read: {
+    changesAfter,
+    findSite,
+    graphDrift,
+    hasRemovedSite,
+    hasUnnumberedChanges,
+    heldPages,
+    inspect,
+    isRetiming,
+    isSteward,
+    lastChange,
+    linksAfter,
+    listSites,
+    listWorkers,
+    loadPlan,
+    pageIdsAfter,
+    pagesAfter,
+    passOutlook,
+    poolsToReprice,
+    search,
+    searchLag,
+    seedIds,
+    status,
+    workerTally,
+  },
+  /** One snapshot. It starts again if another transaction has changed a row that it writes. */
+  snapshot: {
+    confirmDoubts,
+    dropOldChanges,
+    dropOldDoubts,
+    noteRanked,
+    numberChanges,
+    releaseDue,
+    reopenDoubts,
+    reprice,
+    retimeSome,
+    reviewDoubts,
+    savePlan,
+    saveRanks,
+    settle,
+    take,
+    updateSearch,
+  },
+  /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
+  locking: { claim, occupyAddress, release, retireWorkers },
+  /** As `locking`, but it waits for nothing else, or a busy store would cost workers their leases. */
+  urgent: { joinAsWorker, renewWorker },
+  /** It changes the rules that the others work by, so none runs beside it. */
+  alone: { beginPass, finishPass, forgiveHosts, purgeRemovedSite, registerSites, removeSite, setSitePaused },
 };
-const WRITES = {
-  beginPass,
-  claim,
-  confirmDoubts,
-  dropOldChanges,
-  dropOldDoubts,
-  finishPass,
-  forgiveHosts,
-  joinAsWorker,
-  noteRanked,
-  purgeRemovedSite,
-  registerSites,
-  releaseDue,
-  removeSite,
-  renewWorker,
-  reopenDoubts,
-  reprice,
-  retimeSome,
-  retireWorkers,
-  reviewDoubts,
-  savePlan,
-  saveRanks,
-  setSitePaused,
-  settle,
-  take,
-  updateSearch,
-};
-const OPERATIONS = { ...READS, ...WRITES };
 
-export type Operations = typeof OPERATIONS;
+export type Isolation = keyof typeof BY_ISOLATION;
+type Groups = typeof BY_ISOLATION;
+export type Operations = Groups["read"] & Groups["snapshot"] & Groups["locking"] & Groups["urgent"] & Groups["alone"];
 export type OperationName = keyof Operations;
 
-export function writes(name: OperationName): boolean {
-  return name in WRITES;
-}
+type Operation = (tx: Tx, ...input: unknown[]) => Promise<unknown>;
 
-export function perform(name: OperationName, tx: Tx, input: unknown[]): Promise<unknown> {
-  return (OPERATIONS[name] as (tx: Tx, ...input: unknown[]) => Promise<unknown>)(tx, ...input);
+const OPERATIONS = new Map(
+  Object.entries(BY_ISOLATION).flatMap(([isolation, group]) =>
+    Object.entries(group).map(([name, run]) => [name, { isolation: isolation as Isolation, run: run as Operation }]),
+  ),
+);
+
+export function operationNamed(name: OperationName): { isolation: Isolation; run: Operation } {
+  return required(OPERATIONS.get(name));
 }

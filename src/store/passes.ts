@@ -95,7 +95,8 @@ export async function passOutlook(tx: Tx, workerId: number): Promise<WaitingHost
     SELECT h.name AS host, h.last_error AS error, h.abandoned_by, h.blocked_until, h.ready_at, q.site_id, q.id AS queue_id,
       coalesce(d.blocked_until, 0) AS domain_until
     FROM queues q JOIN hosts h ON h.id = q.host_id LEFT JOIN domains d ON d.name = h.domain CROSS JOIN workers w
-    WHERE q.ready_at IS NOT NULL AND w.id = ${workerId} AND ${IS_SERVED} ORDER BY h.name`;
+    WHERE q.id IN (SELECT id FROM queues WHERE ready_at IS NOT NULL UNION SELECT queue_id FROM wakeups)
+      AND w.id = ${workerId} AND ${IS_SERVED} ORDER BY h.name`;
   return rows.map(({ abandonedBy, domainUntil, ...row }) => {
     const blockedUntil = Math.max(row.blockedUntil, domainUntil);
     const error = row.error ?? (domainUntil > tx.now ? "other hosts of its domain asked for a pause" : null);

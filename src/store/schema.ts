@@ -19,6 +19,8 @@ export const MIGRATIONS: readonly string[] = [
     -- Those in force; and among them those given to "add", which outlast a crawl that does not repeat them
     settings TEXT NOT NULL,
     saved_settings TEXT NOT NULL,
+    -- The region that the operator has pinned it to
+    region TEXT,
     added_at INTEGER NOT NULL,
     pass_started_at INTEGER,
     pass_finished_at INTEGER,
@@ -36,6 +38,12 @@ export const MIGRATIONS: readonly string[] = [
     pid INTEGER NOT NULL,
     -- 0: it serves only its rows of worker_sites
     all_sites INTEGER NOT NULL,
+    region TEXT,
+    -- Where its requests come from, as sites see them
+    addresses TEXT NOT NULL,
+    -- The most leases that it takes
+    capacity INTEGER NOT NULL,
+    pages_per_second REAL NOT NULL DEFAULT 0,
     started_at INTEGER NOT NULL,
     -- The end of all its leases, unless it renews them
     expires_at INTEGER NOT NULL
@@ -64,7 +72,11 @@ export const MIGRATIONS: readonly string[] = [
     last_error TEXT,
     -- When it last served a page fit for the index
     good_at INTEGER NOT NULL DEFAULT 0,
-    trust TEXT NOT NULL DEFAULT '{}'
+    trust TEXT NOT NULL DEFAULT '{}',
+    -- The nearest region; the one that gets the next turn; and the latencies behind that choice
+    home_region TEXT,
+    region TEXT,
+    placement TEXT
   );
   CREATE INDEX hosts_by_worker ON hosts (worker_id) WHERE worker_id IS NOT NULL;
   CREATE INDEX hosts_by_address ON hosts (address) WHERE slots > 0;
@@ -95,7 +107,10 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (site_id, host_id)
   );
   CREATE INDEX queues_ready ON queues (ready_at) WHERE ready_at IS NOT NULL;
+  CREATE INDEX queues_by_host ON queues (host_id);
   CREATE INDEX queues_waiting ON queues (waiting_for, waiting_since) WHERE waiting_for IS NOT NULL;
+  -- Queues that have gained a URL. Whoever found it must not wait for the queue's row, which another worker may hold.
+  CREATE TABLE wakeups (id ID, queue_id INTEGER NOT NULL, at INTEGER NOT NULL);
 
   -- Every address ever seen. Most are never fetched, so what only fetched ones need is in pages.
   CREATE TABLE urls (
@@ -223,10 +238,21 @@ export const MIGRATIONS: readonly string[] = [
     site_id INTEGER NOT NULL,
     state TEXT NOT NULL,
     reason TEXT NOT NULL,
+    shard INTEGER NOT NULL,
     count INTEGER NOT NULL,
-    PRIMARY KEY (site_id, state, reason)
+    PRIMARY KEY (site_id, state, reason, shard)
   );
 
+  -- Committed, and waiting for a cursor
+  CREATE TABLE unnumbered_changes (
+    id ID,
+    type TEXT NOT NULL,
+    url_id INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    reason TEXT,
+    cause TEXT
+  );
   CREATE TABLE changes (
     cursor INTEGER PRIMARY KEY,
     type TEXT NOT NULL,

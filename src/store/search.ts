@@ -9,7 +9,7 @@ import { pathOf } from "../core/site.ts";
 import { hostOf } from "../core/url.ts";
 import { isNearDuplicate } from "../policy/duplicates.ts";
 import { searchWeight } from "../policy/importance.ts";
-import { raiseCounter, readCounter } from "./counters.ts";
+import { lockCounter, raiseCounter, readCounter } from "./counters.ts";
 import { type ContentRow, type PageRow, simhashOf } from "./pages.ts";
 import { required, type Tx } from "./sql.ts";
 
@@ -25,7 +25,7 @@ export async function searchLag(tx: Tx): Promise<number> {
 
 /** Applies the next few changes, and returns how many. */
 export async function updateSearch(tx: Tx): Promise<number> {
-  const cursor = await readCounter(tx, "last_searchable_change");
+  const cursor = await lockCounter(tx, "last_searchable_change");
   const changes = await tx.all<{ cursor: number; urlId: number; url: string }>`
     SELECT cursor, url_id, url FROM changes WHERE cursor > ${cursor} ORDER BY cursor LIMIT ${CHANGES_AT_ONCE}`;
   if (changes.length === 0) return 0;
@@ -44,15 +44,16 @@ export async function updateSearch(tx: Tx): Promise<number> {
     "search_documents",
     documents.map(({ cursor, urlId, url }) => ({ id: cursor, urlId, host: hostOf(url), path: pathOf(url) })),
   );
-  await tx.fullText.add(
-    documents.map(({ cursor, title, description, packed }) => ({
-      id: cursor,
-      title: indexText(title ?? ""),
-      body: indexText(`${unpackText(packed)}\n${description ?? ""}`),
-    })),
-  );
+  await tx.fullText.add(documents.map((document) => toSearchable(document.cursor, document)));
   await raiseCounter(tx, "last_searchable_change", required(changes.at(-1)).cursor - cursor);
   return changes.length;
+}
+
+export function toSearchable(
+  id: number,
+  { title, description, packed }: ContentRow,
+): { id: number; title: string; body: string } {
+  return { id, title: indexText(title ?? ""), body: indexText(`${unpackText(packed)}\n${description ?? ""}`) };
 }
 
 type Candidate = Pick<PageRow, "urlId" | "simhashLow" | "simhashHigh" | "importance"> & { url: string; siteId: number };

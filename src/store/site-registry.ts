@@ -78,9 +78,10 @@ async function saveSite(tx: Tx, root: string, request: SiteRequest): Promise<num
   const settings = { ...(general ? { ...general, ...saved } : JSON.parse(known?.settings ?? "{}")), ...specific };
   return required(
     await tx.get<{ id: number }>`
-      INSERT INTO sites (root, settings, saved_settings, added_at)
-      VALUES (${root}, ${JSON.stringify(settings)}, ${JSON.stringify(saved)}, ${tx.now})
-      ON CONFLICT (root) DO UPDATE SET settings = excluded.settings, saved_settings = excluded.saved_settings RETURNING id`,
+      INSERT INTO sites (root, settings, saved_settings, region, added_at)
+      VALUES (${root}, ${JSON.stringify(settings)}, ${JSON.stringify(saved)}, ${settings.region ?? null}, ${tx.now})
+      ON CONFLICT (root) DO UPDATE
+      SET settings = excluded.settings, saved_settings = excluded.saved_settings, region = excluded.region RETURNING id`,
   ).id;
 }
 

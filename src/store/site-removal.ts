@@ -15,16 +15,20 @@ export async function removeSite(tx: Tx, siteId: number): Promise<void> {
   await noteSitesChanged(tx);
 }
 
+export async function hasRemovedSite(tx: Tx): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM sites WHERE state = 'removed' LIMIT 1`) !== undefined;
+}
+
 /**
  * Clears out some URLs of a removed site, with an event for each indexed page. Those that a wider site covers pass to
- * it instead. Returns how many pages left the index, or null if no such site is left.
+ * it instead. Returns how many pages left the index.
  */
-export async function purgeRemovedSite(tx: Tx): Promise<number | null> {
+export async function purgeRemovedSite(tx: Tx): Promise<number> {
   const site = await tx.get<{
     id: number;
     purgedThrough: number;
   }>`SELECT id, purged_through FROM sites WHERE state = 'removed' LIMIT 1`;
-  if (!site) return null;
+  if (!site) return 0;
   const some = await tx.all<{ id: number }>`
     SELECT id FROM urls WHERE id > ${site.purgedThrough} AND site_id = ${site.id} ORDER BY id LIMIT ${PURGED_AT_ONCE}`;
   if (some.length === 0) {
@@ -56,6 +60,7 @@ export async function purgeRemovedSite(tx: Tx): Promise<number | null> {
 async function forgetSite(tx: Tx, siteId: number): Promise<void> {
   await tx.run`DELETE FROM doubts WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM tallies WHERE site_id = ${siteId}`;
+  await tx.run`DELETE FROM wakeups WHERE queue_id IN (SELECT id FROM queues WHERE site_id = ${siteId})`;
   await tx.run`DELETE FROM queues WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM sites WHERE id = ${siteId}`;
 }

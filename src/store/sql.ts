@@ -9,6 +9,12 @@ export interface Tx {
   readonly now: number;
   /** The same object for every transaction on one store, to key caches by. */
   readonly connection: object;
+  /** Whether no other transaction can write until this one ends. */
+  readonly isAlone: boolean;
+  /** A small number that transactions running at once seldom share, to spread a sum over rows. */
+  readonly shard: number;
+  /** Waits until no other transaction holds these names, and holds them to the end. */
+  lock(names: string[]): Promise<void>;
   all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]>;
   get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined>;
   /** Returns how many rows it changed. */
@@ -23,7 +29,16 @@ export interface Tx {
 }
 
 export type Value = string | number | bigint | Uint8Array | null;
-export type Parameter = Value | readonly (string | number | bigint)[] | Fragment;
+export type Parameter = Value | readonly (string | number | bigint)[] | Fragment | Pairs;
+
+/** For `(a, b) IN ${pairs}`. */
+export class Pairs {
+  readonly values: [number, bigint][];
+
+  constructor(values: [number, bigint][]) {
+    this.values = values;
+  }
+}
 
 /** Constant SQL to share between statements. */
 export class Fragment {
@@ -38,12 +53,31 @@ export function sql(text: TemplateStringsArray): Fragment {
   return new Fragment(text);
 }
 
+/** A clause that locks rows. It is left out where a writer has the whole store to itself. */
+export class LockingClause extends Fragment {}
+
+export function locking(text: TemplateStringsArray): Fragment {
+  return new LockingClause(text);
+}
+
 export function toColumn(field: string): string {
   return field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
 export function toField(column: string): string {
   return column.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase());
+}
+
+export function toRow<Row>(fields: string[], columns: unknown[]): Row {
+  const row: Record<string, unknown> = {};
+  for (let i = 0; i < fields.length; i++) row[fields[i] as string] = columns[i];
+  return row as Row;
+}
+
+/** The clause that turns an insert of these fields into an upsert. */
+export function overwriting(key: string, fields: string[]): string {
+  const columns = fields.filter((field) => field !== key).map(toColumn);
+  return `ON CONFLICT (${toColumn(key)}) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`)}`;
 }
 
 /** For a statement that cannot come back empty. */

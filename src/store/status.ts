@@ -1,6 +1,6 @@
 import { sum } from "../core/collections.ts";
 import { isoTime } from "../core/duration.ts";
-import type { Budget, Status } from "../core/records.ts";
+import type { Budget, Status, WorkerStatus } from "../core/records.ts";
 import type { Plan } from "../policy/plan.ts";
 import { budgetForDeepCrawl } from "../policy/revisit/budget.ts";
 import { readCounter } from "./counters.ts";
@@ -9,11 +9,11 @@ import { measurePools } from "./schedule/pools.ts";
 import { siteStatuses } from "./site-status.ts";
 import type { Tx } from "./sql.ts";
 import { type TallyRow, toTally } from "./tallies.ts";
-import type { WorkerRow } from "./workers.ts";
 
 export async function status(tx: Tx): Promise<Status> {
-  const tallies =
-    await tx.all<TallyRow>`SELECT * FROM tallies WHERE site_id IN (SELECT id FROM sites WHERE state <> 'removed')`;
+  const tallies = await tx.all<TallyRow>`
+    SELECT site_id, state, reason, sum(count) AS count FROM tallies
+    WHERE site_id IN (SELECT id FROM sites WHERE state <> 'removed') GROUP BY site_id, state, reason`;
   const plan = await loadPlan(tx);
   const { overall, bySite } = await budgets(tx, plan);
   const hosts = await tx.all<{ name: string; lastError: string | null; blockedUntil: number }>`
@@ -21,9 +21,7 @@ export async function status(tx: Tx): Promise<Status> {
     UNION ALL
     SELECT '*.' || name, 'several of its hosts asked for a pause', blocked_until FROM domains WHERE blocked_until > ${tx.now}
     ORDER BY 3 DESC, 1 LIMIT 100`;
-  const workers = await tx.all<WorkerRow & { leases: number }>`
-    SELECT w.*, (SELECT count(*) FROM hosts WHERE worker_id = w.id) AS leases
-    FROM workers w WHERE expires_at > ${tx.now} ORDER BY id`;
+  const workers = await workerStatuses(tx);
 
   return {
     ...toTally(tallies),
@@ -33,18 +31,37 @@ export async function status(tx: Tx): Promise<Status> {
       error: lastError,
       pausedUntil: blockedUntil > tx.now ? isoTime(blockedUntil) : null,
     })),
-    workers: workers.map(({ id, machine, pid, startedAt, leases }) => ({
-      id,
-      machine,
-      pid,
-      startedAt: isoTime(startedAt),
-      leases,
-    })),
+    workers,
+    regions: await regionStatuses(tx, workers),
     budget: overall,
     minIntervalMs: plan.minMs,
     deepIntervalMs: plan.deepMs,
     cursor: await readCounter(tx, "last_change"),
   };
+}
+
+async function workerStatuses(tx: Tx): Promise<WorkerStatus[]> {
+  const rows = await tx.all<Omit<WorkerStatus, "addresses" | "startedAt"> & { addresses: string; startedAt: number }>`
+    SELECT id, machine, pid, region, addresses, started_at, pages_per_second,
+      (SELECT count(*) FROM hosts WHERE worker_id = w.id) AS leases
+    FROM workers w WHERE expires_at > ${tx.now} ORDER BY id`;
+  return rows.map((row) => ({ ...row, addresses: JSON.parse(row.addresses), startedAt: isoTime(row.startedAt) }));
+}
+
+async function regionStatuses(tx: Tx, workers: WorkerStatus[]): Promise<Status["regions"]> {
+  const homes = await tx.all<{ name: string; hosts: number }>`
+    SELECT home_region AS name, count(*) AS hosts FROM hosts WHERE home_region IS NOT NULL GROUP BY home_region`;
+  const names = new Set([...homes.map(({ name }) => name), ...workers.flatMap(({ region }) => region ?? [])]);
+  return [...names].sort().map((name) => {
+    const here = workers.filter(({ region }) => region === name);
+    return {
+      name,
+      workers: here.length,
+      hosts: homes.find((home) => home.name === name)?.hosts ?? 0,
+      leases: sum(here.map(({ leases }) => leases)),
+      pagesPerSecond: sum(here.map(({ pagesPerSecond }) => pagesPerSecond)),
+    };
+  });
 }
 
 async function budgets(tx: Tx, plan: Plan): Promise<{ overall: Budget; bySite: Map<number, Budget> }> {

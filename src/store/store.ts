@@ -1,8 +1,9 @@
-import type { Clock } from "../core/clock.ts";
+import { type Clock, systemClock } from "../core/clock.ts";
 import { Thread } from "../core/thread.ts";
+import { DatabaseClock } from "./database-clock.ts";
+import { isPostgres } from "./location.ts";
 import type { OperationName, Operations } from "./operations.ts";
 import type { Tx } from "./sql.ts";
-import type { Message } from "./sqlite/thread.ts";
 
 type WithoutTx<Operation> = Operation extends (tx: Tx, ...input: infer Input) => infer Result
   ? (...input: Input) => Result
@@ -11,25 +12,44 @@ type WithoutTx<Operation> = Operation extends (tx: Tx, ...input: infer Input) =>
 /** The operations of operations.ts, each a transaction of its own. */
 export type Store = { [Name in OperationName]: WithoutTx<Operations[Name]> };
 
+/** To a store's thread. A null `now` leaves the time to the database. */
+export type Message =
+  | { name: OperationName; now: number | null; input: unknown[] }
+  | { name: "open" }
+  | { name: "time" }
+  | { name: "close" };
+
 export interface OpenStore {
   store: Store;
+  /** The time that everyone who shares this store goes by. */
+  clock: Clock;
   close(): Promise<void>;
 }
 
-export async function openStore(location: string, options: { create: boolean; clock: Clock }): Promise<OpenStore> {
-  const thread = new Thread<Message, unknown>("store/sqlite/thread", {
-    workerData: { path: location, create: options.create },
+/** A `clock` overrules the database's. */
+export async function openStore(
+  location: string,
+  { create, clock }: { create: boolean; clock?: Clock },
+): Promise<OpenStore> {
+  const isShared = isPostgres(location);
+  const thread = new Thread<Message, unknown>(isShared ? "store/postgres/thread" : "store/sqlite/thread", {
+    workerData: { location, create },
     resourceLimits: { maxYoungGenerationSizeMb: 16 },
   });
+  let databaseClock: DatabaseClock | undefined;
   try {
     await thread.call({ name: "open" });
+    if (isShared && !clock)
+      databaseClock = await DatabaseClock.start(() => thread.call({ name: "time" }) as Promise<number>);
   } catch (error) {
     await thread.close();
     throw error;
   }
   return {
-    store: dispatchTo((name, input) => thread.call({ name, input, now: options.clock.now() })),
+    store: dispatchTo((name, input) => thread.call({ name, input, now: clock?.now() ?? null })),
+    clock: clock ?? databaseClock ?? systemClock,
     async close() {
+      databaseClock?.stop();
       if (thread.alive) await thread.call({ name: "close" });
       await thread.close();
     },
@@ -37,7 +57,7 @@ export async function openStore(location: string, options: { create: boolean; cl
 }
 
 /** A proxy, so that this thread need not load the operations' code just to learn their names. */
-function dispatchTo(call: (name: OperationName, input: unknown[]) => Promise<unknown>): Store {
+export function dispatchTo(call: (name: OperationName, input: unknown[]) => Promise<unknown>): Store {
   const method =
     (name: OperationName) =>
     (...input: unknown[]) =>

@@ -24,12 +24,14 @@ export class TallyChanges {
   }
 
   async save(tx: Tx): Promise<void> {
-    const rows = [...this.#rows.values()].filter(({ count }) => count !== 0);
+    const rows = [...this.#rows.values()]
+      .filter(({ count }) => count !== 0)
+      .map((row) => ({ ...row, shard: tx.shard }));
     this.#rows.clear();
     await tx.insert(
       "tallies",
       rows,
-      "ON CONFLICT (site_id, state, reason) DO UPDATE SET count = tallies.count + excluded.count",
+      "ON CONFLICT (site_id, state, reason, shard) DO UPDATE SET count = tallies.count + excluded.count",
     );
   }
 

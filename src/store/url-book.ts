@@ -1,6 +1,6 @@
 import { getOrAdd } from "../core/collections.ts";
 import { hostOf } from "../core/url.ts";
-import { ensureQueue, wakeQueue } from "./frontier/queues.ts";
+import { ensureQueue, wakeQueues } from "./frontier/queues.ts";
 import type { Tx } from "./sql.ts";
 import { TallyChanges } from "./tallies.ts";
 import { findUrls, hostKeyOf, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
@@ -113,7 +113,7 @@ export class UrlBook {
       "urlId",
       [...this.#moved].map(({ id, siteId }) => ({ urlId: id, siteId })),
     );
-    for (const [queueId, at] of wakeAt) await wakeQueue(this.#tx, queueId, at);
+    await wakeQueues(this.#tx, wakeAt);
     await this.#tallies.save(this.#tx);
     this.#edited.clear();
     this.#moved.clear();

@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
-import { groupBy } from "../core/collections.ts";
 import { hash32 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Reason } from "../core/reasons.ts";
 import type { FoundVia, UrlState } from "../core/records.ts";
 import { hostOf } from "../core/url.ts";
 import type { Task } from "../core/work.ts";
-import { sql, type Tx } from "./sql.ts";
+import { Pairs, sql, type Tx } from "./sql.ts";
 
 /** A row of `urls`; schema.ts explains the fields. */
 export interface UrlRow {
@@ -51,11 +50,7 @@ export function storable(url: string): string {
 }
 
 export async function findUrls(tx: Tx, urls: Iterable<string>): Promise<UrlRow[]> {
-  const rows: UrlRow[][] = [];
-  for (const [hostKey, ofHost] of groupBy(urls, hostKeyOf)) {
-    rows.push(
-      await tx.all`SELECT ${URL_COLUMNS} FROM urls WHERE host_key = ${hostKey} AND url_key IN ${ofHost.map(urlKeyOf)}`,
-    );
-  }
-  return rows.flat();
+  const keys = [...urls].map((url): [number, bigint] => [hostKeyOf(url), urlKeyOf(url)]);
+  if (keys.length === 0) return [];
+  return tx.all`SELECT ${URL_COLUMNS} FROM urls WHERE (host_key, url_key) IN ${new Pairs(keys)}`;
 }

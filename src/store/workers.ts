@@ -4,31 +4,41 @@ export interface WorkerRow {
   id: number;
   machine: string;
   pid: number;
+  region: string | null;
   startedAt: number;
   expiresAt: number;
 }
 
-/** `siteIds` null serves every site, present and future. */
-export async function joinAsWorker(
-  tx: Tx,
-  { machine, pid, leaseMs, siteIds }: { machine: string; pid: number; leaseMs: number; siteIds: number[] | null },
-): Promise<number> {
-  const { id } = required(
-    await tx.get<{ id: number }>`
-      INSERT INTO workers (machine, pid, all_sites, started_at, expires_at)
-      VALUES (${machine}, ${pid}, ${siteIds ? 0 : 1}, ${tx.now}, ${tx.now + leaseMs}) RETURNING id`,
-  );
+export interface Application extends Pick<WorkerRow, "machine" | "pid" | "region"> {
+  addresses: string[];
+  capacity: number;
+  leaseMs: number;
+  /** Null serves every site, present and future. */
+  siteIds: number[] | null;
+}
+
+export async function joinAsWorker(tx: Tx, { addresses, leaseMs, siteIds, ...rest }: Application): Promise<number> {
+  const worker = {
+    ...rest,
+    allSites: siteIds ? 0 : 1,
+    addresses: JSON.stringify(addresses),
+    startedAt: tx.now,
+    expiresAt: tx.now + leaseMs,
+  };
+  const { id } = required((await tx.insert<{ id: number }>("workers", [worker], "RETURNING id"))[0]);
   await tx.insert("worker_sites", siteIds?.map((siteId) => ({ workerId: id, siteId })) ?? []);
   return id;
 }
 
 /** Extends all of a worker's leases at once. False if it has been retired, and so has none. */
-export async function renewWorker(tx: Tx, workerId: number, leaseMs: number): Promise<boolean> {
-  return (await tx.run`UPDATE workers SET expires_at = ${tx.now + leaseMs} WHERE id = ${workerId}`) > 0;
+export async function renewWorker(tx: Tx, workerId: number, leaseMs: number, pagesPerSecond: number): Promise<boolean> {
+  const renewed = await tx.run`
+    UPDATE workers SET expires_at = ${tx.now + leaseMs}, pages_per_second = ${pagesPerSecond} WHERE id = ${workerId}`;
+  return renewed > 0;
 }
 
 export function listWorkers(tx: Tx): Promise<WorkerRow[]> {
-  return tx.all`SELECT id, machine, pid, started_at, expires_at FROM workers ORDER BY id`;
+  return tx.all`SELECT id, machine, pid, region, started_at, expires_at FROM workers ORDER BY id`;
 }
 
 /**
@@ -36,18 +46,14 @@ export function listWorkers(tx: Tx): Promise<WorkerRow[]> {
  * so its hosts first get their pause.
  */
 export async function retireWorkers(tx: Tx, workerIds: number[]): Promise<void> {
-  const retired = await tx.all<{ id: number }>`
-    DELETE FROM workers WHERE id IN ${workerIds} OR expires_at < ${tx.now} RETURNING id`;
-  if (retired.length === 0) return;
-  const ids = retired.map(({ id }) => id);
-  await tx.run`DELETE FROM worker_sites WHERE worker_id IN ${ids}`;
-  await tx.run`
-    UPDATE queues SET ready_at = ${tx.now}
-    WHERE waiting_for IS NOT NULL OR host_id IN (SELECT id FROM hosts WHERE worker_id IN ${ids})`;
-  await tx.run`
+  await tx.run`DELETE FROM workers WHERE id IN ${workerIds} OR expires_at < ${tx.now}`;
+  await tx.run`DELETE FROM worker_sites WHERE worker_id NOT IN (SELECT id FROM workers)`;
+  const freed = await tx.all<{ id: number }>`
     UPDATE hosts SET worker_id = NULL, epoch = epoch + 1, slots = 0,
       ready_at = CASE WHEN ready_at > ${tx.now} + pause_ms THEN ready_at ELSE ${tx.now} + pause_ms END
-    WHERE worker_id IN ${ids}`;
+    WHERE worker_id IS NOT NULL AND worker_id NOT IN (SELECT id FROM workers) RETURNING id`;
+  if (freed.length === 0) return;
+  await tx.run`UPDATE queues SET ready_at = ${tx.now} WHERE host_id IN ${freed.map(({ id }) => id)} OR waiting_for IS NOT NULL`;
 }
 
 /** The oldest worker that serves every site looks after the store as a whole. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { setUp } from "../support/crawler.ts";
+import { ON_POSTGRES } from "../support/stores.ts";
 import { hubSite, page, range, redirect, sitemap, text } from "../support/web.ts";
 
 describe("a seed that redirects", () => {
@@ -134,7 +135,7 @@ describe("cookies", () => {
 });
 
 test("a site's headers and credentials go to its own origin alone, and are not stored", async () => {
-  const { open, web, db } = await setUp(({ host, path }) => {
+  const { open, web, db, sql } = await setUp(({ host, path }) => {
     if (path === "/away") return redirect(web.url("/landed", "sub.site.test"));
     return path === "/" || path === "/landed" ? page(host + path, ["/away"]) : undefined;
   });
@@ -150,7 +151,10 @@ test("a site's headers and credentials go to its own origin alone, and are not s
     const expected = host === "site.test" ? ["key-secret", `Basic ${btoa("me:pass-secret")}`] : [undefined, undefined];
     expect([headers["x-key"], headers.authorization]).toEqual(expected);
   }
-  expect(readFileSync(db, "latin1") + readFileSync(`${db}-wal`, "latin1")).not.toMatch(/-secret|bWU6/);
+  const stored = ON_POSTGRES
+    ? JSON.stringify(await sql("SELECT * FROM sites, urls, hosts"))
+    : readFileSync(db, "latin1") + readFileSync(`${db}-wal`, "latin1");
+  expect(stored).not.toMatch(/-secret|bWU6/);
 });
 
 test("a directory's credentials apply when a wider seed leads into it", async () => {

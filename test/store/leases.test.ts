@@ -1,22 +1,30 @@
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/store.ts";
 import { fastClock } from "../support/clock.ts";
-import { scratchFolder } from "../support/crawler.ts";
+import { scratchStore } from "../support/stores.ts";
 
 async function storeWithOneSeed() {
   const clock = fastClock(0);
-  const { store, close } = await openStore(join(scratchFolder(), "test.db"), { create: true, clock });
+  const { store, close } = await openStore(scratchStore(), { create: true, clock });
   onTestFinished(close);
   await store.registerSites([{ seed: "http://site.test/", general: {}, specific: {} }]);
-  const hire = () => store.joinAsWorker({ machine: "elsewhere", pid: 1, leaseMs: 10_000, siteIds: null });
+  const hire = () =>
+    store.joinAsWorker({
+      machine: "elsewhere",
+      pid: 1,
+      region: null,
+      addresses: [],
+      capacity: 10,
+      leaseMs: 10_000,
+      siteIds: null,
+    });
   return { store, clock, first: await hire(), hire };
 }
 
 test("a host has one lease at a time; an expired one passes on after its pause, and can write nothing", async () => {
   const { store, clock, first, hire } = await storeWithOneSeed();
   const [{ lease, health }] = (await store.claim(first, 10, 250)).claimed;
-  const order = { address: "127.0.0.1", perHost: 1, perAddress: 8, limit: 10, reader: "" };
+  const order = { address: "127.0.0.1", yields: false, limit: 10, reader: "" };
   const [task] = (await store.take({ lease, ...order })).tasks;
   clock.skip(9000);
   const second = await hire();
@@ -30,9 +38,9 @@ test("a host has one lease at a time; an expired one passes on after its pause, 
   const [successor] = (await store.claim(second, 10, 250)).claimed;
 
   const visit = { taskId: task.id, outcome: { type: "skipped", reason: "noindex", detail: null }, response: null };
-  const late = { lease, health, pauseMs: 0, visits: [visit], robots: [], probes: [], sitemaps: [], end: "release" };
+  const late = { lease, health, pauseMs: 0, visits: [visit], robots: [], probes: [], sitemaps: [], release: null };
   expect((await store.settle([late])).haltedHostIds).toEqual([lease.hostId]);
-  expect(await store.renewWorker(first, 10_000)).toBe(false);
+  expect(await store.renewWorker(first, 10_000, 0)).toBe(false);
   expect(await store.take({ lease, ...order })).toBeNull();
   expect((await store.take({ lease: successor.lease, ...order })).tasks).toEqual([task]);
 });

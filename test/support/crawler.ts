@@ -1,17 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import Database from "better-sqlite3";
 import { onTestFinished, vi } from "vitest";
 import { Freshet } from "../../src/index.ts";
 import { fastClock } from "./clock.ts";
+import { scratchStore, sqlOn } from "./stores.ts";
 import { serve } from "./web.ts";
 
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "freshet-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export { scratchFolder } from "./stores.ts";
 
 export async function collect(iterable) {
   const items = [];
@@ -23,7 +16,7 @@ export async function collect(iterable) {
 export async function setUp(routes, { speed = 10, etags = false, ...settings } = {}) {
   const clock = fastClock(speed);
   const web = await serve(routes, { clock, etags });
-  const db = join(scratchFolder(), "test.db");
+  const db = scratchStore();
   const notices = [];
 
   const open = async (more = {}) => {
@@ -55,8 +48,7 @@ export async function setUp(routes, { speed = 10, etags = false, ...settings } =
         [seeds].flat().map((seed) => (seed.startsWith("/") ? web.url(seed) : seed)),
         { onNotice: (notice) => notices.push(notice), ...options },
       ),
-    /** Changes the store behind the crawler's back. */
-    sql: async (text) => void new Database(db).exec(text).close(),
+    sql: (text) => sqlOn(db, text),
     /** Visits what is due after each step, as a worker would over that time. */
     async live(ms, stepMs, onStep = (_step) => {}) {
       for (let step = 0; step < ms / stepMs; step++) {

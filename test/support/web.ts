@@ -15,6 +15,7 @@ export async function serve(routes, { clock = systemClock, etags = false } = {})
     const url = new URL(request.url, `http://${request.headers.host}`);
     const entry = {
       host: url.hostname,
+      from: request.socket.remoteAddress,
       path: request.url,
       headers: request.headers,
       startedAt: clock.now(),

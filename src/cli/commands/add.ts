@@ -10,7 +10,9 @@ export function addCommand(program: Command): void {
     .description("register sites for a worker, without fetching; the options are saved with them")
     .argument("[url...]", "where to start");
   addReachFlags(command).option("--max-pages <n>", "most pages of each site to index");
-  addPaceFlags(command).option("--budget <n>", "revisits a day for each site (default: a share of the overall budget)");
+  addPaceFlags(command)
+    .option("--budget <n>", "revisits a day for each site (default: a share of the overall budget)")
+    .option("--region <name>", "fetch it from this region (default: the nearest)");
 
   command.action(async (urls: string[], flags: { seeds?: string }) => {
     const seeds = await gatherSeeds(urls, flags.seeds);

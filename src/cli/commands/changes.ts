@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Change } from "../../core/records.ts";
 import { interruption, wholeNumber, withFreshet } from "../session.ts";
-import { jsonLine, plain, print } from "../terminal.ts";
+import { jsonLine, plain, print, tell } from "../terminal.ts";
 
 export function changesCommand(program: Command): void {
   const command = program
@@ -12,7 +12,7 @@ export function changesCommand(program: Command): void {
 
   command.action(({ since, follow }: { since?: number; follow?: boolean }) =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
-      for await (const change of freshet.changes({ since, follow, signal: interruption() })) {
+      for await (const change of freshet.changes({ since, follow, signal: interruption(), onNotice: tell })) {
         await print(json ? jsonLine(change) : changeLine(change));
       }
     }),

@@ -32,7 +32,7 @@ const WAYS: Record<FoundVia, string> = {
 };
 
 export function inspectionLines(it: Inspection): string[] {
-  const { found, doubt, importance } = it;
+  const { found, doubt, importance, region } = it;
   const rows: [string, string | null][] = [
     ["URL", it.url],
     ["State", it.state === "new" && it.queued ? "queued" : it.state],
@@ -51,6 +51,13 @@ export function inspectionLines(it: Inspection): string[] {
     ],
     ["Last fetch", it.fetchedAt ? `${it.fetchedAt}, HTTP ${it.status}` : "no answer so far"],
     ["Last change", it.changedAt],
+    [
+      "Region",
+      region &&
+        `${region.home}; ${Object.entries(region.latencyMs)
+          .map(([name, ms]) => `${ms} ms from ${name}`)
+          .join(", ")}`,
+    ],
     ["Change rate", rateOf(it)],
     ["Importance", importance === null ? null : `${Number(importance.toPrecision(3))} (the mean page has 1)`],
     ["Next fetch", it.nextFetchAt ? `${it.nextFetchAt}: ${it.nextFetchWhy}` : it.nextFetchWhy],

@@ -4,7 +4,7 @@ import type { SiteStatus, Status } from "../../core/records.ts";
 import { withFreshet } from "../session.ts";
 import { shortfall, siteLines } from "../site-table.ts";
 import { describeTrouble, reasonLines } from "../summary.ts";
-import { count, jsonLine, plain, print } from "../terminal.ts";
+import { count, jsonLine, plain, print, table } from "../terminal.ts";
 
 const SITES_SHOWN = 50;
 
@@ -36,10 +36,31 @@ function statusLines(status: Status): string[] {
     reasonLines("Skipped", skipped),
     reasonLines("Failed", failed),
     hosts.length === 0 ? [] : ["Hosts in trouble:", ...hosts.map((host) => `  ${describeTrouble(host)}`)],
-    workers.map(
-      ({ machine, pid, startedAt, leases }) =>
-        `Worker ${pid} on ${machine}, since ${startedAt}: ${count(leases, "lease")}`,
-    ),
+    workerLines(workers),
+    regionLines(status.regions),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
+}
+
+function workerLines(workers: Status["workers"]): string[] {
+  const rows = workers.map(({ machine, pid, region, leases, pagesPerSecond, addresses, startedAt }) => [
+    `${pid} on ${machine}`,
+    region ?? "-",
+    count(leases),
+    pagesPerSecond.toFixed(1),
+    addresses.join(" ") || "-",
+    startedAt,
+  ]);
+  return rows.length === 0 ? [] : table([["Worker", "Region", "Leases", "Pages/s", "Addresses", "Since"], ...rows]);
+}
+
+function regionLines(regions: Status["regions"]): string[] {
+  const rows = regions.map(({ name, workers, hosts, leases, pagesPerSecond }) => [
+    name,
+    count(workers),
+    count(hosts),
+    count(leases),
+    pagesPerSecond.toFixed(1),
+  ]);
+  return rows.length === 0 ? [] : table([["Region", "Workers", "Nearest for", "Leases", "Pages/s"], ...rows]);
 }

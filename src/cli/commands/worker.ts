@@ -9,7 +9,9 @@ export function workerCommand(program: Command): void {
   const command = program.command("worker").description("crawl every site and keep it fresh, until stopped");
   addScheduleFlags(command);
   addPaceFlags(command);
-  addNetworkFlags(command);
+  addNetworkFlags(command)
+    .option("--region <name>", "where this worker is; each host goes to its nearest region")
+    .option("--egress <cidr...>", "the addresses that sites see its requests come from (default: the source address)");
 
   command.action(() => {
     const signal = interruption("Stopping. Press Ctrl-C again to stop at once.");

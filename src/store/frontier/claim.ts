@@ -1,8 +1,9 @@
 import type { Claimed } from "../../core/work.ts";
+import { fairShare } from "../../policy/sharing.ts";
 import { loadSites } from "../sites.ts";
-import { required, sql, type Tx } from "../sql.ts";
+import { locking, required, sql, type Tx } from "../sql.ts";
 import { availableAt, callSuccessors, healthOf, loadHosts } from "./hosts.ts";
-import { hostLine, RECHECK_MS, standInLine } from "./queues.ts";
+import { applyWakeups, hostLine, RECHECK_MS, standInLine } from "./queues.ts";
 
 export interface Claims {
   claimed: Claimed[];
@@ -10,7 +11,7 @@ export interface Claims {
   nextAt: number | null;
 }
 
-export interface QueueRow {
+interface QueueRow {
   id: number;
   siteId: number;
   hostId: number;
@@ -18,15 +19,93 @@ export interface QueueRow {
   waitingSince: number | null;
 }
 
+interface Peer {
+  id: number;
+  allSites: number;
+  region: string | null;
+  capacity: number;
+}
+
 /** Of queue `q`, for worker `w`. */
 export const IS_SERVED = sql`
   (w.all_sites = 1 OR EXISTS (SELECT 1 FROM worker_sites s WHERE s.worker_id = w.id AND s.site_id = q.site_id))
   AND EXISTS (SELECT 1 FROM sites WHERE id = q.site_id AND state = 'active')`;
 
+/** Longer than a worker sleeps between claims. A queue that nobody has taken by then goes to whoever asks. */
+const LEFT_TO_PEERS_MS = 1500;
+const ASK_AGAIN_MS = { afterLeaving: 200, afterSkipping: 15 };
+
 /** Leases up to `limit` hosts. The queue that has been ready longest goes first, which is what makes turns fair. */
 export async function claim(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {
+  await applyWakeups(tx);
+  const peers = await tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`;
+  const self = peers.find(({ id }) => id === workerId);
+  if (!self) return { claimed: [], nextAt: tx.now + RECHECK_MS };
+  // A run that exits cannot wait for another region to do its work.
+  const others = self.allSites ? peers.filter(({ allSites, region }) => allSites && region !== self.region) : [];
+  const otherRegions = others.flatMap(({ region }) => region ?? []);
+
+  const ready = await nextQueues(tx, workerId, otherRegions, tx.now, limit);
+  const share = await shareOf(tx, self, peers, ready.length);
+  const queues = ready.filter(({ readyAt }, index) => index < share || readyAt < tx.now - LEFT_TO_PEERS_MS);
+  const claimed = await lease(tx, self, queues, leastPauseMs);
+  if (queues.length < ready.length) return { claimed, nextAt: tx.now + ASK_AGAIN_MS.afterLeaving };
+  if (ready.length === limit) return { claimed, nextAt: tx.now };
+
+  const next = await nextReadyAt(tx, workerId, otherRegions);
+  return {
+    claimed,
+    nextAt: next !== null && next <= tx.now && !tx.isAlone ? tx.now + ASK_AGAIN_MS.afterSkipping : next,
+  };
+}
+
+/** The queues of worker `w`, each with the region that it should go to. */
+const QUEUES = sql`queues q CROSS JOIN workers w CROSS JOIN hosts h CROSS JOIN sites t`;
+const IS_OPEN = sql`h.id = q.host_id AND t.id = q.site_id AND (h.abandoned_by IS NULL OR h.abandoned_by <> w.id)`;
+const REGION = sql`coalesce(t.region, h.region, '')`;
+
+function nextQueues(
+  tx: Tx,
+  workerId: number,
+  otherRegions: string[],
+  until: number,
+  limit: number,
+): Promise<QueueRow[]> {
+  return tx.all`
+    SELECT q.* FROM ${QUEUES}
+    WHERE q.ready_at <= ${until} AND w.id = ${workerId} AND ${IS_SERVED} AND ${IS_OPEN} AND NOT (${REGION} IN ${otherRegions})
+    ORDER BY q.ready_at LIMIT ${limit} ${locking`FOR UPDATE OF q, h SKIP LOCKED`}`;
+}
+
+async function nextReadyAt(tx: Tx, workerId: number, otherRegions: string[]): Promise<number | null> {
+  const next = await tx.get<{ readyAt: number }>`
+    SELECT q.ready_at FROM ${QUEUES}
+    WHERE q.ready_at IS NOT NULL AND w.id = ${workerId} AND ${IS_SERVED} AND ${IS_OPEN} AND NOT (${REGION} IN ${otherRegions})
+    ORDER BY q.ready_at LIMIT 1`;
+  const isWaking = await tx.get`SELECT 1 FROM wakeups LIMIT 1`;
+  return isWaking ? tx.now : (next?.readyAt ?? null);
+}
+
+async function shareOf(tx: Tx, self: Peer, peers: Peer[], ready: number): Promise<number> {
+  const team = peers.filter(({ allSites, region }) => allSites && region === self.region);
+  if (!self.allSites || team.length === 1 || ready === 0) return ready;
+  const leases = await tx.all<{ workerId: number; count: number }>`
+    SELECT worker_id, count(*) AS count FROM hosts WHERE worker_id IN ${team.map(({ id }) => id)} GROUP BY worker_id`;
+  const loadOf = ({ id, capacity }: Peer) => ({
+    capacity,
+    leases: leases.find(({ workerId }) => workerId === id)?.count ?? 0,
+  });
+  return fairShare(loadOf(self), team.filter((peer) => peer !== self).map(loadOf), ready);
+}
+
+async function lease(
+  tx: Tx,
+  { id: workerId, region }: Peer,
+  queues: QueueRow[],
+  leastPauseMs: number,
+): Promise<Claimed[]> {
+  if (queues.length === 0) return [];
   const sites = await loadSites(tx);
-  const queues = await nextQueues(tx, workerId, tx.now, limit);
   const hosts = await loadHosts(
     tx,
     queues.map(({ hostId }) => hostId),
@@ -42,24 +121,19 @@ export async function claim(tx: Tx, workerId: number, limit: number, leastPauseM
       if (queue.waitingSince !== null) await callSuccessors(tx, host);
     } else {
       Object.assign(host, { workerId, epoch: host.epoch + 1 });
-      await tx.run`
-        UPDATE hosts SET worker_id = ${workerId}, epoch = ${host.epoch},
-          pause_ms = CASE WHEN pause_ms > 0 THEN pause_ms ELSE ${leastPauseMs} END
-        WHERE id = ${host.id}`;
-      await tx.run`UPDATE queues SET ready_at = ${tx.now + RECHECK_MS}, waiting_for = NULL WHERE id = ${queue.id}`;
       const { root, settings } = required(sites.get(queue.siteId));
       const lease = { hostId: host.id, epoch: host.epoch, queueId: queue.id, siteId: queue.siteId };
-      claimed.push({ lease, host: host.name, health: healthOf(host), root, settings });
+      const isTrial =
+        settings.region === undefined && region !== null && host.region === region && host.homeRegion !== region;
+      claimed.push({ lease, host: host.name, health: healthOf(host), root, settings, isTrial });
     }
   }
-  const [next] = await nextQueues(tx, workerId, Number.MAX_SAFE_INTEGER, 1);
-  return { claimed, nextAt: next?.readyAt ?? null };
-}
-
-function nextQueues(tx: Tx, workerId: number, until: number, limit: number): Promise<QueueRow[]> {
-  return tx.all`
-    SELECT q.* FROM queues q CROSS JOIN workers w CROSS JOIN hosts h
-    WHERE q.ready_at <= ${until} AND w.id = ${workerId} AND ${IS_SERVED}
-      AND h.id = q.host_id AND (h.abandoned_by IS NULL OR h.abandoned_by <> w.id)
-    ORDER BY q.ready_at LIMIT ${limit}`;
+  await tx.run`
+    UPDATE hosts SET worker_id = ${workerId}, epoch = epoch + 1,
+      pause_ms = CASE WHEN pause_ms > 0 THEN pause_ms ELSE ${leastPauseMs} END
+    WHERE id IN ${claimed.map(({ lease }) => lease.hostId)}`;
+  await tx.run`
+    UPDATE queues SET ready_at = ${tx.now + RECHECK_MS}, waiting_for = NULL
+    WHERE id IN ${claimed.map(({ lease }) => lease.queueId)}`;
+  return claimed;
 }

@@ -6,7 +6,7 @@ import {
   THROTTLE_MEMORY_MS,
 } from "../../policy/politeness.ts";
 import { required, sql, type Tx } from "../sql.ts";
-import { callNext, hostLine, restQueue } from "./queues.ts";
+import { callNext, hostLine } from "./queues.ts";
 
 export interface HostRow extends HostHealth {
   id: number;
@@ -18,6 +18,9 @@ export interface HostRow extends HostHealth {
   slots: number;
   goodAt: number;
   trust: string;
+  homeRegion: string | null;
+  region: string | null;
+  placement: string | null;
   domainBlockedUntil: number;
 }
 
@@ -66,14 +69,6 @@ export async function saveHealth(tx: Tx, host: HostRow, { health, pauseMs }: Rep
     id: number;
   }>`SELECT id FROM hosts WHERE worker_id IS NOT NULL AND domain = ${host.domain}`;
   return leased.map(({ id }) => id);
-}
-
-export async function release(tx: Tx, host: HostRow, { lease, end }: Report): Promise<void> {
-  await tx.run`
-    UPDATE hosts SET abandoned_by = ${end === "give-up" ? host.workerId : null}, worker_id = NULL, slots = 0
-    WHERE id = ${host.id}`;
-  await restQueue(tx, lease.queueId, availableAt(host));
-  await callSuccessors(tx, host);
 }
 
 /** Called by a queue that leaves a host, or that was called to it and cannot go. */

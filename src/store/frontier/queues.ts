@@ -1,9 +1,10 @@
 import { SECOND } from "../../core/duration.ts";
 import { providerOf } from "../../policy/domain.ts";
-import { required, type Tx } from "../sql.ts";
+import { locking, required, type Tx } from "../sql.ts";
 
 /** A queue in line is normally called by whoever leaves. This is only for when that call is lost. */
 export const RECHECK_MS = 30 * SECOND;
+const WAKEUPS_AT_ONCE = 5000;
 
 export async function ensureQueue(tx: Tx, siteId: number, host: string): Promise<number> {
   const known = await tx.get<{ id: number }>`
@@ -16,15 +17,40 @@ export async function ensureQueue(tx: Tx, siteId: number, host: string): Promise
   ).id;
 }
 
-/** Queues are served in the order of their times, so one never wakes into the past. */
-export async function wakeQueue(tx: Tx, queueId: number, notBefore: number): Promise<void> {
-  const at = Math.max(notBefore, tx.now);
-  await tx.run`
-    UPDATE queues SET ready_at = ${at}
-    WHERE id = ${queueId} AND (ready_at IS NULL OR (ready_at > ${at} AND waiting_for IS NULL))`;
+/** `wakeAt` has a time for each queue. They wake when anyone next claims. */
+export async function wakeQueues(tx: Tx, wakeAt: Map<number, number>): Promise<void> {
+  // Queues are served in the order of their times, so one never wakes into the past.
+  await tx.insert(
+    "wakeups",
+    [...wakeAt].map(([queueId, at]) => ({ queueId, at: Math.max(at, tx.now) })),
+  );
 }
 
-/** Sets a queue's time from its first URL, once its lease is over. */
+export async function applyWakeups(tx: Tx): Promise<void> {
+  const wakeups = await tx.all<{
+    id: number;
+    queueId: number;
+    at: number;
+    readyAt: number | null;
+    waitingFor: string | null;
+  }>`
+    SELECT w.*, q.ready_at, q.waiting_for FROM wakeups w CROSS JOIN queues q WHERE q.id = w.queue_id
+    ORDER BY w.id LIMIT ${WAKEUPS_AT_ONCE} ${locking`FOR UPDATE SKIP LOCKED`}`;
+  if (wakeups.length === 0) return;
+  const earliest = new Map<number, number>();
+  for (const { queueId, at, readyAt, waitingFor } of wakeups) {
+    const isSooner = readyAt === null || (at < readyAt && waitingFor === null);
+    if (isSooner) earliest.set(queueId, Math.min(at, earliest.get(queueId) ?? at));
+  }
+  await tx.update(
+    "queues",
+    "id",
+    [...earliest].map(([id, readyAt]) => ({ id, readyAt })),
+  );
+  await tx.run`DELETE FROM wakeups WHERE id IN ${wakeups.map(({ id }) => id)}`;
+}
+
+/** Sets a queue's time from its first URL, once its lease is over. The queue's row must be locked. */
 export async function restQueue(tx: Tx, queueId: number, hostReadyAt: number): Promise<void> {
   const first = await tx.get<{ readyAt: number }>`
     SELECT ready_at FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL ORDER BY ready_at LIMIT 1`;

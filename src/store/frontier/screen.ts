@@ -4,6 +4,7 @@ import { discover, type Sighting } from "../discovery.ts";
 import { type HostMemory, loadMemory, saveMemories } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
+import { indexedPagesOf } from "../tallies.ts";
 import { UrlBook } from "../url-book.ts";
 import type { UrlRow } from "../url-rows.ts";
 
@@ -17,7 +18,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
   if (rows.length === 0) return [];
   const sites = await loadSites(tx);
   const { maxPages, trapLimit } = required(sites.get(lease.siteId)).settings;
-  const room = maxPages === undefined ? Infinity : maxPages - (await indexedPages(tx, lease.siteId));
+  const room = maxPages === undefined ? Infinity : maxPages - (await indexedPagesOf(tx, lease.siteId));
   const memory = await loadMemory(tx, lease.hostId);
   if (memory.traps.renew(await passStart(tx, lease.siteId), tx.now)) {
     await saveMemories(tx, new Map([[lease.hostId, memory]]));
@@ -61,11 +62,4 @@ function trapRefusal(row: UrlRow, { traps, parameters }: HostMemory, now: number
 async function passStart(tx: Tx, siteId: number): Promise<number> {
   const site = await tx.get<{ passStartedAt: number | null }>`SELECT pass_started_at FROM sites WHERE id = ${siteId}`;
   return site?.passStartedAt ?? 0;
-}
-
-async function indexedPages(tx: Tx, siteId: number): Promise<number> {
-  return required(
-    await tx.get<{ count: number }>`
-      SELECT coalesce(sum(count), 0) AS count FROM tallies WHERE site_id = ${siteId} AND state = 'indexed'`,
-  ).count;
 }

@@ -3,10 +3,10 @@ import type { Batch, Lease } from "../../core/work.ts";
 import { shouldTryElsewhere } from "../../policy/politeness.ts";
 import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
-import { required, type Tx } from "../sql.ts";
+import type { Tx } from "../sql.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
-import { type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
-import { callNext, hasLine, hostLine, standInLine } from "./queues.ts";
+import { isHeldBy, loadHosts } from "./hosts.ts";
+import { hasLine, hostLine } from "./queues.ts";
 import { screen } from "./screen.ts";
 import { toTasks } from "./tasks.ts";
 
@@ -14,8 +14,8 @@ export interface Order {
   lease: Lease;
   /** The host's first IP address. */
   address: string;
-  perHost: number;
-  perAddress: number;
+  /** Whether this lease has had a batch already, and so should make way for anyone in line. */
+  yields: boolean;
   limit: number;
   /** A page that another reader read is asked for whole. */
   reader: string;
@@ -35,9 +35,7 @@ export async function take(tx: Tx, order: Order): Promise<Batch | null> {
   if (!isHeldBy(host, lease) || host.domainBlockedUntil > tx.now) return null;
   const sites = await loadSites(tx);
   if (sites.get(lease.siteId)?.paused !== false) return null;
-  if (host.slots > 0 && (await hasLine(tx, [order.address, hostLine(host.id)]))) return null;
-  const slots = host.slots > 0 ? host.slots : await occupyAddress(tx, host, order);
-  if (slots === 0) return null;
+  if (order.yields && (await hasLine(tx, [order.address, hostLine(host.id)]))) return null;
 
   const elsewhere = shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
   const rows = elsewhere ? [elsewhere] : await nextRows(tx, lease.queueId, order.limit);
@@ -45,26 +43,10 @@ export async function take(tx: Tx, order: Order): Promise<Batch | null> {
   if (tasks.length === 0) return null;
   return {
     tasks,
-    slots,
     robots: await loadRobots(tx, host.id),
     probes: await loadProbes(tx, host.id),
     namedOrigins: [...new Set(tasks.map(({ url }) => originOf(url)))].filter((origin) => sites.isNamed(origin)),
   };
-}
-
-async function occupyAddress(tx: Tx, host: HostRow, { lease, address, perHost, perAddress }: Order): Promise<number> {
-  const { used } = required(
-    await tx.get<{
-      used: number;
-    }>`SELECT coalesce(sum(slots), 0) AS used FROM hosts WHERE address = ${address} AND slots > 0`,
-  );
-  const free = Math.max(0, Math.max(perAddress, perHost) - used);
-  const slots = Math.min(perHost, free);
-  await tx.run`UPDATE hosts SET address = ${address}, slots = ${slots} WHERE id = ${host.id}`;
-  if (slots === 0) await standInLine(tx, lease.queueId, address);
-  else await tx.run`UPDATE queues SET waiting_since = NULL WHERE id = ${lease.queueId}`;
-  if (free > slots) await callNext(tx, address, 1);
-  return slots;
 }
 
 /** The fresh crawl and retries get up to half of a batch, and the deep crawl the rest, so that neither starves. */

@@ -2,7 +2,7 @@ import type { Outcome, PageReading, ResponseFacts } from "../../core/work.ts";
 import { likenessOf, looksRewritten } from "../../policy/doubts.ts";
 import { type PageRow, simhashOf } from "../pages.ts";
 import { required } from "../sql.ts";
-import type { UrlRow } from "../url-rows.ts";
+import { storable, type UrlRow } from "../url-rows.ts";
 import { foldIntoOriginal } from "./fold.ts";
 import { follow } from "./follow.ts";
 import { moveSeed } from "./redirect.ts";
@@ -22,7 +22,11 @@ export async function settlePage(
   const difference = differenceOf(page, reading, response);
   if (row.depth === 0) await moveSeed(settlement, row, null);
   await renewValidators(settlement, row, page, response, difference === "theirs" && !refusal);
-  index.edit(row.id, { canonical: reading.canonical, reader: reading.reader, bodyHash: reading.bodyHash });
+  index.edit(row.id, {
+    canonical: reading.canonical && storable(reading.canonical),
+    reader: reading.reader,
+    bodyHash: reading.bodyHash,
+  });
 
   if (difference === "theirs" && !refusal && (await mayBeWall(settlement, page, reading))) {
     doubtRewrite(settlement, row, reading);

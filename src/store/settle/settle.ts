@@ -1,6 +1,6 @@
 import type { Report, Settled, Visit } from "../../core/work.ts";
 import { wallPausedUntil } from "../doubts/walls.ts";
-import { isHeldBy, loadHosts, release, saveHealth } from "../frontier/hosts.ts";
+import { isHeldBy, loadHosts, saveHealth } from "../frontier/hosts.ts";
 import { saveProbes } from "../host-knowledge.ts";
 import { required, type Tx } from "../sql.ts";
 import type { UrlRow } from "../url-rows.ts";
@@ -38,7 +38,6 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
     haltedHostIds.push(...(await saveHealth(tx, host, report)));
     const isServed = settlement.sites.get(report.lease.siteId)?.paused === false;
     if (!isServed || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) haltedHostIds.push(host.id);
-    if (report.end) await release(tx, host, report);
   }
   return { counts: settlement.index.counts, haltedHostIds, woke, notices: settlement.notices };
 }

@@ -1,5 +1,5 @@
 import type { Query } from "../../core/search/query.ts";
-import type { FullText } from "../full-text.ts";
+import { type FullText, TITLE_WEIGHT } from "../full-text.ts";
 import type { Tx } from "../sql.ts";
 import { matchExpression } from "./match-expression.ts";
 
@@ -7,8 +7,6 @@ import { matchExpression } from "./match-expression.ts";
 export const FULL_TEXT_SCHEMA = `
   CREATE VIRTUAL TABLE search_index USING fts5(title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
   INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 8000000);`;
-
-const TITLE_WEIGHT = 12;
 
 export class Fts5 implements FullText {
   readonly #tx: Tx;

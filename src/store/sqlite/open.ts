@@ -6,7 +6,7 @@ import { MIGRATIONS } from "../schema.ts";
 import { FULL_TEXT_SCHEMA } from "./full-text.ts";
 
 export interface SqliteOptions {
-  path: string;
+  location: string;
   create: boolean;
 }
 
@@ -14,7 +14,7 @@ export interface SqliteOptions {
 const APPLICATION_ID = 0x46727368;
 const BUSY_TIMEOUT_MS = 120_000;
 
-export function openDatabase({ path, create }: SqliteOptions): Database.Database {
+export function openDatabase({ location: path, create }: SqliteOptions): Database.Database {
   if (!existsSync(path) && path !== ":memory:") {
     if (!create) throw new FreshetError("store", `There is no store at ${path}. Crawl first, or name one with --db.`);
     mkdirSync(dirname(path), { recursive: true });

@@ -1,11 +1,10 @@
 import { workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { answerCalls } from "../../core/thread.ts";
-import { type OperationName, perform, writes } from "../operations.ts";
+import { operationNamed } from "../operations.ts";
+import type { Message } from "../store.ts";
 import { explain, openDatabase, type SqliteOptions } from "./open.ts";
 import { SqliteTransactions } from "./transaction.ts";
-
-export type Message = { name: OperationName; now: number; input: unknown[] } | { name: "open" } | { name: "close" };
 
 const options = workerData as SqliteOptions;
 let db: Database;
@@ -16,14 +15,17 @@ answerCalls(async (message: Message) => {
     if (message.name === "open") {
       db = openDatabase(options);
       transactions = new SqliteTransactions(db);
+    } else if (message.name === "time") {
+      return Date.now();
     } else if (message.name === "close") {
       db.close();
     } else {
       const { name, now, input } = message;
-      return await transactions.perform(writes(name), now, (tx) => perform(name, tx, input));
+      const { isolation, run } = operationNamed(name);
+      return await transactions.perform(isolation !== "read", now ?? Date.now(), (tx) => run(tx, ...input));
     }
     return null;
   } catch (error) {
-    throw explain(error, options.path);
+    throw explain(error, options.location);
   }
 });

@@ -1,6 +1,17 @@
 import type { Database, Statement } from "better-sqlite3";
 import { getOrAdd } from "../../core/collections.ts";
-import { Fragment, type Parameter, type Tx, toColumn, toField, type Value } from "../sql.ts";
+import {
+  Fragment,
+  LockingClause,
+  overwriting,
+  Pairs,
+  type Parameter,
+  type Tx,
+  toColumn,
+  toField,
+  toRow,
+  type Value,
+} from "../sql.ts";
 import { Fts5 } from "./full-text.ts";
 
 interface Prepared {
@@ -12,6 +23,8 @@ interface Prepared {
 export class SqliteTransactions implements Tx {
   now = 0;
   readonly connection = this;
+  readonly isAlone = true;
+  readonly shard = 0;
   readonly fullText = new Fts5(this);
   readonly #db: Database;
   /** Keyed by a template's strings, which are one object for each place in the code, or by generated text. */
@@ -34,6 +47,8 @@ export class SqliteTransactions implements Tx {
     }
   }
 
+  async lock(): Promise<void> {}
+
   async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
     const { statement, fields } = this.#prepareTemplate(text, values);
     return statement.all(...bindings(values)).map((columns) => toRow(fields, columns));
@@ -54,9 +69,7 @@ export class SqliteTransactions implements Tx {
   }
 
   async upsert<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
-    const others = Object.keys(rows[0] ?? {}).filter((field) => field !== key);
-    const assignments = others.map(toColumn).map((column) => `${column} = excluded.${column}`);
-    await this.insert(table, rows, `ON CONFLICT (${toColumn(key)}) DO UPDATE SET ${assignments}`);
+    await this.insert(table, rows, overwriting(key, Object.keys(rows[0] ?? {})));
   }
 
   async update<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
@@ -94,7 +107,8 @@ export class SqliteTransactions implements Tx {
 }
 
 function placeholder(value: Parameter): string {
-  if (value instanceof Fragment) return value.text;
+  if (value instanceof Fragment) return value instanceof LockingClause ? "" : value.text;
+  if (value instanceof Pairs) return "(SELECT value ->> 0, value ->> 1 FROM json_each(?))";
   return Array.isArray(value) ? "(SELECT value FROM json_each(?))" : "?";
 }
 
@@ -102,13 +116,8 @@ function bindings(values: Parameter[]): Value[] {
   return values
     .filter((value) => !(value instanceof Fragment))
     .map((value) => {
+      if (value instanceof Pairs) return `[${value.values.map((pair) => `[${pair}]`)}]`;
       if (!Array.isArray(value)) return value as Value;
       return typeof value[0] === "string" ? JSON.stringify(value) : `[${value}]`;
     });
-}
-
-function toRow<Row>(fields: string[], columns: Value[]): Row {
-  const row: Record<string, unknown> = {};
-  for (let i = 0; i < fields.length; i++) row[fields[i] as string] = columns[i];
-  return row as Row;
 }

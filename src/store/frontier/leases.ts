@@ -1,0 +1,79 @@
+// The start and the end of a lease's use of an address. These hold the address's lock, so its slots are never oversold.
+import type { Lease, Release } from "../../core/work.ts";
+import { afterTurn, nextRegion } from "../../policy/regions.ts";
+import { locking, required, type Tx } from "../sql.ts";
+import { availableAt, callSuccessors, type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
+import { callNext, restQueue, standInLine } from "./queues.ts";
+
+export interface Occupation {
+  lease: Lease;
+  /** The host's first IP address. */
+  address: string;
+  perHost: number;
+  perAddress: number;
+}
+
+const UNREACHABLE_MS = 5000;
+
+/** Returns how many requests the host may have in flight. With none, its queue has been put in line for the address. */
+export async function occupyAddress(tx: Tx, { lease, address, perHost, perAddress }: Occupation): Promise<number> {
+  await tx.lock([address]);
+  const { used } = required(
+    await tx.get<{ used: number }>`
+      SELECT coalesce(sum(slots), 0) AS used FROM hosts WHERE address = ${address} AND slots > 0 AND id <> ${lease.hostId}`,
+  );
+  const free = Math.max(0, Math.max(perAddress, perHost) - used);
+  const slots = Math.min(perHost, free);
+  const isHeld = await tx.run`
+    UPDATE hosts SET address = ${address}, slots = ${slots}
+    WHERE id = ${lease.hostId} AND epoch = ${lease.epoch} AND worker_id IS NOT NULL`;
+  if (!isHeld) return 0;
+  if (slots === 0) await standInLine(tx, lease.queueId, address);
+  else await tx.run`UPDATE queues SET waiting_since = NULL WHERE id = ${lease.queueId} AND waiting_since IS NOT NULL`;
+  if (free > slots) await callNext(tx, address, 1);
+  return slots;
+}
+
+/** Ends leases whose last reports have been settled. */
+export async function release(tx: Tx, releases: Release[]): Promise<void> {
+  const hostIds = releases.map(({ lease }) => lease.hostId);
+  await tx.lock(releases.flatMap(({ address }) => address ?? []));
+  if (!tx.isAlone) {
+    await tx.all`SELECT 1 FROM hosts WHERE id IN ${hostIds} ORDER BY id ${locking`FOR UPDATE`}`;
+    await tx.all`SELECT 1 FROM queues WHERE id IN ${releases.map(({ lease }) => lease.queueId)} ORDER BY id ${locking`FOR UPDATE`}`;
+  }
+  const hosts = await loadHosts(tx, hostIds);
+  const workers =
+    await tx.all<Worker>`SELECT id, region FROM workers WHERE all_sites = 1 AND expires_at > ${tx.now} ORDER BY id`;
+
+  const freed = [];
+  for (const { lease, givesUp, latencyMs } of releases) {
+    const host = hosts.get(lease.hostId);
+    if (!isHeldBy(host, lease)) continue;
+    const abandonedBy = givesUp ? host.workerId : null;
+    freed.push({ id: host.id, abandonedBy, workerId: null, slots: 0, ...placed(host, workers, latencyMs) });
+    await restQueue(tx, lease.queueId, availableAt(host));
+    await callSuccessors(tx, host);
+  }
+  await tx.update("hosts", "id", freed);
+}
+
+interface Worker {
+  id: number;
+  region: string | null;
+}
+
+function placed(
+  host: HostRow,
+  workers: Worker[],
+  latencyMs: number | null,
+): Pick<HostRow, "homeRegion" | "region" | "placement"> {
+  const here = workers.find(({ id }) => id === host.workerId)?.region ?? null;
+  // A region that gets no answer counts as far away, in case the host shuts it out.
+  const ms = latencyMs ?? (host.failures > 0 ? UNREACHABLE_MS : null);
+  if (here === null || ms === null)
+    return { homeRegion: host.homeRegion, region: host.region, placement: host.placement };
+  const placement = afterTurn(JSON.parse(host.placement ?? "null"), here, ms);
+  const live = [...new Set(workers.flatMap(({ region }) => region ?? []))];
+  return { homeRegion: placement.home, region: nextRegion(placement, live), placement: JSON.stringify(placement) };
+}

@@ -1,0 +1,12 @@
+import { FreshetError } from "../core/errors.ts";
+
+/** Otherwise it is a file's path. No message quotes the location, which may hold a password. */
+export function isPostgres(location: string): boolean {
+  const scheme = /^\s*([a-z][a-z\d+.:-]+):\/\//i.exec(location)?.[1];
+  if (scheme === undefined && !/^\s*postgres(ql)?:|\bpassword=/i.test(location)) return false;
+  if (/^postgres(ql)?$/i.test(scheme ?? "")) return true;
+  throw new FreshetError(
+    "usage",
+    "A store is a file's path, or an address such as postgres://user:password@host/database.",
+  );
+}

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Isolation } from "../operations.ts";
+import { required } from "../sql.ts";
+import { type PostgresAddress, parseAddress } from "./address.ts";
+import { Connections, query } from "./connections.ts";
+import { explain, isConflict } from "./errors.ts";
+import { migrate } from "./migrate.ts";
+import { Statements } from "./statements.ts";
+import { PostgresTransaction } from "./transaction.ts";
+
+const CONNECTIONS = 6;
+const SHARDS = 32;
+/** After this many conflicts a transaction runs alone, so that it is sure to get through. */
+const HOPEFUL_TRIES = 6;
+const TIME = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+
+// A short wait for a row ends deadlocks long before the server would look for them.
+const PASS_TURNSTILE = "LOCK TABLE turnstile IN ROW SHARE MODE; SET LOCAL lock_timeout = '500ms'";
+const BEGIN: Record<Isolation, string> = {
+  read: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+  snapshot: `BEGIN ISOLATION LEVEL REPEATABLE READ; ${PASS_TURNSTILE}`,
+  locking: `BEGIN ISOLATION LEVEL READ COMMITTED; ${PASS_TURNSTILE}`,
+  urgent: "BEGIN ISOLATION LEVEL READ COMMITTED",
+  alone: "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE turnstile IN EXCLUSIVE MODE",
+};
+
+/** A PostgreSQL store, as one process sees it. Every failure leaves here explained. */
+export class PostgresDatabase {
+  readonly #address: PostgresAddress;
+  readonly #connections: Connections;
+  /** For heartbeats, which must not queue behind other work. */
+  readonly #hotline: Connections;
+  readonly #statements: Statements;
+
+  private constructor(address: PostgresAddress, connections: Connections, statements: Statements) {
+    this.#address = address;
+    this.#connections = connections;
+    this.#hotline = new Connections(address, 1);
+    this.#statements = statements;
+  }
+
+  static async open(location: string, { create }: { create: boolean }): Promise<PostgresDatabase> {
+    const address = parseAddress(location);
+    const connections = new Connections(address, CONNECTIONS);
+    try {
+      const statements = await connections.with(async (client) => {
+        await migrate(client, address, create);
+        return Statements.load(client);
+      });
+      return new PostgresDatabase(address, connections, statements);
+    } catch (error) {
+      await connections.close();
+      throw explain(error, address.name);
+    }
+  }
+
+  get name(): string {
+    return this.#address.name;
+  }
+
+  /** `work` runs again after a conflict. A null `now` is the database's. */
+  async perform<Result>(
+    isolation: Isolation,
+    now: number | null,
+    work: (tx: PostgresTransaction) => Promise<Result>,
+  ): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      const mode = tries > HOPEFUL_TRIES ? "alone" : isolation;
+      try {
+        return await this.#attempt(mode, now, work);
+      } catch (error) {
+        if (!isConflict(error) || tries > 2 * HOPEFUL_TRIES) throw explain(error, this.name);
+      }
+      await sleep(Math.random() * 2 ** Math.min(tries, HOPEFUL_TRIES));
+    }
+  }
+
+  time(): Promise<number> {
+    return this.#hotline
+      .with(async (client) => required((await query<{ time: number }>(client, `SELECT ${TIME} AS time`))[0]).time)
+      .catch((error) => Promise.reject(explain(error, this.name)));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#connections.close(), this.#hotline.close()]);
+  }
+
+  #attempt<Result>(
+    mode: Isolation,
+    now: number | null,
+    work: (tx: PostgresTransaction) => Promise<Result>,
+  ): Promise<Result> {
+    return (mode === "urgent" ? this.#hotline : this.#connections).with(async (client) => {
+      const [facts] = await query<{ time: number; pid: number }>(
+        client,
+        `${BEGIN[mode]}; SELECT ${TIME} AS time, pg_backend_pid() AS pid`,
+      );
+      const { time, pid } = required(facts);
+      const result = await work(
+        new PostgresTransaction(client, this.#statements, {
+          now: now ?? time,
+          isAlone: mode === "alone",
+          shard: pid % SHARDS,
+        }),
+      );
+      await query(client, "COMMIT");
+      return result;
+    });
+  }
+}

@@ -1,0 +1,82 @@
+import type pg from "pg";
+import { getOrAdd } from "../../core/collections.ts";
+import { Fragment, Pairs, type Parameter, toColumn } from "../sql.ts";
+import { query } from "./connections.ts";
+
+export interface Statement {
+  /** Under which each connection keeps it prepared. */
+  name: string;
+  text: string;
+}
+
+/** Writes the shared SQL in PostgreSQL's terms, once for each form that a statement takes. */
+export class Statements {
+  readonly #columnTypes: Map<string, string>;
+  readonly #byText = new Map<string, Statement>();
+  readonly #byTemplate = new Map<TemplateStringsArray, Map<string, Statement>>();
+
+  private constructor(columnTypes: Map<string, string>) {
+    this.#columnTypes = columnTypes;
+  }
+
+  static async load(client: pg.ClientBase): Promise<Statements> {
+    const columns = await query<{ name: string; type: string }>(
+      client,
+      `SELECT relname || '.' || attname AS name, atttypid::regtype::text AS type
+      FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+      WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attnum > 0`,
+    );
+    return new Statements(new Map(columns.map(({ name, type }) => [name, type])));
+  }
+
+  named(text: string): Statement {
+    return getOrAdd(this.#byText, text, () => ({ name: `freshet${this.#byText.size}`, text }));
+  }
+
+  forTemplate(template: TemplateStringsArray, values: Parameter[]): Statement {
+    const casts = values.map(castOf);
+    const forms = getOrAdd(this.#byTemplate, template, () => new Map());
+    return getOrAdd(forms, casts.join(), () => this.named(render(template, values, casts)));
+  }
+
+  /** Many rows as a table, from one array for each field. */
+  rowsOf(table: string, fields: string[]): string {
+    const columns = fields.map(toColumn);
+    const arrays = columns.map((column, index) => `$${index + 1}::${this.#columnTypes.get(`${table}.${column}`)}[]`);
+    return `unnest(${arrays}) AS given (${columns})`;
+  }
+}
+
+export function bindings(values: Parameter[]): unknown[] {
+  return values.flatMap((value): unknown[] => {
+    if (value instanceof Fragment) return [];
+    if (value instanceof Pairs) return [value.values.map(([first]) => first), value.values.map(([, second]) => second)];
+    return [Array.isArray(value) ? value.map(storable) : storable(value)];
+  });
+}
+
+/** PostgreSQL's text cannot hold U+0000. */
+export function storable(value: unknown): unknown {
+  if (typeof value === "string") return value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
+  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : value;
+}
+
+/** PostgreSQL cannot tell a parameter's type from arithmetic or a select list. An array's it takes from its column. */
+function castOf(value: Parameter): string {
+  if (typeof value === "number") return Number.isInteger(value) ? "::bigint" : "::float8";
+  if (typeof value === "bigint") return "::bigint";
+  if (typeof value === "string") return "::text";
+  return value instanceof Uint8Array ? "::bytea" : "";
+}
+
+function render(template: TemplateStringsArray, values: Parameter[], casts: string[]): string {
+  let count = 0;
+  return template.reduce((text, part, index) => {
+    const value = values[index - 1];
+    if (value instanceof Fragment) return text + value.text + part;
+    if (value instanceof Pairs)
+      return `${text}(SELECT * FROM unnest($${++count}::bigint[], $${++count}::bigint[]))${part}`;
+    if (Array.isArray(value)) return `${text.replace(/IN\s+$/, "")}= ANY($${++count})${part}`;
+    return `${text}$${++count}${casts[index - 1]}${part}`;
+  });
+}

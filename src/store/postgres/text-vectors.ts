@@ -1,0 +1,63 @@
+// PostgreSQL's own parser and dictionaries are never used. Vectors and queries are written out from our terms, so
+// that both stores find the same pages.
+import type { Phrase } from "../../core/search/query.ts";
+
+// The limits of a tsvector: PostgreSQL's manual, section 12.11.
+const LAST_POSITION = 16_383;
+const POSITIONS_A_TERM = 255;
+const VECTOR_BYTES = 1_000_000;
+const TERM_LENGTH = 200;
+const SEPARATORS = /[^0-9a-z\u0080-\uffff]+/;
+
+export interface TextVector {
+  terms: string;
+  length: number;
+  /** All the terms in order, for a text whose positions did not all fit. Phrases are then looked for in this. */
+  overflow: string | null;
+}
+
+export function toVector(title: string, body: string): TextVector {
+  const titleTerms = termsIn(title);
+  // The empty term keeps a phrase from running on from the title into the body.
+  const all = titleTerms.concat("", termsIn(body));
+  const positions = new Map<string, { list: string; count: number }>();
+  let overflows = all.length > LAST_POSITION;
+  let bytes = 0;
+  for (let index = 0; index < all.length; index++) {
+    const term = all[index] as string;
+    if (term === "") continue;
+    const position = `${Math.min(index + 1, LAST_POSITION)}${index < titleTerms.length ? "A" : ""}`;
+    const known = positions.get(term);
+    if (!known) {
+      bytes += Buffer.byteLength(term) + 9;
+      if (bytes < VECTOR_BYTES) positions.set(term, { list: position, count: 1 });
+    } else if (known.count >= POSITIONS_A_TERM || index >= LAST_POSITION) {
+      overflows = true;
+    } else {
+      bytes += 2;
+      known.list += `,${position}`;
+      known.count++;
+    }
+  }
+  let terms = "";
+  for (const [term, { list }] of positions) terms += `${term}:${list} `;
+  return { terms, length: all.length, overflow: overflows ? ` ${all.join(" ")} ` : null };
+}
+
+/** `joiner` is `<->` for the phrase itself, or `&` for its terms in any order. */
+export function toTsquery({ terms, prefix }: Phrase, joiner: "<->" | "&"): string {
+  return terms.map((term) => `'${term.slice(0, TERM_LENGTH)}'`).join(` ${joiner} `) + (prefix ? ":*" : "");
+}
+
+/** The phrase as it stands in an `overflow`. */
+export function toNeedle({ terms, prefix }: Phrase): string {
+  return ` ${terms.map((term) => term.slice(0, TERM_LENGTH)).join(" ")}${prefix ? "" : " "}`;
+}
+
+/** A term holds no ASCII but letters and digits, so none needs quoting. */
+function termsIn(indexed: string): string[] {
+  const terms = indexed.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()).split(SEPARATORS);
+  return terms
+    .filter((term) => term !== "")
+    .map((term) => (term.length > TERM_LENGTH ? term.slice(0, TERM_LENGTH) : term));
+}

@@ -1,0 +1,94 @@
+import type pg from "pg";
+import { hash32 } from "../../core/hash.ts";
+import { overwriting, type Parameter, type Tx, toColumn, toField, toRow } from "../sql.ts";
+import { asDriverError } from "./errors.ts";
+import { TextSearch } from "./full-text.ts";
+import { bindings, type Statement, type Statements, storable } from "./statements.ts";
+
+/** Rows go in bulk, one statement for each table, since every statement costs a round trip. */
+export class PostgresTransaction implements Tx {
+  readonly now: number;
+  readonly isAlone: boolean;
+  readonly shard: number;
+  readonly connection: Statements;
+  readonly fullText = new TextSearch(this);
+  readonly #client: pg.ClientBase;
+
+  constructor(client: pg.ClientBase, statements: Statements, facts: Pick<Tx, "now" | "isAlone" | "shard">) {
+    this.#client = client;
+    this.connection = statements;
+    this.now = facts.now;
+    this.isAlone = facts.isAlone;
+    this.shard = facts.shard;
+  }
+
+  async lock(names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    // Always in one order, or two transactions could each wait for the other.
+    const keys = [...new Set(names.map(hash32))].sort((a, b) => a - b);
+    const text = "SELECT pg_advisory_xact_lock('turnstile'::regclass::oid::int, key) FROM unnest($1::int[]) key";
+    await this.#send(this.connection.named(text), [keys]);
+  }
+
+  async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
+    return rowsOf(await this.#send(this.connection.forTemplate(text, values), bindings(values)));
+  }
+
+  async get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined> {
+    return (await this.all<Row>(text, ...values))[0];
+  }
+
+  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
+    return (await this.#send(this.connection.forTemplate(text, values), bindings(values))).rowCount ?? 0;
+  }
+
+  /** For SQL that is put together anew each time, and so is not kept prepared. */
+  async once<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
+    return rowsOf(await this.#send({ text }, values));
+  }
+
+  async insert<Returned>(table: string, rows: object[], tail = ""): Promise<Returned[]> {
+    if (rows.length === 0) return [];
+    const fields = Object.keys(rows[0] ?? {});
+    const text = `INSERT INTO ${table} (${fields.map(toColumn)}) SELECT * FROM ${this.connection.rowsOf(table, fields)} ${tail}`;
+    return rowsOf(await this.#send(this.connection.named(text), columnsOf(fields, rows)));
+  }
+
+  async upsert<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
+    await this.insert(table, lastOfEach(key, rows), overwriting(key, Object.keys(rows[0] ?? {})));
+  }
+
+  async update<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
+    if (rows.length === 0) return;
+    const fields = Object.keys(rows[0] ?? {});
+    const assignments = fields
+      .filter((field) => field !== key)
+      .map((field) => `${toColumn(field)} = given.${toColumn(field)}`);
+    const text = `UPDATE ${table} SET ${assignments} FROM ${this.connection.rowsOf(table, fields)}
+      WHERE ${table}.${toColumn(key)} = given.${toColumn(key)}`;
+    await this.#send(this.connection.named(text), columnsOf(fields, lastOfEach(key, rows)));
+  }
+
+  async #send(statement: Partial<Statement> & { text: string }, values: unknown[]): Promise<pg.QueryArrayResult> {
+    try {
+      return await this.#client.query({ ...statement, values, rowMode: "array" });
+    } catch (error) {
+      throw asDriverError(error);
+    }
+  }
+}
+
+function rowsOf<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
+  if (rows.length === 0) return [];
+  const names = fields.map(({ name }) => toField(name));
+  return rows.map((columns) => toRow(names, columns));
+}
+
+function columnsOf(fields: string[], rows: object[]): unknown[][] {
+  return fields.map((field) => rows.map((row) => storable((row as Record<string, unknown>)[field])));
+}
+
+/** One statement cannot write a row twice. */
+function lastOfEach<Row>(key: keyof Row, rows: Row[]): Row[] {
+  return [...new Map(rows.map((row) => [row[key], row])).values()];
+}

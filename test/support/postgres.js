@@ -1,0 +1,112 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+
+const DEBIAN = "/usr/lib/postgresql";
+export const PASSWORD = "hush-7c1f";
+
+/** The folder of PostgreSQL's server programs, if they are installed. */
+export function postgresPrograms() {
+  const debian = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [];
+  return [...debian.reverse(), ...(process.env.PATH ?? "").split(delimiter)].find((folder) =>
+    existsSync(join(folder, "initdb")),
+  );
+}
+
+export async function runSql(connectionString, text) {
+  const client = new pg.Client({ connectionString });
+  await client.connect();
+  try {
+    const schema = new URL(connectionString).searchParams.get("schema") ?? "freshet";
+    return [await client.query(`SET search_path = ${schema}; ${text}`)].flat().at(-1).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** A throwaway cluster on loopback. Unless it is `durable`, it never waits for the disk. */
+export async function startPostgres({ durable = false, settings: more = [] } = {}) {
+  const programs = postgresPrograms();
+  const folder = mkdtempSync(join(tmpdir(), "freshet-postgres-"));
+  const owner = unprivilegedUser();
+  if (owner.uid) chownSync(folder, owner.uid, owner.gid);
+  const options = { ...owner, cwd: folder, env: {} };
+  const data = join(folder, "data");
+  const init = [
+    "-D",
+    data,
+    "-U",
+    "freshet",
+    "-E",
+    "UTF8",
+    "--no-locale",
+    "--no-sync",
+    "-A",
+    "password",
+    "--pwfile",
+    join(folder, "password"),
+  ];
+  writeFileSync(join(folder, "password"), PASSWORD);
+  execFileSync(join(programs, "initdb"), init, options);
+  const port = await freePort();
+  const url = `postgres://freshet:${PASSWORD}@127.0.0.1:${port}/postgres`;
+
+  let server = null;
+  const start = async () => {
+    const settings = [
+      "listen_addresses=127.0.0.1",
+      "unix_socket_directories=",
+      `fsync=${durable}`,
+      "max_connections=200",
+      ...more,
+    ];
+    server = spawn(
+      join(programs, "postgres"),
+      ["-D", data, "-p", String(port), ...settings.flatMap((one) => ["-c", one])],
+      { ...options, stdio: "ignore" },
+    );
+    for (let tries = 0; ; tries++) {
+      const error = await runSql(url, "SELECT 1").then(
+        () => null,
+        (error) => error,
+      );
+      if (!error) return;
+      if (tries === 600) throw error;
+      await sleep(50);
+    }
+  };
+  /** With no checkpoint, as in a crash. */
+  const stop = async () => {
+    if (server.exitCode === null && server.signalCode === null && server.kill("SIGQUIT")) await once(server, "exit");
+  };
+  await start();
+  return {
+    url,
+    start,
+    stop,
+    async close() {
+      await stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** PostgreSQL refuses to run as root. */
+function unprivilegedUser() {
+  if (process.getuid?.() !== 0) return {};
+  const idOf = (flag) => Number(execFileSync("id", [flag, "nobody"]));
+  return { uid: idOf("-u"), gid: idOf("-g") };
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
