@@ -34,7 +34,7 @@ const COMMANDS = [
 const program = new Command("freshet")
   .description("Crawls sites politely into a searchable index, and keeps it fresh.")
   .version(VERSION)
-  .option("--db <file|postgres://...>", "the store (default: freshet.db)")
+  .option("--db <store>", "a file, or a postgres:// address (default: freshet.db)")
   .option("--config <file>", "settings, also per site (default: freshet.yaml, if present)")
   .option("--json", "print JSON Lines")
   .configureHelp({ showGlobalOptions: true })

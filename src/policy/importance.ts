@@ -54,5 +54,5 @@ export function boostOf(url: string, { boosts = [] }: SiteSettings = {}): number
 
 /** Enough to order pages that match about equally, and too little to lift one that hardly matches. */
 export function searchWeight(importance: number): number {
-  return 1 + 0.04 * Math.log2(Math.min(Math.max(importance, 1 / 32), 32));
+  return 1 + 0.01 * Math.log2(Math.min(Math.max(importance, 1 / 32), 32));
 }

@@ -45,7 +45,7 @@ test("both stores find the same pages, in much the same order, even past the lim
   for (const store of [freshet, sqlite]) await store.crawl(web.url());
   const urls = async (store, query) => (await store.search(query, { limit: 100 })).map(({ url }) => url);
 
-  for (const query of ['"the standby"', '"late phrase"', '"late phr"*', WORDS.at(-1).slice(0, 900) + "*"]) {
+  for (const query of ['"the standby"', '"late phrase"', '"late phr"*', `${WORDS.at(-1).slice(0, 900)}*`]) {
     expect(await urls(freshet, query)).toHaveLength(1);
   }
   for (const query of ['"phrase late"', '"news late"', 'cat -"the standby"'])

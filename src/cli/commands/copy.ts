@@ -6,7 +6,7 @@ export function copyCommand(program: Command): void {
   const command = program
     .command("copy")
     .description("copy the SQLite store into an empty PostgreSQL database, with its change cursors")
-    .argument("<postgres://...>");
+    .argument("<address>", "as in postgres://user:password@host/database");
 
   command.action((target: string) =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
