@@ -2,7 +2,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
-const ROWS = [["core"], ["parse", "policy"], ["net", "store"], ["crawl"], ["engine"], ["cli", "index.ts"]];
+const ROWS = [
+  ["core"],
+  ["parse", "policy"],
+  ["net", "store"],
+  ["fetch"],
+  ["crawl", "feeds"],
+  ["engine"],
+  ["cli", "index.ts"],
+];
 
 const root = process.argv[2] ?? "src";
 const files = readdirSync(root, { recursive: true })

@@ -1,6 +1,7 @@
 export type { Clock } from "./core/clock.ts";
-export { FreshetError } from "./core/errors.ts";
+export { FreshetError, UnreadableError } from "./core/errors.ts";
 export type { Enclosure, Entry, Episode, OpmlFeed, ParsedFeed } from "./core/feed.ts";
+export type { Feed, FeedEntry, RefreshSummary } from "./core/feed-records.ts";
 export type { Reason } from "./core/reasons.ts";
 export type {
   Change,
@@ -14,7 +15,8 @@ export type {
   Status,
 } from "./core/records.ts";
 export { normalizeUrl } from "./core/url.ts";
-export { type CrawlOptions, Freshet, type OpenOptions, type WorkOptions } from "./engine/freshet.ts";
+export { type CrawlOptions, Freshet, type OpenOptions, type SearchOptions } from "./engine/freshet.ts";
+export type { WorkOptions } from "./engine/run.ts";
 export type { SiteConfig } from "./engine/settings.ts";
 export { parseFeed } from "./parse/feed/parse-feed.ts";
 export { parseOpml } from "./parse/feed/parse-opml.ts";

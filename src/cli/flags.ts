@@ -36,6 +36,13 @@ export function addScheduleFlags(command: Command): Command {
     .option("--retention <duration>", "how long the change log keeps a change (default: 90d)");
 }
 
+export function addFeedFlags(command: Command): Command {
+  return command
+    .optionsGroup("Feeds:")
+    .option("--feed-interval <duration>", "least time between polls of a feed that is not busy (default: 1h)")
+    .option("--feed-agent <name>", "Feedfetcher's name (default: Freshet-Feedfetcher)");
+}
+
 /** How this process reaches the web. */
 export function addNetworkFlags(command: Command): Command {
   return command

@@ -8,6 +8,7 @@ import { copyCommand } from "./commands/copy.ts";
 import { crawlCommand } from "./commands/crawl.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { exportCommand } from "./commands/export.ts";
+import { feedCommand } from "./commands/feed.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { searchCommand } from "./commands/search.ts";
 import { simulateCommand } from "./commands/simulate.ts";
@@ -21,6 +22,7 @@ const COMMANDS = [
   addCommand,
   workerCommand,
   sitesCommand,
+  feedCommand,
   searchCommand,
   exportCommand,
   changesCommand,
@@ -32,7 +34,7 @@ const COMMANDS = [
 ];
 
 const program = new Command("freshet")
-  .description("Crawls sites politely into a searchable index, and keeps it fresh.")
+  .description("Crawls sites politely into a searchable index, keeps it fresh, and fetches feeds.")
   .version(VERSION)
   .option("--db <store>", "a file, or a postgres:// address (default: freshet.db)")
   .option("--config <file>", "settings, also per site (default: freshet.yaml, if present)")

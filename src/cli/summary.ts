@@ -9,7 +9,7 @@ const LOG_EVERY_MS = 30 * SECOND;
 const HOSTS_SHOWN = 20;
 
 /** A line that keeps changing on a terminal, and a line now and then in a log. */
-export function progressDisplay(): (progress: Progress) => void {
+export function progressDisplay(noun = "page"): (progress: Progress) => void {
   const recent = [{ fetched: 0, elapsedMs: 0 }];
   let logged = { fetched: 0, errors: 0, elapsedMs: 0 };
   return (progress) => {
@@ -18,7 +18,7 @@ export function progressDisplay(): (progress: Progress) => void {
     const [from = progress] = recent;
     recent.push(progress);
     const rate = formatRate(fetched - from.fetched, elapsedMs - from.elapsedMs);
-    const line = `${count(fetched, "page")} · ${rate} · ${count(queued)} queued · ${count(errors, "error")} · ${formatDuration(elapsedMs)}`;
+    const line = `${count(fetched, noun)} · ${rate} · ${count(queued)} queued · ${count(errors, "error")} · ${formatDuration(elapsedMs)}`;
     if (process.stderr.isTTY) {
       showProgress(line);
     } else if (elapsedMs - logged.elapsedMs >= LOG_EVERY_MS && fetched + errors > logged.fetched + logged.errors) {

@@ -3,7 +3,7 @@ import type { Reason } from "./reasons.ts";
 /** A failure whose message is meant for the operator. `usage` is their input; the others are not. */
 export class FreshetError extends Error {
   override readonly name = "FreshetError";
-  readonly code: "usage" | "store" | "store-unavailable" | "file" | "cursor-expired";
+  readonly code: "usage" | "store" | "store-unavailable" | "file" | "feed" | "cursor-expired";
 
   constructor(code: FreshetError["code"], message: string, options?: ErrorOptions) {
     super(message, options);

@@ -1,4 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import type { Entry } from "./feed.ts";
 
 // Quality 1 runs at about 80 MB/s. Packed together, the Markdown costs little: it mostly repeats the text.
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 20 } };
@@ -18,4 +19,13 @@ export function unpackContent(packed: Uint8Array): { text: string; markdown: str
 export function unpackText(packed: Uint8Array): string {
   const bytes = brotliDecompressSync(packed);
   return bytes.toString("utf8", 0, bytes.indexOf(0));
+}
+
+/** JSON has no raw U+0000, so it may stand where a page has its Markdown. */
+export function packEntry(text: string, entry: Entry): Uint8Array {
+  return packContent(text, JSON.stringify(entry));
+}
+
+export function unpackEntry(packed: Uint8Array): Entry {
+  return JSON.parse(unpackContent(packed).markdown);
 }

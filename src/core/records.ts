@@ -1,4 +1,5 @@
 // The records that users see, in the library and as JSON. Times are ISO 8601 in UTC.
+import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
 
 export interface Page {
@@ -26,9 +27,31 @@ export interface SearchHit {
   score: number;
   /** Pages of the same site that match too and say nearly the same. */
   similar: string[];
+  /** For an entry: its feed, and its `key`. */
+  feed: string | null;
+  entryKey: number | null;
 }
 
-export interface Change {
+export type Change = PageChange | EntryChange;
+
+export interface EntryChange {
+  cursor: number;
+  type: "entry.added" | "entry.changed";
+  /** The entry's link; failing that its enclosure, or its feed. */
+  url: string;
+  at: string;
+  feed: string;
+  /** The publisher's. */
+  entryId: string | null;
+  /** The entry's `key`. */
+  entryKey: number;
+  /** It was in the feed at its first fetch, so it is not news. */
+  backfill: boolean;
+  /** For a feed with credentials, the one subscriber who may see this. */
+  subscriber: string | null;
+}
+
+export interface PageChange {
   cursor: number;
   type: "page.added" | "page.changed" | "page.removed";
   url: string;
@@ -147,6 +170,7 @@ export interface Status extends Tally {
   workers: WorkerStatus[];
   /** Those that have a worker, or are some host's nearest. */
   regions: { name: string; workers: number; hosts: number; leases: number; pagesPerSecond: number }[];
+  feeds: Record<FeedState, number>;
   budget: Budget;
   minIntervalMs: number;
   deepIntervalMs: number;
@@ -155,12 +179,14 @@ export interface Status extends Tally {
 }
 
 export interface Progress {
-  /** Pages requested in this run. */
+  /** Pages and feeds requested in this run. */
   fetched: number;
   added: number;
   changed: number;
   removed: number;
   unchanged: number;
+  newEntries: number;
+  editedEntries: number;
   /** Requests that failed, whether or not a retry then worked. */
   errors: number;
   queued: number;

@@ -1,4 +1,5 @@
 // What the store and the crawler say to each other: work handed out, and reports of how it went.
+import type { FeedPoll } from "./feed-work.ts";
 import type { ErrorPage, Gist } from "./junk.ts";
 import type { Reason } from "./reasons.ts";
 import type { SiteSettings } from "./site.ts";
@@ -109,6 +110,7 @@ export interface PageReading {
   gist: Gist;
   links: string[];
   nofollowLinks: string[];
+  feeds: string[];
   canonical: string | null;
   refresh: string | null;
   noindex: boolean;
@@ -164,6 +166,7 @@ export interface Report {
   /** The pause to keep if this worker dies with a request in flight. */
   pauseMs: number;
   visits: Visit[];
+  polls: FeedPoll[];
   robots: RobotsUpdate[];
   probes: Probe[];
   /** The sitemaps of the origins that have served a page. */
@@ -186,6 +189,12 @@ export interface Counts {
   changed: number;
   removed: number;
   unchanged: number;
+  newEntries: number;
+  editedEntries: number;
+}
+
+export function noCounts(): Counts {
+  return { added: 0, changed: 0, removed: 0, unchanged: 0, newEntries: 0, editedEntries: 0 };
 }
 
 export interface Settled {

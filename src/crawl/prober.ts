@@ -4,10 +4,10 @@ import { DAY, MINUTE } from "../core/duration.ts";
 import type { ErrorPage } from "../core/junk.ts";
 import { hostOf, normalizeUrl } from "../core/url.ts";
 import type { Probe } from "../core/work.ts";
+import { isRedirect, isSuccess } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { ANY_NUMBER, errorPageOf, mayVary, withVariation } from "../policy/soft-404.ts";
 import { contentTypeOf, mayBeHtml } from "./documents.ts";
-import { isRedirect, isSuccess } from "./exchange.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Visitor } from "./visitor.ts";
 

@@ -3,10 +3,10 @@ import { DAY, MINUTE, SECOND } from "../core/duration.ts";
 import { LIMITS } from "../core/limits.ts";
 import { hostOf, normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, Refusal, RobotsFile, RobotsUpdate, Task } from "../core/work.ts";
+import { isRedirect, isSuccess } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { parseRobots, type Robots } from "../parse/robots.ts";
 import { nextRequestAt } from "../policy/politeness.ts";
-import { isRedirect, isSuccess } from "./exchange.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** RFC 9309 section 2.4. */

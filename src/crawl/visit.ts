@@ -1,12 +1,20 @@
 import { LIMITS } from "../core/limits.ts";
 import { normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, ResponseFacts, Task, Visit } from "../core/work.ts";
+import {
+  conditionsOf,
+  isChallengeResponse,
+  isPermanentRedirect,
+  isRedirect,
+  isSuccess,
+  mayBeChallenge,
+  validatorsOf,
+} from "../fetch/exchange.ts";
 import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
-import { isChallengeResponse, isRedirect, isSuccess, mayBeChallenge } from "./exchange.ts";
 import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
 import type { Prober } from "./prober.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
@@ -56,9 +64,7 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
 async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer | null> {
   const isPage = task.kind === "page";
-  const headers: Record<string, string> = {};
-  if (task.etag !== null) headers["if-none-match"] = task.etag;
-  if (task.lastModified !== null) headers["if-modified-since"] = task.lastModified;
+  const headers = conditionsOf(task);
 
   let url = task.url;
   for (let bounces = 0; ; bounces++) {
@@ -115,7 +121,7 @@ function redirectOutcome(visitor: Visitor, task: Task, { status, headers }: Fetc
   return {
     type: "redirect",
     target,
-    permanent: status === 301 || status === 308,
+    permanent: isPermanentRedirect(status),
     hasCookies: visitor.hasCookiesFor(target),
   };
 }
@@ -124,16 +130,7 @@ function isConditional({ etag, lastModified }: Task): boolean {
   return etag !== null || lastModified !== null;
 }
 
-function factsOf(task: Task, { status, headers }: FetchResponse): ResponseFacts {
-  const validator = (name: string) => {
-    const value = headers.get(name);
-    return value && value.length <= LIMITS.validatorLength ? value : null;
-  };
-  return {
-    status,
-    etag: validator("etag"),
-    lastModified: validator("last-modified"),
-    maxAgeMs: maxAgeMs(headers),
-    wasConditional: isConditional(task),
-  };
+function factsOf(task: Task, response: FetchResponse): ResponseFacts {
+  const { status, headers } = response;
+  return { status, ...validatorsOf(response), maxAgeMs: maxAgeMs(headers), wasConditional: isConditional(task) };
 }

@@ -1,7 +1,7 @@
+import type { RunContext, SiteProfile } from "../fetch/context.ts";
+import type { Gate, GateRequest } from "../fetch/gate.ts";
+import type { Findings } from "../fetch/outbox.ts";
 import type { Failure, FetchResponse } from "../net/network.ts";
-import type { CrawlContext, SiteProfile } from "./context.ts";
-import type { Gate, GateRequest } from "./gate.ts";
-import type { Findings } from "./outbox.ts";
 
 const ACCEPT = {
   page: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
@@ -10,11 +10,13 @@ const ACCEPT = {
   robots: "text/plain,*/*;q=0.5",
 };
 
+type CrawlRequest = Omit<GateRequest, "headers" | "onResponse"> & { purpose: keyof typeof ACCEPT };
+
 export type Answer = (FetchResponse & { setCookies: boolean }) | Failure;
 
 /** The crawler as one site sees it on one host: its name, cookies and credentials, behind that host's gate. */
 export class Visitor {
-  readonly context: CrawlContext;
+  readonly context: RunContext;
   readonly profile: SiteProfile;
   readonly gate: Gate;
   /** The site's name. */
@@ -30,9 +32,7 @@ export class Visitor {
   }
 
   /** Null if the turn ended first. */
-  async get(
-    request: Omit<GateRequest, "headers" | "onResponse"> & { headers?: Record<string, string> },
-  ): Promise<Answer | null> {
+  async get(request: CrawlRequest & { headers?: Record<string, string> }): Promise<Answer | null> {
     let setCookies = false;
     const result = await this.gate.request({
       ...request,
@@ -48,7 +48,7 @@ export class Visitor {
     return this.context.cookies.header(this.root, url) !== null;
   }
 
-  #headersFor({ url, purpose }: Pick<GateRequest, "url" | "purpose">): Record<string, string> {
+  #headersFor({ url, purpose }: CrawlRequest): Record<string, string> {
     const headers: Record<string, string> = { "user-agent": this.context.agent.header, accept: ACCEPT[purpose] };
     Object.assign(headers, this.profile.secretsFor(url));
     const cookies = this.context.cookies.header(this.root, url);

@@ -2,7 +2,7 @@ import { defined } from "../core/collections.ts";
 import { SECOND } from "../core/duration.ts";
 import { directoryOf, type SiteSettings } from "../core/site.ts";
 import { originOf } from "../core/url.ts";
-import type { SiteProfile } from "../crawl/context.ts";
+import type { SiteProfile } from "../fetch/context.ts";
 import type { PlanSettings } from "../policy/plan.ts";
 import type { SiteRequest } from "../store/site-registry.ts";
 import type { CheckedSettings, CheckedSite } from "./settings.ts";
@@ -14,6 +14,7 @@ const DEFAULTS = {
   patience: 15 * SECOND,
   lease: 30 * SECOND,
   agent: "Freshetbot",
+  feedAgent: "Freshet-Feedfetcher",
 };
 const SITE_DEFAULTS = { delayMs: 250, perHost: 1, timeoutMs: 30 * SECOND, maxBodyBytes: 15 * 1024 * 1024 };
 
@@ -56,13 +57,14 @@ export class Configuration {
   }
 
   get plan(): PlanSettings {
-    const { budget, minInterval, deepInterval, removalGrace, retention } = this.general;
+    const { budget, minInterval, deepInterval, removalGrace, retention, feedInterval } = this.general;
     return defined({
       budget,
       minMs: minInterval,
       deepMs: deepInterval,
       removalGraceMs: removalGrace,
       retentionMs: retention,
+      feedIntervalMs: feedInterval,
     });
   }
 

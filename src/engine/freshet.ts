@@ -6,10 +6,11 @@ import { Network } from "../net/network.ts";
 import { type OpenStore, openStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch } from "./catch-up.ts";
 import { Configuration } from "./configuration.ts";
+import { checkSubscriber, Feeds } from "./feeds.ts";
 import { OutageGuard } from "./outages.ts";
 import { runPass } from "./pass.ts";
-import type { Listeners, RunParts } from "./run.ts";
-import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
+import type { Listeners, RunParts, WorkOptions } from "./run.ts";
+import { checkSettings, type Settings } from "./settings.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
 import { runWorker } from "./worker.ts";
@@ -23,11 +24,17 @@ export interface OpenOptions extends Settings {
   clock?: Clock;
 }
 
-export interface WorkOptions extends RunOptions, Listeners {}
-
 export interface CrawlOptions extends WorkOptions {
   /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
   due?: boolean;
+}
+
+export interface SearchOptions {
+  limit?: number;
+  /** `feeds` searches all entries, where the default searches pages and podcast episodes. */
+  in?: "pages" | "feeds";
+  /** Only this subscriber's feeds, those with credentials among them. */
+  subscriber?: string;
 }
 
 const ROWS_AT_ONCE = 100;
@@ -39,6 +46,7 @@ const CRAWL_OUTLASTS_MS = 60_000;
 /** A store, and everything that the commands do with one. */
 export class Freshet {
   readonly sites: Sites;
+  readonly feeds: Feeds;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
   readonly #clock: Clock;
@@ -50,6 +58,7 @@ export class Freshet {
     this.#configuration = configuration;
     this.#clock = opened.clock;
     this.sites = new Sites(opened.store, configuration);
+    this.feeds = new Feeds(opened.store, (options, start) => this.#run(options, CRAWL_OUTLASTS_MS, start));
   }
 
   static async open({ config, create = true, clock, ...settings }: OpenOptions = {}): Promise<Freshet> {
@@ -69,18 +78,21 @@ export class Freshet {
     return this.#run(rest, CRAWL_OUTLASTS_MS, (parts, listeners) => runPass(parts, { seeds, due }, listeners));
   }
 
-  /** Crawls every site and keeps it fresh, until `signal` aborts or the store closes. */
+  /** Crawls every site, keeps it fresh and polls every feed, until `signal` aborts or the store closes. */
   work(options: WorkOptions = {}): Promise<Progress> {
     return this.#run(options, null, runWorker);
   }
 
   /** The best hits first. docs/search.md has the syntax; no text is an error. */
-  async search(query: string, { limit = 10 }: { limit?: number } = {}): Promise<SearchHit[]> {
+  async search(query: string, { limit = 10, in: where, subscriber }: SearchOptions = {}): Promise<SearchHit[]> {
     if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS) {
       throw new FreshetError("usage", `The limit must be a whole number from 1 to ${MOST_HITS}.`);
     }
     await catchUpSearch(this.#opened.store);
-    return this.#opened.store.search(query, limit);
+    return this.#opened.store.search(query, limit, {
+      inFeeds: where === "feeds",
+      subscriber: subscriber === undefined ? null : checkSubscriber(subscriber),
+    });
   }
 
   /** Every page now in the index. */

@@ -10,6 +10,18 @@ export function identityOf({ agent, contact }: Naming): { token: string; header:
   return { token: agent, header: `${agent}/${VERSION}${contact ? ` (+${contact})` : ""}` };
 }
 
+/** Publishers' statistics read the count, and expect the plural even for one. */
+export function feedAgentOf({
+  feedAgent,
+  contact,
+}: {
+  feedAgent: string;
+  contact?: string;
+}): (feed: { subscribers: number; publicId: string }) => string {
+  const start = `${feedAgent}/${VERSION} (${contact ? `+${contact}; ` : ""}`;
+  return ({ subscribers, publicId }) => `${start}${subscribers} subscribers; feed-id=${publicId})`;
+}
+
 /** Returns a listener for hosts' addresses, which speaks up once if a public host is crawled with no contact. */
 export function contactReminder(
   { contact }: Naming,

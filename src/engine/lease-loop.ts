@@ -1,19 +1,22 @@
 import { Alarm } from "../core/alarm.ts";
 import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
+import { isFeedQueue } from "../core/feed-work.ts";
 import type { Progress } from "../core/records.ts";
 import { Semaphore } from "../core/semaphore.ts";
-import type { Claimed, Counts, Report, Settled } from "../core/work.ts";
-import type { CrawlContext } from "../crawl/context.ts";
-import { Outbox } from "../crawl/outbox.ts";
-import { PageAllowance } from "../crawl/page-allowance.ts";
-import { Readers } from "../crawl/readers.ts";
-import { Turn } from "../crawl/turn.ts";
+import { type Claimed, type Counts, noCounts, type Report, type Settled } from "../core/work.ts";
+import { crawlWork } from "../crawl/crawl-work.ts";
+import { feedWork } from "../feeds/feed-work.ts";
+import type { RunContext } from "../fetch/context.ts";
+import { Outbox } from "../fetch/outbox.ts";
+import { PageAllowance } from "../fetch/page-allowance.ts";
+import { Readers } from "../fetch/readers.ts";
+import { Turn } from "../fetch/turn.ts";
 import { CookieJars } from "../net/cookies.ts";
 import type { Network } from "../net/network.ts";
 import type { Store } from "../store/store.ts";
 import type { Configuration } from "./configuration.ts";
-import { contactReminder, identityOf } from "./identity.ts";
+import { contactReminder, feedAgentOf, identityOf } from "./identity.ts";
 import { Membership } from "./membership.ts";
 import type { OutageGuard } from "./outages.ts";
 
@@ -42,8 +45,8 @@ const GRACE_MS = 2 * SECOND;
 
 /** Claims hosts and runs a turn on each, until it is stopped or there is nothing left. */
 export class LeaseLoop {
-  readonly counts: Counts = { added: 0, changed: 0, removed: 0, unchanged: 0 };
-  readonly context: CrawlContext;
+  readonly counts = noCounts();
+  readonly context: RunContext;
   readonly #parts: LoopParts;
   readonly #alarm: Alarm;
   readonly #turns = new Map<number, { turn: Turn; done: Promise<void> }>();
@@ -80,6 +83,7 @@ export class LeaseLoop {
       requests: new Semaphore(concurrency),
       allowance: new PageAllowance(maxPages, () => this.stop("page-limit")),
       agent: identityOf(configuration.general),
+      feedAgent: feedAgentOf(configuration.general),
       stats: { errors: 0, answered: false },
       outbox: new Outbox({
         clock,
@@ -117,7 +121,7 @@ export class LeaseLoop {
   }
 
   count(counts: Counts): void {
-    for (const key of ["added", "changed", "removed", "unchanged"] as const) this.counts[key] += counts[key];
+    for (const key of Object.keys(counts) as (keyof Counts)[]) this.counts[key] += counts[key];
   }
 
   notify(message: string): void {
@@ -201,7 +205,7 @@ export class LeaseLoop {
   }
 
   #startTurn(claimed: Claimed): void {
-    const turn = new Turn(this.context, claimed);
+    const turn = new Turn(this.context, claimed, isFeedQueue(claimed.lease.siteId) ? feedWork : crawlWork);
     const key = claimed.lease.hostId;
     this.context.readers.warmUp();
     if (this.#stopCause) turn.gate.close();

@@ -1,4 +1,3 @@
-import { MINUTE } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { CrawlSummary, HostTrouble } from "../core/records.ts";
 import { directoryOf } from "../core/site.ts";
@@ -7,13 +6,12 @@ import type { Store } from "../store/store.ts";
 import { catchUpSearch } from "./catch-up.ts";
 import { explainSeeds } from "./explain-seeds.ts";
 import { LeaseLoop, type StopCause } from "./lease-loop.ts";
+import { patienceOf } from "./patience.ts";
 import type { Listeners, RunParts } from "./run.ts";
 import { dropOldRecords, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 const PROGRESS_MS = 250;
 const SEARCH_UPDATE_MS = 500;
-/** A crawl delay is not a failure, but a pass that would sit idle longer than this is better resumed later. */
-const LONGEST_IDLE_MS = 5 * MINUTE;
 const SEEDS_EXPLAINED = 20;
 /** A witness, a recheck, a removal, and the copies that it sets free. */
 const MOST_REVIEWS = 6;
@@ -36,13 +34,7 @@ export async function runPass(
   const startedAt = clock.now();
   const passStartedAt = await (due ? beginDue(parts, siteIds, signal) : beginPass(store, siteIds, onNotice));
 
-  const isOutOfReach = (host: WaitingHost) =>
-    host.abandoned ||
-    host.blockedUntil - clock.now() > patienceMs ||
-    host.readyAt - clock.now() > Math.max(patienceMs, LONGEST_IDLE_MS);
-  const isDrained = async (nextAt: number | null) =>
-    nextAt === null ||
-    (nextAt - clock.now() > patienceMs && (await store.passOutlook(loop.workerId)).every(isOutOfReach));
+  const { isOutOfReach, isDrained } = patienceOf(parts, () => loop.workerId);
   const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: passStartedAt })) > 0;
   let reviews = 0;
   const isFinished = async (nextAt: number | null) => {

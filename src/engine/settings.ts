@@ -54,6 +54,7 @@ export interface RunOptions extends SiteOptions {
   deepInterval?: Duration;
   removalGrace?: Duration;
   retention?: Duration;
+  feedInterval?: Duration;
   concurrency?: number;
   perAddress?: number;
   patience?: Duration;
@@ -65,6 +66,7 @@ export interface RunOptions extends SiteOptions {
   egress?: string[];
   contact?: string;
   agent?: string;
+  feedAgent?: string;
   allowNet?: string[];
   resolve?: string[];
   proxy?: string;
@@ -111,6 +113,8 @@ const boost = reading(
     return Number(factor) >= 0.001 && Number(factor) <= 1000 ? [pattern, Number(factor)] : null;
   },
 );
+// RFC 9309 section 2.2.1.
+const agentName = reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null));
 const text = reading("some text", (text) => text || null);
 const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
 const list = z.preprocess(asList, z.array(text));
@@ -171,13 +175,14 @@ const settingsSchema = z
       deepInterval: duration(100),
       removalGrace: duration(0),
       retention: duration(1),
+      feedInterval: duration(100),
       concurrency: whole(1),
       perAddress: whole(1),
       patience: duration(1),
       lease: duration(100),
       contact: reading("a web or e-mail address in ASCII", (text) => (/^[\x20-\x7e]{1,200}$/.test(text) ? text : null)),
-      // RFC 9309 section 2.2.1.
-      agent: reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null)),
+      agent: agentName,
+      feedAgent: agentName,
       sourceAddress: reading("an IP address", (text) => (isIP(text) ? text : null)),
       egress: z.preprocess(
         asList,

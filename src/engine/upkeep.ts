@@ -60,4 +60,5 @@ export async function purgeRemovedSites(store: Store, signal?: AbortSignal): Pro
 export async function dropOldRecords(store: Store, signal?: AbortSignal): Promise<void> {
   await store.dropOldDoubts();
   for (let more = true; more && !signal?.aborted; ) more = await store.dropOldChanges();
+  for (let more = true; more && !signal?.aborted; ) more = await store.dropOldEntries();
 }

@@ -6,7 +6,7 @@ import { LeaseLoop } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";
 import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
-/** Crawls every site in the store, present and future, and revisits their pages on schedule, until it is stopped. */
+/** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
 export async function runWorker(
   parts: RunParts,
   { signal, onProgress, onNotice = () => {} }: Listeners,
@@ -15,6 +15,7 @@ export async function runWorker(
   await store.savePlan(configuration.plan, { merge: false });
   if (configuration.seeds.length > 0)
     await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
+  await store.spreadOverdueFeeds();
   const plan = await store.loadPlan();
   const tickMs = clamp(plan.minMs / 4, 50, 2 * SECOND);
   const planMs = clamp(scaledDayMs(plan) / 8, tickMs, 10 * SECOND);

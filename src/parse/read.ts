@@ -5,23 +5,29 @@ import { messageOf, UnreadableError } from "../core/errors.ts";
 import { packContent } from "../core/packing.ts";
 import { normalizeUrl } from "../core/url.ts";
 import type { PageReading, Refusal, SitemapReading } from "../core/work.ts";
+import { parseRawFeed } from "./feed/parse-feed.ts";
+import { type FeedOrPage, readFeed } from "./feed/read-feed.ts";
 import { gistOf } from "./gist.ts";
 import { extractPage } from "./html/extract-page.ts";
 import { readerId } from "./reader-id.ts";
 import { simhash } from "./simhash.ts";
 import { parseSitemap } from "./sitemap.ts";
+import type { Sitemap } from "./sitemap-types.ts";
 
 export type ReadRequest =
   | { as: "page"; bytes: Uint8Array; url: string; contentType: string | undefined; agent: string }
+  | { as: "feed"; bytes: Uint8Array; url: string; contentType: string | undefined }
   | { as: "sitemap"; bytes: Uint8Array; url: string };
 
 export type Reading<Request extends ReadRequest> =
-  { ok: true; value: { page: PageReading; sitemap: SitemapReading }[Request["as"]] } | ({ ok: false } & Refusal);
+  | { ok: true; value: { page: PageReading; sitemap: SitemapReading; feed: FeedOrPage }[Request["as"]] }
+  | ({ ok: false } & Refusal);
 
 const OPENING_LENGTH = 1000;
 
 export function read(request: ReadRequest): Reading<ReadRequest> {
   try {
+    if (request.as === "feed") return { ok: true, value: readFeed(request) };
     return { ok: true, value: request.as === "page" ? readPage(request) : readSitemap(request) };
   } catch (error) {
     return {
@@ -54,6 +60,7 @@ function readPage({ bytes, url, contentType, agent }: ReadRequest & { as: "page"
     gist: gistOf({ url, title, text, language }),
     links,
     nofollowLinks,
+    feeds: page.nofollow ? [] : page.feeds,
     canonical: page.canonical,
     refresh: page.refresh,
     noindex: page.noindex,
@@ -61,7 +68,7 @@ function readPage({ bytes, url, contentType, agent }: ReadRequest & { as: "page"
 }
 
 function readSitemap({ bytes, url: base }: ReadRequest): SitemapReading {
-  const { type, entries } = parseSitemap(bytes);
+  const { type, entries } = sitemapOrFeed(bytes, base);
   return {
     isIndex: type === "index",
     entries: entries.flatMap((entry) => {
@@ -69,4 +76,23 @@ function readSitemap({ bytes, url: base }: ReadRequest): SitemapReading {
       return url === null ? [] : { url, modifiedAt: entry.lastModified ? Date.parse(entry.lastModified) : null };
     }),
   };
+}
+
+/** The feed parser also takes JSON Feed and broken XML. */
+function sitemapOrFeed(bytes: Uint8Array, url: string): Pick<Sitemap, "type" | "entries"> {
+  try {
+    return parseSitemap(bytes);
+  } catch (error) {
+    try {
+      const { entries } = parseRawFeed(bytes, { url });
+      return {
+        type: "rss",
+        entries: entries.flatMap(({ link, updated, published }) =>
+          link ? { url: link, lastModified: updated ?? published } : [],
+        ),
+      };
+    } catch {
+      throw error;
+    }
+  }
 }

@@ -1,7 +1,9 @@
 // The terms of the fresh crawl. They live in the store, so that every process that shares it works to the same ones.
+
 import { sum } from "../core/collections.ts";
 import { DAY } from "../core/duration.ts";
 import type { Site } from "../core/site.ts";
+import { type FeedBounds, feedBoundsOf } from "./feeds/bounds.ts";
 import { defaultBudget } from "./revisit/budget.ts";
 import { DEFAULT_INTERVALS, type Intervals } from "./revisit/limits.ts";
 
@@ -12,12 +14,14 @@ export interface PlanSettings {
   deepMs?: number;
   removalGraceMs?: number;
   retentionMs?: number;
+  feedIntervalMs?: number;
 }
 
 export interface Plan extends Intervals {
   budget: number | null;
   removalGraceMs: number;
   retentionMs: number;
+  feedBounds: FeedBounds;
 }
 
 export function planOf(settings: PlanSettings): Plan {
@@ -28,7 +32,7 @@ export function planOf(settings: PlanSettings): Plan {
     retentionMs = 90 * DAY,
   } = settings;
   const { minMs = Math.min(DEFAULT_INTERVALS.minMs, Math.ceil(deepMs / 30)) } = settings;
-  return { budget, minMs, deepMs, removalGraceMs, retentionMs };
+  return { budget, minMs, deepMs, removalGraceMs, retentionMs, feedBounds: feedBoundsOf(settings.feedIntervalMs) };
 }
 
 /** A pool is the pages that share a budget and a price: those of one site, by its id, or all the rest. */

@@ -1,11 +1,16 @@
 import { isoTime } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
-import type { Change } from "../core/records.ts";
+import type { Change, PageChange } from "../core/records.ts";
 import { lockCounter, readCounter, setCounter } from "./counters.ts";
 import { loadPlan } from "./plan.ts";
 import type { Tx } from "./sql.ts";
 
-export type NewChange = Pick<Change, "type" | "url" | "reason" | "cause"> & { urlId: number };
+/** A row of `changes`, before it has its time and its cursor. */
+export interface NewChange extends Pick<PageChange, "url" | "reason" | "cause"> {
+  type: Change["type"];
+  subjectId: number;
+  entry: string | null;
+}
 
 const NUMBERED_AT_ONCE = 5000;
 
@@ -47,9 +52,15 @@ export async function changesAfter(tx: Tx, cursor: number | null, limit: number)
         `replace your copy with "freshet export", and then follow from cursor ${await readCounter(tx, "last_change")}.`,
     );
   }
-  const rows = await tx.all<Omit<Change, "at"> & { at: number }>`
-    SELECT cursor, type, url, at, reason, cause FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
-  return rows.map((row) => ({ ...row, at: isoTime(row.at) }));
+  const rows = await tx.all<NewChange & { cursor: number; at: number }>`
+    SELECT * FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
+  return rows.map(({ cursor, type, url, at, reason, cause, entry }) => ({
+    cursor,
+    type,
+    url,
+    at: isoTime(at),
+    ...(entry === null ? { reason, cause } : JSON.parse(entry)),
+  }));
 }
 
 const DROPPED_AT_ONCE = 5000;

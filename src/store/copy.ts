@@ -1,10 +1,9 @@
 import type { Database } from "better-sqlite3";
 import { FreshetError } from "../core/errors.ts";
 import { isPostgres } from "./location.ts";
-import type { ContentRow } from "./pages.ts";
 import { PostgresDatabase } from "./postgres/database.ts";
 import type { PostgresTransaction } from "./postgres/transaction.ts";
-import { toSearchable } from "./search.ts";
+import { type DocumentRow, index, type SearchContent } from "./search/update.ts";
 import { toField, toRow } from "./sql.ts";
 import { explain, openDatabase } from "./sqlite/open.ts";
 
@@ -40,7 +39,9 @@ export async function copyStore(
     target = await PostgresDatabase.open(to, { create: true });
     const { name } = target;
     return await target.perform("alone", null, async (tx) => {
-      if (await tx.get`SELECT 1 FROM sites UNION ALL SELECT 1 FROM changes UNION ALL SELECT 1 FROM workers LIMIT 1`) {
+      if (
+        await tx.get`SELECT 1 FROM sites WHERE id > 0 UNION ALL SELECT 1 FROM feeds UNION ALL SELECT 1 FROM changes UNION ALL SELECT 1 FROM workers LIMIT 1`
+      ) {
         throw new FreshetError("store", `${name} is in use already. Copy into an empty database, or another ?schema=.`);
       }
       await tx.once("SET LOCAL idle_in_transaction_session_timeout = 0");
@@ -104,13 +105,15 @@ async function rebuildSearch(
   tx: PostgresTransaction,
   onProgress: (table: string, rows: number) => void,
 ): Promise<void> {
-  const select = db.prepare<[number], ContentRow & { id: number }>(
-    `SELECT d.id, c.title, c.description, c.packed FROM search_documents d JOIN contents c ON c.url_id = d.url_id
-    WHERE d.id > ? ORDER BY d.id LIMIT ${AT_ONCE.documents}`,
+  const select = db.prepare<[number], DocumentRow & SearchContent>(
+    `SELECT d.id, d.entry_id AS entryId, d.is_main AS isMain, coalesce(c.title, e.title) AS title, c.description,
+      coalesce(c.packed, e.packed) AS packed
+    FROM search_documents d LEFT JOIN contents c ON c.url_id = d.url_id LEFT JOIN entry_contents e ON e.entry_id = d.entry_id
+    WHERE d.id > ? AND coalesce(c.url_id, e.entry_id) IS NOT NULL ORDER BY d.id LIMIT ${AT_ONCE.documents}`,
   );
   let count = 0;
   for (let rows = select.all(0); rows.length > 0; rows = select.all(rows.at(-1)?.id ?? 0)) {
-    await tx.fullText.add(rows.map((row) => toSearchable(row.id, row)));
+    await index(tx, rows);
     count += rows.length;
     onProgress("search_index", count);
   }

@@ -1,13 +1,42 @@
+import { OPERATOR } from "../core/feed-work.ts";
 import type { Query } from "../core/search/query.ts";
 
 /** A word in the title counts as this many in the body. */
 export const TITLE_WEIGHT = 12;
 
-/** The one part of the store that each database does in its own way. Text arrives normalised by `indexText`. */
+/** Pages and podcast episodes; and all feed entries. Apart, so that neither slows or skews a search of the other. */
+export const INDEXES = ["search_index_main", "search_index_feeds"] as const;
+export type IndexName = (typeof INDEXES)[number];
+
+/** Its id is that of its row in `search_documents`. Text arrives normalised by `indexText`. */
+export interface Searchable {
+  id: number;
+  title: string;
+  body: string;
+}
+
+export interface Match {
+  urlId: number | null;
+  entryId: number | null;
+  /** Higher is better. */
+  score: number;
+}
+
+/** The one part of the store that each database does in its own way. */
 export interface FullText {
-  /** Ids are those of `search_documents`, and rise. */
-  add(documents: { id: number; title: string; body: string }[]): Promise<void>;
-  remove(ids: number[]): Promise<void>;
-  /** The best matches first. A higher score is better. */
-  match(query: Query, limit: number): Promise<{ urlId: number; score: number }[]>;
+  /** Ids rise. */
+  add(index: IndexName, documents: Searchable[]): Promise<void>;
+  remove(index: IndexName, ids: number[]): Promise<void>;
+  /** The best matches first, of those that `subscriber` may see. */
+  match(index: IndexName, query: Query, subscriber: string | null, limit: number): Promise<Match[]>;
+}
+
+/** The condition on document `d`. `subscriber` is a placeholder, or null for everyone's shared feeds and the operator's. */
+export function visibilityOf(index: IndexName, subscriber: string | null): string {
+  if (index === "search_index_main") {
+    return `(d.entry_id IS NULL OR EXISTS (
+      SELECT 1 FROM entries e JOIN feeds f ON f.id = e.feed_id WHERE e.id = d.entry_id AND e.blocked = 0 AND f.is_listed = 1))`;
+  }
+  if (subscriber === null) return `EXISTS (SELECT 1 FROM feeds WHERE id = d.feed_id AND owner IN ('', '${OPERATOR}'))`;
+  return `EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = d.feed_id)`;
 }

@@ -1,6 +1,10 @@
 import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
+import { entriesAfter, feedsAfter } from "./feeds/listing.ts";
+import { subscribe, unsubscribe } from "./feeds/subscriptions.ts";
+import { takeFeeds } from "./feeds/take.ts";
+import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
 import { claim } from "./frontier/claim.ts";
 import { occupyAddress, release } from "./frontier/leases.ts";
 import { take } from "./frontier/take.ts";
@@ -12,7 +16,8 @@ import { beginPass, finishPass, forgiveHosts, passOutlook } from "./passes.ts";
 import { loadPlan, savePlan } from "./plan.ts";
 import { releaseDue } from "./schedule/release.ts";
 import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/reprice.ts";
-import { search, searchLag, updateSearch } from "./search.ts";
+import { search } from "./search/find.ts";
+import { searchLag, updateSearch } from "./search/update.ts";
 import { settle } from "./settle/settle.ts";
 import { registerSites, setSitePaused } from "./site-registry.ts";
 import { hasRemovedSite, purgeRemovedSite, removeSite } from "./site-removal.ts";
@@ -30,6 +35,9 @@ const BY_ISOLATION = {
   /** One snapshot, and no writes. */
   read: {
     changesAfter,
+    entriesAfter,
+    feedsAfter,
+    feedsAskedFor,
     findSite,
     graphDrift,
     hasRemovedSite,
@@ -51,13 +59,16 @@ const BY_ISOLATION = {
     searchLag,
     seedIds,
     status,
+    takeFeeds,
     workerTally,
   },
   /** One snapshot. It starts again if another transaction has changed a row that it writes. */
   snapshot: {
+    askForFeeds,
     confirmDoubts,
     dropOldChanges,
     dropOldDoubts,
+    dropOldEntries,
     noteRanked,
     numberChanges,
     releaseDue,
@@ -68,7 +79,10 @@ const BY_ISOLATION = {
     savePlan,
     saveRanks,
     settle,
+    stopAskingForFeeds,
+    subscribe,
     take,
+    unsubscribe,
     updateSearch,
   },
   /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
@@ -76,7 +90,16 @@ const BY_ISOLATION = {
   /** As `locking`, but it waits for nothing else, or a busy store would cost workers their leases. */
   urgent: { joinAsWorker, renewWorker },
   /** It changes the rules that the others work by, so none runs beside it. */
-  alone: { beginPass, finishPass, forgiveHosts, purgeRemovedSite, registerSites, removeSite, setSitePaused },
+  alone: {
+    beginPass,
+    finishPass,
+    forgiveHosts,
+    purgeRemovedSite,
+    registerSites,
+    removeSite,
+    setSitePaused,
+    spreadOverdueFeeds,
+  },
 };
 
 export type Isolation = keyof typeof BY_ISOLATION;

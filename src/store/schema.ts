@@ -26,6 +26,9 @@ export const MIGRATIONS: readonly string[] = [
     pass_finished_at INTEGER,
     purged_through INTEGER NOT NULL DEFAULT 0
   );
+  -- So that feeds can have queues
+  INSERT INTO sites (id, root, settings, saved_settings, added_at)
+  VALUES (0, 'scheduled feeds', '{}', '{}', 0), (-1, 'feeds asked for', '{}', '{}', 0);
   CREATE TABLE seeds (
     url TEXT PRIMARY KEY,
     site_id INTEGER NOT NULL,
@@ -243,26 +246,122 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (site_id, state, reason, shard)
   );
 
+  CREATE TABLE feeds (
+    id ID,
+    url TEXT NOT NULL,
+    -- The one subscriber of a feed with credentials; else empty
+    owner TEXT NOT NULL,
+    public_id TEXT NOT NULL,
+    subscribers INTEGER NOT NULL,
+    -- As first given. Only it gets the credentials, and if the operator named it, only it may be private.
+    origin TEXT NOT NULL,
+    is_named INTEGER NOT NULL,
+    auth_header TEXT,
+    state TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    title TEXT,
+    about TEXT,
+    -- A podcast that may be in the main index
+    is_listed INTEGER NOT NULL,
+    -- The address that the last document came from, with its validators
+    read_from TEXT,
+    etag TEXT,
+    last_modified TEXT,
+    body_hash TEXT,
+    -- The key of read_from, while a temporary redirect has led there from the first
+    landing TEXT,
+    trail TEXT,
+    move TEXT,
+    schedule TEXT,
+    -- The ids of the entries in the last document
+    shown BLOB,
+    fetched_at INTEGER,
+    due_at INTEGER,
+    -- Its queues on the host that its next request goes to
+    queue_id INTEGER NOT NULL,
+    asked_queue_id INTEGER
+  );
+  CREATE INDEX feeds_due ON feeds (queue_id, due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX feeds_asked ON feeds (asked_queue_id) WHERE asked_queue_id IS NOT NULL;
+  CREATE INDEX feeds_by_landing ON feeds (landing) WHERE landing IS NOT NULL;
+  -- Every address under which a feed is known
+  CREATE TABLE feed_keys (key TEXT NOT NULL, owner TEXT NOT NULL, feed_id INTEGER NOT NULL, PRIMARY KEY (key, owner));
+  CREATE INDEX keys_by_feed ON feed_keys (feed_id);
+  CREATE TABLE subscriptions (
+    subscriber TEXT NOT NULL,
+    feed_id INTEGER NOT NULL,
+    title TEXT,
+    folders TEXT NOT NULL,
+    PRIMARY KEY (subscriber, feed_id)
+  );
+  CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id);
+
+  -- Kept for as long as the feed is, so that no entry comes back as new
+  CREATE TABLE entries (
+    id ID,
+    feed_id INTEGER NOT NULL,
+    guid INTEGER,
+    link INTEGER,
+    enclosure INTEGER,
+    title INTEGER NOT NULL,
+    date INTEGER,
+    body INTEGER,
+    media INTEGER NOT NULL,
+    blocked INTEGER NOT NULL,
+    first_seen_at INTEGER NOT NULL,
+    -- When it left the feed, while its content is kept
+    left_at INTEGER,
+    has_content INTEGER NOT NULL
+  );
+  CREATE INDEX entries_by_feed ON entries (feed_id, id);
+  CREATE INDEX entries_left ON entries (left_at) WHERE left_at IS NOT NULL;
+  CREATE TABLE entry_contents (
+    entry_id INTEGER PRIMARY KEY,
+    feed_id INTEGER NOT NULL,
+    -- Its place among the news: its date, but no later than it was first seen
+    sort_at INTEGER NOT NULL,
+    is_episode INTEGER NOT NULL,
+    title TEXT,
+    packed BLOB NOT NULL
+  );
+  CREATE INDEX news_of_feed ON entry_contents (feed_id, sort_at, entry_id);
+  CREATE INDEX news ON entry_contents (sort_at, entry_id);
+
   -- Committed, and waiting for a cursor
   CREATE TABLE unnumbered_changes (
     id ID,
     type TEXT NOT NULL,
-    url_id INTEGER NOT NULL,
+    subject_id INTEGER NOT NULL,
     url TEXT NOT NULL,
     at INTEGER NOT NULL,
     reason TEXT,
-    cause TEXT
+    cause TEXT,
+    entry TEXT
   );
+  -- The subject is a URL or an entry. An entry's change has its further fields as JSON.
   CREATE TABLE changes (
     cursor INTEGER PRIMARY KEY,
     type TEXT NOT NULL,
-    url_id INTEGER NOT NULL,
+    subject_id INTEGER NOT NULL,
     url TEXT NOT NULL,
     at INTEGER NOT NULL,
     reason TEXT,
-    cause TEXT
+    cause TEXT,
+    entry TEXT
   );
   -- A document's id is the cursor of the change that brought it
-  CREATE TABLE search_documents (id INTEGER PRIMARY KEY, url_id INTEGER NOT NULL UNIQUE, host TEXT NOT NULL, path TEXT NOT NULL);
+  CREATE TABLE search_documents (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER,
+    entry_id INTEGER,
+    feed_id INTEGER,
+    -- Pages and episodes are in the main index, and all entries in that of feeds
+    is_main INTEGER NOT NULL,
+    host TEXT NOT NULL,
+    path TEXT NOT NULL
+  );
+  CREATE UNIQUE INDEX documents_of_pages ON search_documents (url_id) WHERE url_id IS NOT NULL;
+  CREATE UNIQUE INDEX documents_of_entries ON search_documents (entry_id) WHERE entry_id IS NOT NULL;
   `,
 ];

@@ -71,7 +71,7 @@ function siteRows(tx: Tx): Promise<SiteRow[]> {
         SELECT importance, staling_per_day * abs(${tx.now} - checked_at) / ${DAY} AS odds
         FROM pages WHERE site_id = sites.id AND hash IS NOT NULL ORDER BY hash LIMIT ${STALENESS_SAMPLE}) sample
     ) AS stale_share
-    FROM sites WHERE state <> 'removed' ORDER BY root`;
+    FROM sites WHERE id > 0 AND state <> 'removed' ORDER BY root`;
 }
 
 function credences(trust: Trust, { deepMs }: Plan, now: number): SiteStatus["trust"] {

@@ -18,7 +18,7 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
     root: string;
     settings: string;
     state: string;
-  }>`SELECT id, root, settings, state FROM sites WHERE state <> 'removed' ORDER BY id`;
+  }>`SELECT id, root, settings, state FROM sites WHERE id > 0 AND state <> 'removed' ORDER BY id`;
   const seedRows = await tx.all<{ url: string; siteId: number; redirects: string }>`SELECT * FROM seeds ORDER BY url`;
   const seeds = groupBy(
     seedRows.map((row) => ({ ...row, redirects: JSON.parse(row.redirects) as string[] })),

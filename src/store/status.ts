@@ -4,6 +4,7 @@ import type { Budget, Status, WorkerStatus } from "../core/records.ts";
 import type { Plan } from "../policy/plan.ts";
 import { budgetForDeepCrawl } from "../policy/revisit/budget.ts";
 import { readCounter } from "./counters.ts";
+import { feedsByState } from "./feeds/listing.ts";
 import { loadPlan } from "./plan.ts";
 import { measurePools } from "./schedule/pools.ts";
 import { siteStatuses } from "./site-status.ts";
@@ -33,6 +34,7 @@ export async function status(tx: Tx): Promise<Status> {
     })),
     workers,
     regions: await regionStatuses(tx, workers),
+    feeds: await feedsByState(tx),
     budget: overall,
     minIntervalMs: plan.minMs,
     deepIntervalMs: plan.deepMs,

@@ -38,7 +38,17 @@ test("a host has one lease at a time; an expired one passes on after its pause, 
   const [successor] = (await store.claim(second, 10, 250)).claimed;
 
   const visit = { taskId: task.id, outcome: { type: "skipped", reason: "noindex", detail: null }, response: null };
-  const late = { lease, health, pauseMs: 0, visits: [visit], robots: [], probes: [], sitemaps: [], release: null };
+  const late = {
+    lease,
+    health,
+    pauseMs: 0,
+    visits: [visit],
+    polls: [],
+    robots: [],
+    probes: [],
+    sitemaps: [],
+    release: null,
+  };
   expect((await store.settle([late])).haltedHostIds).toEqual([lease.hostId]);
   expect(await store.renewWorker(first, 10_000, 0)).toBe(false);
   expect(await store.take({ lease, ...order })).toBeNull();

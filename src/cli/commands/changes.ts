@@ -6,7 +6,7 @@ import { jsonLine, plain, print, tell } from "../terminal.ts";
 export function changesCommand(program: Command): void {
   const command = program
     .command("changes")
-    .description("list the pages that were added, changed and removed, in order")
+    .description("list the pages and entries that were added, changed and removed, in order")
     .option("--since <cursor>", "start after this cursor (default: all that are kept)", wholeNumber)
     .option("--follow", "wait for more");
 
@@ -19,7 +19,9 @@ export function changesCommand(program: Command): void {
   );
 }
 
-export function changeLine({ cursor, at, type, url, reason, cause }: Change): string {
-  const why = reason ?? cause;
-  return plain(`${String(cursor).padStart(6)}  ${at}  ${type.padEnd(12)}  ${url}${why ? `  (${why})` : ""}`);
+export function changeLine(change: Change): string {
+  const { cursor, at, type, url } = change;
+  const why =
+    "feed" in change ? `${change.backfill ? "backfill " : ""}of ${change.feed}` : (change.reason ?? change.cause);
+  return plain(`${String(cursor).padStart(6)}  ${at}  ${type.padEnd(13)}  ${url}${why ? `  (${why})` : ""}`);
 }

@@ -1,5 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { SearchHit } from "../../core/records.ts";
+import type { SearchOptions } from "../../engine/freshet.ts";
 import { wholeNumber, withFreshet } from "../session.ts";
 import { count, jsonLine, plain, print, styled, tell } from "../terminal.ts";
 
@@ -9,17 +10,21 @@ export function searchCommand(program: Command): void {
     .description("search the index")
     .argument("<query...>", 'words, "a phrase", -without, prefix*, this OR that, site:example.com')
     .option("--limit <n>", "most results", wholeNumber, 10)
+    .addOption(
+      new Option("--in <index>", "pages and podcast episodes, or all feed entries").choices(["pages", "feeds"]),
+    )
+    .option("--subscriber <id>", "with --in feeds, only this subscriber's")
     // So that -word is part of the query.
     .allowUnknownOption();
 
-  command.action((words: string[], { limit }: { limit: number }) => {
+  command.action((words: string[], options: SearchOptions) => {
     const unknown = words.find((word) => /^--\S+$/.test(word));
     if (unknown && !process.argv.includes("--"))
       command.error(`error: unknown option '${unknown}'. To search for it, put -- first.`);
     return withFreshet(command, { create: false }, async ({ freshet, json }) => {
-      const hits = await freshet.search(words.join(" "), { limit });
+      const hits = await freshet.search(words.join(" "), options);
       for (const hit of hits) await print(json ? jsonLine(hit) : hitLines(hit).join("\n"));
-      if (hits.length === 0 && !json) tell(`No page matches: ${words.join(" ")}`);
+      if (hits.length === 0 && !json) tell(`Nothing matches: ${words.join(" ")}`);
     });
   });
 }

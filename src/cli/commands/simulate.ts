@@ -1,16 +1,14 @@
-import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { formatDuration, HOUR, parseDuration } from "../../core/duration.ts";
-import { FreshetError, messageOf } from "../../core/errors.ts";
+import { FreshetError } from "../../core/errors.ts";
 import { type Score, scoreVisits, type Visits, WARM_UP_SHARE } from "../../engine/simulation/score.ts";
 import { policyVisits, type Run, uniformVisits } from "../../engine/simulation/simulate.ts";
 import { readTrace, type TracedPage } from "../../engine/simulation/trace.ts";
 import { budgetForDeepCrawl } from "../../policy/revisit/budget.ts";
 import { DEFAULT_INTERVALS } from "../../policy/revisit/limits.ts";
 import { count, jsonLine, print, table, tell } from "../terminal.ts";
+import { writeWhole } from "../write-whole.ts";
 
 interface Flags {
   trace: string;
@@ -91,12 +89,7 @@ async function writeVisits(path: string, pages: TracedPage[], visits: Visits): P
   function* lines() {
     for (const fetch of fetches) yield `${jsonLine(fetch)}\n`;
   }
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await pipeline(lines, createWriteStream(path));
-  } catch (error) {
-    throw new FreshetError("file", `Cannot write ${path}: ${messageOf(error)}`, { cause: error });
-  }
+  await writeWhole(path, lines());
 }
 
 function positiveNumber(text: string): number {

@@ -24,11 +24,15 @@ function statusLines(status: Status): string[] {
   const needsEye = ({ state, held }: SiteStatus) => Number(state === "blocked" || Object.keys(held).length > 0);
   const shown = sites.toSorted((a, b) => needsEye(b) - needsEye(a) || b.indexed - a.indexed).slice(0, SITES_SHOWN);
   const [min, deep] = [status.minIntervalMs, status.deepIntervalMs].map(formatDuration);
+  const feedCounts = Object.entries(status.feeds).flatMap(([state, feeds]) =>
+    feeds > 0 ? `${count(feeds)} ${state}` : [],
+  );
   const tooSmall = shortfall(budget);
   const sections = [
     [
       `${count(indexed, "page")} indexed on ${count(sites.length, "site")}; ${count(queued)} queued. The change log ends at ${cursor}.`,
       `Revisits: up to ${count(budget.perDay)} a day, each page every ${min} to ${deep}.`,
+      ...(feedCounts.length > 0 ? [`Feeds: ${feedCounts.join(", ")}.`] : []),
       ...(tooSmall ? [`Warning: ${tooSmall}`] : []),
     ],
     siteLines(shown),

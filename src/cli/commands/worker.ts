@@ -1,13 +1,16 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../core/duration.ts";
-import { addNetworkFlags, addPaceFlags, addScheduleFlags } from "../flags.ts";
+import { addFeedFlags, addNetworkFlags, addPaceFlags, addScheduleFlags } from "../flags.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { changeCounts, progressDisplay } from "../summary.ts";
 import { count, jsonLine, print, tell } from "../terminal.ts";
 
 export function workerCommand(program: Command): void {
-  const command = program.command("worker").description("crawl every site and keep it fresh, until stopped");
+  const command = program
+    .command("worker")
+    .description("crawl every site, keep it fresh and poll every feed, until stopped");
   addScheduleFlags(command);
+  addFeedFlags(command);
   addPaceFlags(command);
   addNetworkFlags(command)
     .option("--region <name>", "where this worker is; each host goes to its nearest region")
@@ -18,7 +21,9 @@ export function workerCommand(program: Command): void {
     return withFreshet(command, { create: true }, async ({ freshet, json }) => {
       tell('The worker is running. "freshet add URL" gives it a site; Ctrl-C stops it.');
       const totals = await freshet.work({ signal, onProgress: progressDisplay(), onNotice: tell });
-      tell(`Fetched ${count(totals.fetched, "page")} in ${formatDuration(totals.elapsedMs)}: ${changeCounts(totals)}.`);
+      tell(
+        `Fetched ${count(totals.fetched, "page")} in ${formatDuration(totals.elapsedMs)}: ${changeCounts(totals)}; ${count(totals.newEntries)} new feed entries.`,
+      );
       if (json) await print(jsonLine(totals));
     });
   });

@@ -19,6 +19,13 @@ export const DEFAULT_FEED_BOUNDS: FeedBounds = {
   rarestMs: 7 * DAY,
 };
 
+/** The default bounds, scaled so that the usual interval is the one given. */
+export function feedBoundsOf(usualMs = DEFAULT_FEED_BOUNDS.usualMs): FeedBounds {
+  const scaled = (ms: number) => Math.ceil((ms * usualMs) / DEFAULT_FEED_BOUNDS.usualMs);
+  const { fastestMs, slowestMs, rarestMs } = DEFAULT_FEED_BOUNDS;
+  return { fastestMs: scaled(fastestMs), usualMs, slowestMs: scaled(slowestMs), rarestMs: scaled(rarestMs) };
+}
+
 /** A wait within `share` of `waitMs` either way, and within its limits. At a limit it still varies, inwards. */
 export function scattered(waitMs: number, share: number, leastMs: number, mostMs: number, random: number): number {
   const from = Math.max(Math.min(waitMs * (1 - share), mostMs * (1 - share)), leastMs);

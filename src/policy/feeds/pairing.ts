@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/collections.ts";
-import type { Identity } from "./identity.ts";
+import type { Identity } from "../../core/entry-identity.ts";
 
 export type Field = keyof Identity;
 

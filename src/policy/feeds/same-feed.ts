@@ -1,5 +1,5 @@
+import { addressKey, type Identity } from "../../core/entry-identity.ts";
 import { matchEntries } from "./entries.ts";
-import { addressKey, type Identity } from "./identity.ts";
 
 export interface FeedLikeness {
   /** Atom's `id` or `podcast:guid`. */

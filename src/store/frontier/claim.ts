@@ -1,4 +1,6 @@
+import type { Site } from "../../core/site.ts";
 import type { Claimed } from "../../core/work.ts";
+import type { SiteDirectory } from "../../policy/scope.ts";
 import { fairShare } from "../../policy/sharing.ts";
 import { loadSites } from "../sites.ts";
 import { locking, required, sql, type Tx } from "../sql.ts";
@@ -121,7 +123,7 @@ async function lease(
       if (queue.waitingSince !== null) await callSuccessors(tx, host);
     } else {
       Object.assign(host, { workerId, epoch: host.epoch + 1 });
-      const { root, settings } = required(sites.get(queue.siteId));
+      const { root, settings } = sites.get(queue.siteId) ?? siteOfFeeds(sites, host.name);
       const lease = { hostId: host.id, epoch: host.epoch, queueId: queue.id, siteId: queue.siteId };
       const isTrial =
         settings.region === undefined && region !== null && host.region === region && host.homeRegion !== region;
@@ -136,4 +138,10 @@ async function lease(
     UPDATE queues SET ready_at = ${tx.now + RECHECK_MS}, waiting_for = NULL
     WHERE id IN ${claimed.map(({ lease }) => lease.queueId)}`;
   return claimed;
+}
+
+/** Feeds keep the pace that the operator has set for their host, if it is also a site. */
+function siteOfFeeds(sites: SiteDirectory, host: string): Pick<Site, "root" | "settings"> {
+  const root = `https://${host}/`;
+  return sites.ownerOf(root) ?? sites.ownerOf(`http://${host}/`) ?? { root, settings: {} };
 }

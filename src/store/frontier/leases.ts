@@ -52,7 +52,7 @@ export async function release(tx: Tx, releases: Release[]): Promise<void> {
     if (!isHeldBy(host, lease)) continue;
     const abandonedBy = givesUp ? host.workerId : null;
     freed.push({ id: host.id, abandonedBy, workerId: null, slots: 0, ...placed(host, workers, latencyMs) });
-    await restQueue(tx, lease.queueId, availableAt(host));
+    await restQueue(tx, lease, availableAt(host));
     await callSuccessors(tx, host);
   }
   await tx.update("hosts", "id", freed);

@@ -1,4 +1,6 @@
 import { SECOND } from "../../core/duration.ts";
+import { FEED_QUEUES } from "../../core/feed-work.ts";
+import type { Lease } from "../../core/work.ts";
 import { providerOf } from "../../policy/domain.ts";
 import { locking, required, type Tx } from "../sql.ts";
 
@@ -50,13 +52,21 @@ export async function applyWakeups(tx: Tx): Promise<void> {
   await tx.run`DELETE FROM wakeups WHERE id IN ${wakeups.map(({ id }) => id)}`;
 }
 
-/** Sets a queue's time from its first URL, once its lease is over. The queue's row must be locked. */
-export async function restQueue(tx: Tx, queueId: number, hostReadyAt: number): Promise<void> {
-  const first = await tx.get<{ readyAt: number }>`
-    SELECT ready_at FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL ORDER BY ready_at LIMIT 1`;
+/** Sets a queue's time from its first URL or feed, once its lease is over. The queue's row must be locked. */
+export async function restQueue(tx: Tx, { queueId, siteId }: Lease, hostReadyAt: number): Promise<void> {
+  const first = await firstIn(tx, siteId, queueId);
   // One tick later than anyone called from the line, who therefore goes first.
   const at = first ? Math.max(first.readyAt, hostReadyAt, tx.now) + 1 : null;
   await tx.run`UPDATE queues SET ready_at = ${at} WHERE id = ${queueId} AND (waiting_for IS NULL OR ${first ? 0 : 1} = 1)`;
+}
+
+function firstIn(tx: Tx, siteId: number, queueId: number): Promise<{ readyAt: number } | undefined> {
+  if (siteId === FEED_QUEUES.asked)
+    return tx.get`SELECT 0 AS ready_at FROM feeds WHERE asked_queue_id = ${queueId} LIMIT 1`;
+  if (siteId === FEED_QUEUES.scheduled) {
+    return tx.get`SELECT due_at AS ready_at FROM feeds WHERE queue_id = ${queueId} AND due_at IS NOT NULL ORDER BY due_at LIMIT 1`;
+  }
+  return tx.get`SELECT ready_at FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL ORDER BY ready_at LIMIT 1`;
 }
 
 /** `resource` is an address, or `hostLine(id)`. A queue that was called and found it taken keeps its place. */

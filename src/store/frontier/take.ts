@@ -5,7 +5,7 @@ import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import type { Tx } from "../sql.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
-import { isHeldBy, loadHosts } from "./hosts.ts";
+import { type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
 import { hasLine, hostLine } from "./queues.ts";
 import { screen } from "./screen.ts";
 import { toTasks } from "./tasks.ts";
@@ -17,8 +17,6 @@ export interface Order {
   /** Whether this lease has had a batch already, and so should make way for anyone in line. */
   yields: boolean;
   limit: number;
-  /** A page that another reader read is asked for whole. */
-  reader: string;
 }
 
 const SCATTERED_OVER = 2000;
@@ -29,13 +27,11 @@ const GOLDEN_RATIO = 1.618034;
  * The leased queue's next URLs. They stay queued until they are settled, so a crash loses nothing, and the caller
  * must settle one batch before taking another. Null ends the turn: nothing is ready, or it is someone else's.
  */
-export async function take(tx: Tx, order: Order): Promise<Batch | null> {
+export async function take(tx: Tx, order: Order & { reader: string }): Promise<Batch | null> {
   const { lease } = order;
-  const host = (await loadHosts(tx, [lease.hostId])).get(lease.hostId);
-  if (!isHeldBy(host, lease) || host.domainBlockedUntil > tx.now) return null;
+  const host = await hostToServe(tx, order);
   const sites = await loadSites(tx);
-  if (sites.get(lease.siteId)?.paused !== false) return null;
-  if (order.yields && (await hasLine(tx, [order.address, hostLine(host.id)]))) return null;
+  if (!host || sites.get(lease.siteId)?.paused !== false) return null;
 
   const elsewhere = shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
   const rows = elsewhere ? [elsewhere] : await nextRows(tx, lease.queueId, order.limit);
@@ -47,6 +43,13 @@ export async function take(tx: Tx, order: Order): Promise<Batch | null> {
     probes: await loadProbes(tx, host.id),
     namedOrigins: [...new Set(tasks.map(({ url }) => originOf(url)))].filter((origin) => sites.isNamed(origin)),
   };
+}
+
+/** Null if the lease is void, its domain is paused, or it should make way. */
+export async function hostToServe(tx: Tx, { lease, address, yields }: Order): Promise<HostRow | null> {
+  const host = (await loadHosts(tx, [lease.hostId])).get(lease.hostId);
+  if (!isHeldBy(host, lease) || host.domainBlockedUntil > tx.now) return null;
+  return yields && (await hasLine(tx, [address, hostLine(host.id)])) ? null : host;
 }
 
 /** The fresh crawl and retries get up to half of a batch, and the deep crawl the rest, so that neither starves. */

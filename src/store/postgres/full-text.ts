@@ -1,14 +1,25 @@
 import type { Phrase, Query, Site } from "../../core/search/query.ts";
-import { type FullText, TITLE_WEIGHT } from "../full-text.ts";
+import {
+  type FullText,
+  INDEXES,
+  type IndexName,
+  type Match,
+  type Searchable,
+  TITLE_WEIGHT,
+  visibilityOf,
+} from "../full-text.ts";
 import { required } from "../sql.ts";
 import { toNeedle, toTsquery, toVector } from "./text-vectors.ts";
 import type { PostgresTransaction } from "./transaction.ts";
 
-export const FULL_TEXT_SCHEMA = `
-  CREATE TABLE search_index (id BIGINT PRIMARY KEY, length INTEGER NOT NULL, terms TSVECTOR NOT NULL, overflow TEXT)
+// A vector is left uncompressed, and in its row if it fits, since ranking reads that of every match.
+export const FULL_TEXT_SCHEMA = INDEXES.map(
+  (index) => `
+  CREATE TABLE ${index} (id BIGINT PRIMARY KEY, length INTEGER NOT NULL, terms TSVECTOR NOT NULL, overflow TEXT)
     WITH (toast_tuple_target = 8160);
-  ALTER TABLE search_index ALTER terms SET STORAGE EXTERNAL;
-  CREATE INDEX search_terms ON search_index USING gin (terms)`;
+  ALTER TABLE ${index} ALTER terms SET STORAGE EXTERNAL;
+  CREATE INDEX ON ${index} USING gin (terms)`,
+).join(";");
 
 /** Ranking reads every match, so a query of only very common words is answered from this many of them. */
 const MOST_RANKED = 20_000;
@@ -23,23 +34,23 @@ export class TextSearch implements FullText {
     this.#tx = tx;
   }
 
-  async add(documents: { id: number; title: string; body: string }[]): Promise<void> {
+  async add(index: IndexName, documents: Searchable[]): Promise<void> {
     await this.#tx.insert(
-      "search_index",
+      index,
       documents.map(({ id, title, body }) => ({ id, ...toVector(title, body) })),
     );
   }
 
-  async remove(ids: number[]): Promise<void> {
-    if (ids.length > 0) await this.#tx.run`DELETE FROM search_index WHERE id IN ${ids}`;
+  async remove(index: IndexName, ids: number[]): Promise<void> {
+    if (ids.length > 0) await this.#tx.once(`DELETE FROM ${index} WHERE id = ANY($1)`, [ids]);
   }
 
-  async match(query: Query, limit: number): Promise<{ urlId: number; score: number }[]> {
+  async match(index: IndexName, query: Query, subscriber: string | null, limit: number): Promise<Match[]> {
     if (query.required.length === 0) return [];
     // A GIN index can be read in no other way.
     await this.#tx.once("SET LOCAL enable_bitmapscan = on");
     const phrases = query.required.flat();
-    const { idfs, meanLength } = await this.#statistics(phrases);
+    const { idfs, meanLength } = await this.#statistics(index, phrases);
 
     const values: unknown[] = [];
     const bind: Bind = (value, type) => `$${values.push(value)}::${type}`;
@@ -47,34 +58,35 @@ export class TextSearch implements FullText {
       .map((group) => `(${group.map((phrase) => toTsquery(phrase, "&")).join(" | ")})`)
       .join(" & ");
     const conditions = [
+      visibilityOf(index, index === "search_index_feeds" && subscriber !== null ? bind(subscriber, "text") : null),
       ...query.required.map((group) => group.map((phrase) => holds(phrase, bind)).join(" OR ")),
       ...query.excluded.map((phrase) => `NOT ${holds(phrase, bind)}`),
       ...(query.sites.length > 0 ? [query.sites.map((site) => liesOn(site, bind)).join(" OR ")] : []),
     ];
-    const frequencies = phrases.map((phrase, index) => `${frequencyOf(phrase, bind)} AS f${index}`);
+    const frequencies = phrases.map((phrase, n) => `${frequencyOf(phrase, bind)} AS f${n}`);
     const { k1, b } = BM25;
     const damping = `${k1} * (${1 - b} + ${b} * length / ${bind(meanLength, "float8")})`;
-    const score = idfs
-      .map((idf, index) => `${bind(idf * (k1 + 1), "float8")} * f${index} / (f${index} + ${damping})`)
-      .join(" + ");
+    const score = idfs.map((idf, n) => `${bind(idf * (k1 + 1), "float8")} * f${n} / (f${n} + ${damping})`).join(" + ");
     return this.#tx.once(
-      `SELECT url_id, ${score} AS score FROM (
-        SELECT d.id, d.url_id, i.length, ${frequencies} FROM search_index i JOIN search_documents d ON d.id = i.id
+      `SELECT url_id, entry_id, ${score} AS score FROM (
+        SELECT d.id, d.url_id, d.entry_id, i.length, ${frequencies} FROM ${index} i JOIN search_documents d ON d.id = i.id
         WHERE i.terms @@ ${bind(candidates, "tsquery")} AND (${conditions.join(") AND (")}) LIMIT ${MOST_RANKED}) matches
       ORDER BY score DESC, id LIMIT ${bind(limit, "int")}`,
       values,
     );
   }
 
-  async #statistics(phrases: Phrase[]): Promise<{ idfs: number[]; meanLength: number }> {
-    const { total, meanLength } = required(
-      await this.#tx.get<{ total: number; meanLength: number }>`
-        SELECT (SELECT coalesce(sum(count), 0) FROM tallies WHERE state = 'indexed') AS total,
-          (SELECT coalesce(avg(length), 1) FROM (SELECT length FROM search_index ORDER BY id DESC LIMIT 2000) latest) AS mean_length`,
+  async #statistics(index: IndexName, phrases: Phrase[]): Promise<{ idfs: number[]; meanLength: number }> {
+    // A large index is not counted: the server's own estimate is near enough.
+    const [facts] = await this.#tx.once<{ total: number; meanLength: number }>(
+      `SELECT greatest(count(*), (SELECT reltuples FROM pg_class WHERE oid = '${index}'::regclass)) AS total,
+        coalesce(avg(length), 1) AS mean_length
+      FROM (SELECT length FROM ${index} ORDER BY id DESC LIMIT 5000) latest`,
     );
+    const { total, meanLength } = required(facts);
     if (phrases.length === 1) return { idfs: [1], meanLength };
     const counts = await this.#tx.once<{ pages: number }>(
-      `SELECT (SELECT count(*) FROM (SELECT FROM search_index WHERE terms @@ phrase LIMIT ${10 * MOST_RANKED}) some_pages) AS pages
+      `SELECT (SELECT count(*) FROM (SELECT FROM ${index} WHERE terms @@ phrase LIMIT ${10 * MOST_RANKED}) some_pages) AS pages
       FROM unnest($1::tsquery[]) phrase`,
       [phrases.map((phrase) => toTsquery(phrase, "&"))],
     );

@@ -30,7 +30,7 @@ export function settleFailure(settlement: Settlement, row: UrlRow, { reason, det
     settlement.conclude(row, "indexed", { reason, detail });
   } else {
     settlement.exclude(row, "failed", { reason, detail });
-    if (row.kind === "sitemap" && !isGuess)
+    if (row.kind === "sitemap" && !isGuess && row.via !== "link")
       settlement.notices.push(`The sitemap ${row.url} could not be read: ${detail}`);
   }
 }

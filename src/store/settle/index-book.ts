@@ -1,7 +1,7 @@
 import { getOrAdd, groupBy } from "../../core/collections.ts";
 import type { Reason } from "../../core/reasons.ts";
-import type { Change } from "../../core/records.ts";
-import type { Counts, PageReading } from "../../core/work.ts";
+import type { PageChange } from "../../core/records.ts";
+import { noCounts, type PageReading } from "../../core/work.ts";
 import { appendChanges, type NewChange } from "../changes.ts";
 import { type ContentRow, newPage, type PageRow } from "../pages.ts";
 import { required, type Tx } from "../sql.ts";
@@ -22,7 +22,7 @@ const KEEP_PREVIOUS = `ON CONFLICT (url_id) DO UPDATE
  * writes the change log, so the two cannot disagree.
  */
 export class IndexBook {
-  readonly counts: Counts = { added: 0, changed: 0, removed: 0, unchanged: 0 };
+  readonly counts = noCounts();
   readonly #tx: Tx;
   readonly #pages = new Map<number, PageRow>();
   readonly #edited = new Set<PageRow>();
@@ -81,7 +81,7 @@ export class IndexBook {
     if (page) this.#edited.add(Object.assign(page, changes));
   }
 
-  put(row: UrlRow, reading: Indexable, cause: Change["cause"] = null): "added" | "changed" | "unchanged" {
+  put(row: UrlRow, reading: Indexable, cause: PageChange["cause"] = null): "added" | "changed" | "unchanged" {
     const { hash } = required(this.#pages.get(row.id));
     const result = hash === null ? "added" : hash === reading.hash ? "unchanged" : "changed";
     this.counts[result]++;
@@ -94,7 +94,8 @@ export class IndexBook {
     this.#contents.set(row.id, { urlId: row.id, title, description, language, packed });
     this.#changes.push({
       type: `page.${result}`,
-      urlId: row.id,
+      subjectId: row.id,
+      entry: null,
       url: row.url,
       reason: null,
       cause: result === "changed" ? cause : null,
@@ -108,13 +109,13 @@ export class IndexBook {
     this.counts.removed++;
     this.edit(row.id, { hash: null, simhashLow: null, simhashHigh: null, textLength: null, changedAt: null });
     this.#contents.set(row.id, null);
-    this.#changes.push({ type: "page.removed", urlId: row.id, url: row.url, reason, cause: null });
+    this.#changes.push({ type: "page.removed", subjectId: row.id, entry: null, url: row.url, reason, cause: null });
     return true;
   }
 
   /** The URLs whose indexed copy has been replaced or removed. */
   outdatedIds(): number[] {
-    return this.#changes.filter(({ type }) => type !== "page.added").map(({ urlId }) => urlId);
+    return this.#changes.filter(({ type }) => type !== "page.added").map(({ subjectId }) => subjectId);
   }
 
   async save(): Promise<void> {

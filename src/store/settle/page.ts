@@ -7,6 +7,7 @@ import { foldIntoOriginal } from "./fold.ts";
 import { follow } from "./follow.ts";
 import { moveSeed } from "./redirect.ts";
 import type { Settlement } from "./settlement.ts";
+import { seeFeeds } from "./sitemap.ts";
 import { confirmValidators, hasSameValidators, renewValidators } from "./validators.ts";
 
 export async function settlePage(
@@ -45,6 +46,7 @@ export async function settlePage(
     settlement.observe(row, { none: false, theirs: true, ours: false, unknown: null }[difference]);
   }
   await follow(settlement, row, reading, { hostId, isFirstVisit, original, refusal });
+  if (row.state === "indexed") await seeFeeds(settlement, row, reading.feeds);
 }
 
 export async function settleNotModified(settlement: Settlement, row: UrlRow, response: ResponseFacts): Promise<void> {

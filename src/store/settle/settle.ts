@@ -1,5 +1,7 @@
+import { isFeedQueue } from "../../core/feed-work.ts";
 import type { Report, Settled, Visit } from "../../core/work.ts";
 import { wallPausedUntil } from "../doubts/walls.ts";
+import { settlePolls } from "../feeds/settle.ts";
 import { isHeldBy, loadHosts, saveHealth } from "../frontier/hosts.ts";
 import { saveProbes } from "../host-knowledge.ts";
 import { required, type Tx } from "../sql.ts";
@@ -12,8 +14,8 @@ import { Settlement } from "./settlement.ts";
 import { seeSitemaps, settleSitemap } from "./sitemap.ts";
 
 /**
- * Records what many leases have done, in one transaction: pages, their changes, the links they hold, and their
- * hosts' health. A report under a lease that is no longer held changes nothing.
+ * Records what many leases have done, in one transaction: pages and their links, feeds and their entries, the changes
+ * to both, and the hosts' health. A report under a lease that is no longer held changes nothing.
  */
 export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   const hosts = await loadHosts(
@@ -25,7 +27,13 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   const wanted = reports.filter(({ lease }) => settlement.sites.get(lease.siteId));
   await settleVisits(settlement, wanted);
   for (const report of wanted) await settleHostFindings(settlement, report);
-  const woke = await settlement.save(new Set(reports.map(({ lease }) => lease.queueId)));
+  const busyQueueIds = new Set(reports.map(({ lease }) => lease.queueId));
+  const wokeFeeds = await settlePolls(
+    settlement,
+    reports.flatMap(({ polls }) => polls),
+    busyQueueIds,
+  );
+  const woke = (await settlement.save(busyQueueIds)) || wokeFeeds;
 
   const done = reports.flatMap(({ visits }) => visits.filter(({ outcome }) => outcome.type === "done"));
   if (done.length > 0) await tx.run`DELETE FROM urls WHERE id IN ${done.map(({ taskId }) => taskId)}`;
@@ -36,7 +44,7 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
     if (servedWell(settlement, report)) host.goodAt = tx.now;
     host.blockedUntil = Math.max(host.blockedUntil, await wallPausedUntil(settlement, report, host));
     haltedHostIds.push(...(await saveHealth(tx, host, report)));
-    const isServed = settlement.sites.get(report.lease.siteId)?.paused === false;
+    const isServed = isFeedQueue(report.lease.siteId) || settlement.sites.get(report.lease.siteId)?.paused === false;
     if (!isServed || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) haltedHostIds.push(host.id);
   }
   return { counts: settlement.index.counts, haltedHostIds, woke, notices: settlement.notices };

@@ -1,11 +1,13 @@
 import { originOf } from "../../core/url.ts";
 import type { ResponseFacts, SitemapReading } from "../../core/work.ts";
+import { isCommentFeed } from "../../policy/feeds/trail.ts";
 import { BACKING } from "../../policy/priority.ts";
 import type { UrlRow } from "../url-rows.ts";
 import { pullByLastmod } from "./hints.ts";
 import { isSameDomain } from "./redirect.ts";
 import type { Settlement } from "./settlement.ts";
 
+const MOST_FEEDS = 20;
 const LISTED = { hops: 0, backing: BACKING.listed, nofollow: false } as const;
 
 /** Depth is counted in links, so a site with a depth limit reads no sitemaps: they would undo the limit. */
@@ -13,6 +15,24 @@ export function seeSitemaps(settlement: Settlement, siteId: number, urls: string
   if (settlement.sites.get(siteId)?.settings.maxDepth !== undefined) return;
   for (const url of urls)
     settlement.see({ url, kind: "sitemap", via: "robots", foundOn: null, siteId, depth: 0, ...LISTED });
+}
+
+/** A site's own feeds are read as sitemaps are: as the crawler, under robots.txt, for what is new and changed. */
+export async function seeFeeds(
+  settlement: Settlement,
+  { id: foundOn, siteId, url: pageUrl }: UrlRow,
+  feeds: string[],
+): Promise<void> {
+  const { tx, urls, sites } = settlement;
+  const [url] = feeds.filter((feed) => !isCommentFeed(feed) && isSameDomain(feed, pageUrl));
+  if (url === undefined || sites.get(siteId)?.settings.maxDepth !== undefined) return;
+  await urls.lookUp([url]);
+  if (urls.withUrl(url)?.kind === "sitemap") return;
+  // Some sites have a feed for every tag and author.
+  const known =
+    await tx.all`SELECT 1 FROM urls WHERE kind = 'sitemap' AND site_id = ${siteId} AND via = 'link' LIMIT ${MOST_FEEDS}`;
+  if (known.length < MOST_FEEDS)
+    settlement.see({ url, kind: "sitemap", via: "link", foundOn, siteId, depth: 0, ...LISTED });
 }
 
 export function settleSitemap(

@@ -1,44 +1,63 @@
 import type { Query } from "../../core/search/query.ts";
-import { type FullText, TITLE_WEIGHT } from "../full-text.ts";
-import type { Tx } from "../sql.ts";
+import {
+  type FullText,
+  INDEXES,
+  type IndexName,
+  type Match,
+  type Searchable,
+  TITLE_WEIGHT,
+  visibilityOf,
+} from "../full-text.ts";
+import type { Value } from "../sql.ts";
 import { matchExpression } from "./match-expression.ts";
 
-// The text itself is kept compressed in `contents`, and `indexText` has done all that a cleverer tokenizer would.
-export const FULL_TEXT_SCHEMA = `
-  CREATE VIRTUAL TABLE search_index USING fts5(title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
-  INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 8000000);`;
+// The text itself is kept compressed elsewhere, and `indexText` has done all that a cleverer tokenizer would.
+export const FULL_TEXT_SCHEMA = INDEXES.map(
+  (index) => `
+  CREATE VIRTUAL TABLE ${index} USING fts5(title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
+  INSERT INTO ${index} (${index}, rank) VALUES ('hashsize', 8000000);`,
+).join("");
+
+/** A host matches on any port unless one is given, and with its subdomains. */
+const LIES_ON_A_SITE = `EXISTS (
+  SELECT 1 FROM json_each(?) site
+  WHERE (instr('.' || d.host || '/', '.' || (site.value ->> 'host') || '/')
+      OR instr('.' || d.host, '.' || (site.value ->> 'host') || ':'))
+    AND instr(replace(d.path, '?', '/') || '/', replace(site.value ->> 'path', '?', '/') || '/') = 1)`;
+
+type Run = <Row>(text: string, values: Value[]) => Row[];
 
 export class Fts5 implements FullText {
-  readonly #tx: Tx;
+  readonly #run: Run;
 
-  constructor(tx: Tx) {
-    this.#tx = tx;
+  constructor(run: Run) {
+    this.#run = run;
   }
 
-  async add(documents: { id: number; title: string; body: string }[]): Promise<void> {
-    for (const { id, title, body } of documents) {
-      await this.#tx.run`INSERT INTO search_index (rowid, title, body) VALUES (${BigInt(id)}, ${title}, ${body})`;
-    }
+  async add(index: IndexName, documents: Searchable[]): Promise<void> {
+    const text = `INSERT INTO ${index} (rowid, title, body) VALUES (?, ?, ?)`;
+    for (const { id, title, body } of documents) this.#run(text, [BigInt(id), title, body]);
   }
 
-  async remove(ids: number[]): Promise<void> {
-    for (const id of ids.toSorted((a, b) => a - b)) {
-      await this.#tx.run`DELETE FROM search_index WHERE rowid = ${BigInt(id)}`;
-    }
+  async remove(index: IndexName, ids: number[]): Promise<void> {
+    for (const id of ids.toSorted((a, b) => a - b)) this.#run(`DELETE FROM ${index} WHERE rowid = ?`, [BigInt(id)]);
   }
 
-  async match(query: Query, limit: number): Promise<{ urlId: number; score: number }[]> {
+  async match(index: IndexName, query: Query, subscriber: string | null, limit: number): Promise<Match[]> {
     const expression = matchExpression(query);
     if (expression === null) return [];
-    // A host matches on any port unless one is given, and with its subdomains.
-    return this.#tx.all`
-      SELECT d.url_id, -bm25(search_index, ${TITLE_WEIGHT}, 1) AS score
-      FROM search_index CROSS JOIN search_documents d ON d.id = search_index.rowid
-      WHERE search_index MATCH ${expression} AND (${query.sites.length} = 0 OR EXISTS (
-        SELECT 1 FROM json_each(${JSON.stringify(query.sites)}) site
-        WHERE (instr('.' || d.host || '/', '.' || (site.value ->> 'host') || '/')
-            OR instr('.' || d.host, '.' || (site.value ->> 'host') || ':'))
-          AND instr(replace(d.path, '?', '/') || '/', replace(site.value ->> 'path', '?', '/') || '/') = 1))
-      ORDER BY score DESC, d.id LIMIT ${limit}`;
+    const values: Value[] = [expression];
+    const conditions = [`${index} MATCH ?`, visibilityOf(index, subscriber && "?")];
+    if (subscriber !== null && index === "search_index_feeds") values.push(subscriber);
+    if (query.sites.length > 0) {
+      conditions.push(LIES_ON_A_SITE);
+      values.push(JSON.stringify(query.sites));
+    }
+    return this.#run(
+      `SELECT d.url_id, d.entry_id, -bm25(${index}, ${TITLE_WEIGHT}, 1) AS score
+      FROM ${index} CROSS JOIN search_documents d ON d.id = ${index}.rowid
+      WHERE ${conditions.join(" AND ")} ORDER BY score DESC, d.id LIMIT ?`,
+      [...values, limit],
+    );
   }
 }

@@ -25,7 +25,7 @@ export class SqliteTransactions implements Tx {
   readonly connection = this;
   readonly isAlone = true;
   readonly shard = 0;
-  readonly fullText = new Fts5(this);
+  readonly fullText = new Fts5((text, values) => this.#execute(this.#prepare(text), values));
   readonly #db: Database;
   /** Keyed by a template's strings, which are one object for each place in the code, or by generated text. */
   readonly #prepared = new Map<TemplateStringsArray | string, Prepared>();
@@ -50,8 +50,7 @@ export class SqliteTransactions implements Tx {
   async lock(): Promise<void> {}
 
   async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
-    const { statement, fields } = this.#prepareTemplate(text, values);
-    return statement.all(...bindings(values)).map((columns) => toRow(fields, columns));
+    return this.#execute(this.#prepareTemplate(text, values), bindings(values));
   }
 
   async get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined> {
@@ -80,14 +79,15 @@ export class SqliteTransactions implements Tx {
 
   #each<Returned>(text: string, inputs: string[], rows: object[]): Returned[] {
     if (rows.length === 0) return [];
-    const { statement, fields } = this.#prepare(text);
-    const returned: Returned[] = [];
-    for (const row of rows) {
-      const values = inputs.map((field) => (row as Record<string, Value>)[field] as Value);
-      if (!statement.reader) statement.run(...values);
-      else for (const columns of statement.all(...values)) returned.push(toRow(fields, columns));
-    }
-    return returned;
+    const prepared = this.#prepare(text);
+    const valuesOf = (row: object) => inputs.map((field) => (row as Record<string, Value>)[field] as Value);
+    return rows.flatMap((row) => this.#execute<Returned>(prepared, valuesOf(row)));
+  }
+
+  #execute<Row>({ statement, fields }: Prepared, values: Value[]): Row[] {
+    if (statement.reader) return statement.all(...values).map((columns) => toRow(fields, columns));
+    statement.run(...values);
+    return [];
   }
 
   /** A place in the code must always pass the same fragments, and arrays in the same positions. */

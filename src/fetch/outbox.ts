@@ -2,7 +2,7 @@ import type { Clock } from "../core/clock.ts";
 import { getOrAdd } from "../core/collections.ts";
 import type { Report, Settled } from "../core/work.ts";
 
-export type Findings = Pick<Report, "visits" | "robots" | "probes" | "sitemaps">;
+export type Findings = Pick<Report, "visits" | "robots" | "probes" | "sitemaps" | "polls">;
 
 export interface Reporter {
   /** How its lease stands at this moment. */
@@ -40,13 +40,23 @@ export class Outbox {
     this.#options = options;
   }
 
-  add(reporter: Reporter, { visits = [], robots = [], probes = [], sitemaps = [] }: Partial<Findings>): void {
-    const findings = getOrAdd(this.#gathered, reporter, () => ({ visits: [], robots: [], probes: [], sitemaps: [] }));
+  add(
+    reporter: Reporter,
+    { visits = [], robots = [], probes = [], sitemaps = [], polls = [] }: Partial<Findings>,
+  ): void {
+    const findings = getOrAdd(this.#gathered, reporter, () => ({
+      visits: [],
+      robots: [],
+      probes: [],
+      sitemaps: [],
+      polls: [],
+    }));
     findings.visits.push(...visits);
     findings.robots.push(...robots);
     findings.probes.push(...probes);
     findings.sitemaps.push(...sitemaps);
-    this.#gatheredVisits += visits.length;
+    findings.polls.push(...polls);
+    this.#gatheredVisits += visits.length + polls.length;
     if (this.#gatheredVisits >= COMMIT_AT_VISITS) this.#commitSoon();
     else if (!this.#timer && !this.#next) this.#startTimer();
   }

@@ -1,37 +1,53 @@
-import type { Batch, Claimed, Report, Visit } from "../core/work.ts";
-import type { Connection } from "../net/network.ts";
-import { readerId } from "../parse/reader-id.ts";
-import type { CrawlContext } from "./context.ts";
+import type { Claimed, Report } from "../core/work.ts";
+import type { Connection, Failure } from "../net/network.ts";
+import type { RunContext, SiteProfile } from "./context.ts";
 import { Gate, TURN_MS } from "./gate.ts";
 import type { Findings, Reporter } from "./outbox.ts";
-import { Prober } from "./prober.ts";
-import { RobotsKeeper } from "./robots-keeper.ts";
-import { type Party, visit } from "./visit.ts";
-import { Visitor } from "./visitor.ts";
+
+/** What a turn lends to the work that is done in it. */
+export interface TurnParts {
+  context: RunContext;
+  claimed: Claimed;
+  profile: SiteProfile;
+  gate: Gate;
+  /** The work adds the origins that the operator named, which may therefore have private addresses. */
+  namedOrigins: Set<string>;
+  report(findings: Partial<Findings>): void;
+}
+
+/** The crawler's part in a turn, or Feedfetcher's. */
+export interface Work {
+  /** Takes the queue's next batch and does it. False if there was none. */
+  doBatch(order: { address: string; limit: number; yields: boolean }): Promise<boolean>;
+  /** Called instead when the host's name does not resolve. */
+  giveUpOn?(failure: Failure): Promise<void>;
+}
 
 const LARGEST_BATCH = 128;
 const FIRST_BATCH = 16;
 /** The first answer includes the handshake, and the second does not. */
 const TRIAL_BATCH = 2;
 
-/** One lease from claim to release: take a batch, visit it, settle it, and again while the turn lasts. */
+/** One lease from claim to release: take a batch, do it, settle it, and again while the turn lasts. */
 export class Turn implements Reporter {
   readonly gate: Gate;
-  readonly #context: CrawlContext;
+  readonly #context: RunContext;
   readonly #claimed: Claimed;
-  readonly #visitor: Visitor;
+  readonly #profile: SiteProfile;
+  readonly #work: Work;
   readonly #namedOrigins = new Set<string>();
   #connection: Connection | null = null;
   #address: string | null = null;
   #release: Report["release"] = null;
 
-  constructor(context: CrawlContext, claimed: Claimed) {
+  constructor(context: RunContext, claimed: Claimed, startWork: (parts: TurnParts) => Work) {
     const profile = context.profileOf(claimed.root, claimed.settings);
     const report = (findings: Partial<Findings>) => context.outbox.add(this, findings);
     this.#context = context;
     this.#claimed = claimed;
+    this.#profile = profile;
     this.gate = new Gate(context, profile, claimed.health);
-    this.#visitor = new Visitor({ context, profile, gate: this.gate, root: claimed.root, report });
+    this.#work = startWork({ context, claimed, profile, gate: this.gate, namedOrigins: this.#namedOrigins, report });
   }
 
   standing(): Omit<Report, keyof Findings> {
@@ -41,14 +57,14 @@ export class Turn implements Reporter {
   async run(): Promise<void> {
     try {
       const addresses = await this.#resolve();
-      if (addresses) await this.#work(addresses);
+      if (addresses && this.gate.admitsMore) await this.#doBatches(addresses);
     } finally {
       this.gate.abort();
       await this.#connection?.close();
     }
     const { shouldGiveUp: givesUp, quickestMs: latencyMs } = this.gate;
     this.#release = { lease: this.#claimed.lease, address: this.#address, givesUp, latencyMs };
-    this.#visitor.report({});
+    this.#context.outbox.add(this, {});
     await this.#context.outbox.flush(this);
   }
 
@@ -61,40 +77,31 @@ export class Turn implements Reporter {
     }
     this.#context.stats.errors++;
     this.gate.noteTrouble(resolution.detail, { since });
+    await this.#work.giveUpOn?.(resolution);
     return null;
   }
 
-  async #work(addresses: string[]): Promise<void> {
-    const { store, outbox, perAddress, agent } = this.#context;
-    const reader = readerId({ agent: agent.token });
+  async #doBatches(addresses: string[]): Promise<void> {
+    const { store, network, outbox, perAddress } = this.#context;
     const { lease, host, isTrial } = this.#claimed;
     const address = addresses[0] ?? host;
-    const perHost = this.gate.health.crawlDelayMs > 0 ? 1 : this.#visitor.profile.perHost;
-    if (!this.gate.admitsMore) return;
+    const perHost = this.gate.health.crawlDelayMs > 0 ? 1 : this.#profile.perHost;
     this.#address = address;
     const slots = await store.occupyAddress({ lease, address, perHost, perAddress });
+    if (slots === 0) return;
+    this.#connection = network.connect({
+      addresses,
+      connections: slots,
+      mayBePrivate: (origin) => this.#namedOrigins.has(origin),
+    });
+    this.gate.open(this.#connection, slots);
 
-    let party: Party | undefined;
-    while (slots > 0 && this.gate.admitsMore) {
+    for (let yields = false; this.gate.admitsMore; yields = true) {
       const limit = isTrial ? TRIAL_BATCH : this.#batchSize(this.gate.health.crawlDelayMs > 0 ? 1 : slots);
-      const batch = await store.take({ lease, address, reader, limit, yields: party !== undefined });
-      if (!batch) return;
-      for (const origin of batch.namedOrigins) this.#namedOrigins.add(origin);
-      const ready = party ?? this.#setUp(addresses, slots, batch);
-      party = ready;
-
-      await Promise.all(batch.tasks.map(async (task) => this.#record(await visit(ready, task))));
+      if (!(await this.#work.doBatch({ address, limit, yields }))) return;
       if (isTrial || !this.gate.admitsMore || this.#context.isCrowded()) return;
       await outbox.flush(this);
     }
-  }
-
-  #setUp(addresses: string[], slots: number, { robots: files, probes }: Batch): Party {
-    const mayBePrivate = (origin: string) => this.#namedOrigins.has(origin);
-    this.#connection = this.#context.network.connect({ addresses, connections: slots, mayBePrivate });
-    this.gate.open(this.#connection, slots);
-    const robots = new RobotsKeeper(this.#visitor, files);
-    return { visitor: this.#visitor, robots, prober: new Prober(this.#visitor, robots, probes) };
   }
 
   /** About what half a turn can fetch, so that the order of the frontier is consulted often enough to matter. */
@@ -102,14 +109,5 @@ export class Turn implements Reporter {
     const { responseMs } = this.gate.health;
     if (responseMs === null) return FIRST_BATCH;
     return Math.min(LARGEST_BATCH, Math.max(2, Math.ceil((slots * TURN_MS) / 2 / (responseMs + this.gate.pauseMs))));
-  }
-
-  #record(visit: Visit | null): void {
-    if (!visit) return;
-    const { outcome, response } = visit;
-    const isDisallowed = outcome.type === "skipped" && outcome.reason === "robots-disallowed";
-    if (isDisallowed || (response && response.status < 500 && response.status !== 429))
-      this.#context.stats.answered = true;
-    this.#visitor.report({ visits: [visit] });
   }
 }

@@ -1,22 +1,12 @@
 // What is kept of an entry for ever. The hashes are stored, so nothing that goes into them may change.
+
 import { hash } from "node:crypto";
 import { decodeHTML } from "entities";
-import type { RawEntry } from "../../core/feed.ts";
-import { normalizeUrl } from "../../core/url.ts";
+import type { RawEntry } from "./feed.ts";
+import type { Identity } from "./feed-work.ts";
+import { normalizeUrl } from "./url.ts";
 
-/** Integers of at most 48 bits. Null where the entry has no such field. */
-export interface Identity {
-  guid: number | null;
-  link: number | null;
-  /** The first enclosure's address. */
-  enclosure: number | null;
-  /** For an entry with no title, its body. */
-  title: number;
-  /** Published, or failing that updated, in milliseconds. */
-  date: number | null;
-  /** The words of the summary and the content. */
-  body: number | null;
-}
+export type { Identity };
 
 /** Signatures, expiry times, cache busters and campaign labels. Each may differ on every poll. */
 const PASSING_PARAMETER =

@@ -1,4 +1,4 @@
-// Every request that the crawler makes passes through a gate, and a host has at most one gate anywhere, because a
+// Every request that Freshet makes passes through a gate, and a host has at most one gate anywhere, because a
 // gate exists only under a lease. It admits no more requests at once than the lease has slots, and none before the
 // host's pause is over.
 import { SECOND } from "../core/duration.ts";
@@ -13,15 +13,15 @@ import {
   pauseMs,
   shouldTryElsewhere,
 } from "../policy/politeness.ts";
-import type { CrawlContext, SiteProfile } from "./context.ts";
+import type { RunContext, SiteProfile } from "./context.ts";
 import { judgeExchange, usesAllowance } from "./exchange.ts";
 
 export interface GateRequest extends Pick<FetchRequest, "url" | "wantsBody" | "maxBodyBytes" | "keepStart"> {
   /** Asked at the last moment, so as to carry the cookies of the response just before. */
   headers(): Record<string, string>;
   /** Called before any other request is admitted. */
-  onResponse(response: FetchResponse): void;
-  purpose: "page" | "sitemap" | "robots" | "probe";
+  onResponse?(response: FetchResponse): void;
+  purpose: "page" | "sitemap" | "robots" | "probe" | "feed";
   /** This URL has failed before, so another error says little about the host. */
   isRetry?: boolean;
   /** This URL is in the index, so a refusal may be aimed at the crawler. */
@@ -37,7 +37,7 @@ export const TURN_MS = 5 * SECOND;
 export class Gate {
   health: HostHealth;
   quickestMs: number | null = null;
-  readonly #context: CrawlContext;
+  readonly #context: RunContext;
   readonly #profile: SiteProfile;
   readonly #turnEndsAt: number;
   readonly #closing = new AbortController();
@@ -48,7 +48,7 @@ export class Gate {
   #lastResponseAt: number | null = null;
   #beyondRepair = false;
 
-  constructor(context: CrawlContext, profile: SiteProfile, health: HostHealth) {
+  constructor(context: RunContext, profile: SiteProfile, health: HostHealth) {
     this.#context = context;
     this.#profile = profile;
     this.health = health;
@@ -117,7 +117,8 @@ export class Gate {
     try {
       await acquire(this.#slots);
       if (this.health.crawlDelayMs > 0) await acquire(this.#oneAtATime);
-      return request.purpose === "page" ? await this.#sendWithinAllowance(request) : await this.#sendWhenReady(request);
+      const isCounted = request.purpose === "page" || request.purpose === "feed";
+      return isCounted ? await this.#sendWithinAllowance(request) : await this.#sendWhenReady(request);
     } finally {
       for (const permits of held) permits.release();
     }
@@ -175,8 +176,8 @@ export class Gate {
     }
     if (!result.ok && result.reason === "private-address") return result;
 
-    if (result.ok) request.onResponse(result);
-    const verdict = judgeExchange(result, request, endedAt);
+    if (result.ok) request.onResponse?.(result);
+    const verdict = judgeExchange(result, request, this.health, endedAt);
     this.health = afterExchange(this.health, { ...verdict, startedAt, endedAt }, delayMs);
     this.#lastResponseAt = endedAt;
     if (verdict.result === "answer") this.quickestMs = Math.min(this.quickestMs ?? Infinity, endedAt - startedAt);

@@ -16,7 +16,7 @@ export interface SiteProfile
 }
 
 /** What all the turns of one run share. */
-export interface CrawlContext {
+export interface RunContext {
   clock: Clock;
   store: Store;
   network: Network;
@@ -27,6 +27,8 @@ export interface CrawlContext {
   requests: Semaphore;
   allowance: PageAllowance;
   agent: { token: string; header: string };
+  /** Feedfetcher's user agent for one feed. */
+  feedAgent(feed: { subscribers: number; publicId: string }): string;
   perAddress: number;
   /** How long to bear with a failing host; null for ever. */
   patienceMs: number | null;

@@ -1,0 +1,132 @@
+import type { Command } from "commander";
+import { formatDuration } from "../../core/duration.ts";
+import type { RefreshSummary } from "../../core/feed-records.ts";
+import { readNamedFile } from "../../engine/named-file.ts";
+import type { WorkOptions } from "../../engine/run.ts";
+import { describeFeed, entryLines, feedTable } from "../feed-lines.ts";
+import { addFeedFlags, addNetworkFlags, addPaceFlags } from "../flags.ts";
+import { interruption, type Session, wholeNumber, withFreshet } from "../session.ts";
+import { progressDisplay } from "../summary.ts";
+import { count, jsonLine, print, tell } from "../terminal.ts";
+import { writeWhole } from "../write-whole.ts";
+
+interface Flags {
+  subscriber?: string;
+  fetch?: boolean;
+  force?: boolean;
+  limit?: number;
+  out?: string;
+}
+
+type Action = (session: Session, flags: Flags, args: string[]) => Promise<void>;
+
+const NEWS_SHOWN = 50;
+const PROBLEMS_SHOWN = 20;
+
+export function feedCommand(program: Command): void {
+  const feed = program.command("feed").description("subscribe to RSS, Atom and podcast feeds, and read their entries");
+  const define = (usage: string, description: string, action: Action, { create = false } = {}) => {
+    const command = feed.command(usage).description(description).option("--subscriber <id>", "whose subscriptions");
+    return command.action(() =>
+      withFreshet(command, { create }, (session) => action(session, command.opts(), command.args)),
+    );
+  };
+  const fetching = (command: Command) => addNetworkFlags(addFeedFlags(addPaceFlags(command)));
+  const noFetch = ["--no-fetch", "leave new feeds to a worker"] as const;
+
+  fetching(
+    define("add <url...>", "subscribe to a feed, or to the one that a page advertises", add, { create: true }).option(
+      ...noFetch,
+    ),
+  );
+  define("remove <url...>", "end a subscription", remove);
+  define("list", "list feeds, with their state", list);
+  define("entries [url]", "list a feed's entries, newest first; with no URL, those of all feeds", entries).option(
+    "--limit <n>",
+    `most entries (default: all of one feed, ${NEWS_SHOWN} of all)`,
+    wholeNumber,
+  );
+  fetching(define("refresh [url]", "fetch the feeds that are due", refresh).option("--force", "due or not"));
+  fetching(
+    define("import <file>", "subscribe to the feeds of an OPML file", importOpml, { create: true }).option(...noFetch),
+  );
+  define("export", "write the subscriptions as OPML", exportOpml).option("--out <file>", "instead of standard output");
+}
+
+const add: Action = async ({ freshet, json }, { subscriber, fetch }, urls) => {
+  const { signal } = listeners();
+  for (const url of urls) {
+    if (signal?.aborted) return;
+    const feed = await freshet.feeds.add(url, { subscriber, fetch, allowPrivate: true, signal, onNotice: tell });
+    if (json) await print(jsonLine(feed));
+    tell(describeFeed(feed));
+    if (feed.fetchedAt === null && feed.state !== "ok") process.exitCode = 1;
+  }
+};
+
+const remove: Action = async ({ freshet }, { subscriber }, urls) => {
+  for (const url of urls) await freshet.feeds.remove(url, { subscriber });
+  tell(`Ended ${count(urls.length, "subscription")}.`);
+};
+
+const list: Action = async ({ freshet, json }, { subscriber }) => {
+  const feeds = [];
+  for await (const feed of freshet.feeds.list({ subscriber })) {
+    if (json) await print(jsonLine(feed));
+    else feeds.push(feed);
+  }
+  if (feeds.length > 0) await print(feedTable(feeds).join("\n"));
+  else if (!json) tell('There are no subscriptions. "freshet feed add URL" makes one.');
+};
+
+const entries: Action = async ({ freshet, json }, { subscriber, limit }, [url]) => {
+  for await (const entry of freshet.feeds.entries({
+    url,
+    subscriber,
+    limit: limit ?? (url ? undefined : NEWS_SHOWN),
+  })) {
+    await print(json ? jsonLine(entry) : entryLines(entry).join("\n"));
+  }
+};
+
+const refresh: Action = async ({ freshet, json }, { subscriber, force }, [url]) => {
+  const summary = await freshet.feeds.refresh({ url, subscriber, force, ...listeners() });
+  tell(
+    summary.fetched + summary.errors + summary.postponed === 0
+      ? "No feed was fetched: none is due."
+      : refreshLine(summary),
+  );
+  if (json) await print(jsonLine(summary));
+};
+
+const importOpml: Action = async ({ freshet, json }, { subscriber, fetch }, [file = ""]) => {
+  const summary = await freshet.feeds.import(await readNamedFile(file), {
+    subscriber,
+    fetch,
+    allowPrivate: true,
+    ...listeners(),
+  });
+  const problems = [
+    ...summary.refused.map((problem) => `${file}: ${problem}`),
+    ...summary.failing.map(({ url, error }) => `${url}: ${error}`),
+  ];
+  for (const problem of problems.slice(0, PROBLEMS_SHOWN)) tell(problem);
+  if (problems.length > PROBLEMS_SHOWN)
+    tell(`And ${count(problems.length - PROBLEMS_SHOWN, "more problem")}. --json lists them all.`);
+  tell(`Added ${count(summary.added, "subscription")}. ${fetch ? refreshLine(summary) : ""}`.trim());
+  if (json) await print(jsonLine(summary));
+};
+
+const exportOpml: Action = async ({ freshet }, { subscriber, out }) => {
+  const opml = await freshet.feeds.export({ subscriber });
+  await (out === undefined ? print(opml.trimEnd()) : writeWhole(out, [opml]));
+};
+
+function listeners(): WorkOptions {
+  return { signal: interruption("Stopping."), onProgress: progressDisplay("feed"), onNotice: tell };
+}
+
+function refreshLine({ fetched, newEntries, editedEntries, errors, postponed, elapsedMs }: RefreshSummary): string {
+  const news = `${count(newEntries)} new and ${count(editedEntries)} edited entries, ${count(errors, "error")}`;
+  return `Fetched ${count(fetched, "feed")} in ${formatDuration(elapsedMs)}: ${news}.${postponed > 0 ? ` ${count(postponed)} left for later.` : ""}`;
+}

@@ -1,0 +1,39 @@
+import type { Feed, FeedEntry } from "../core/feed-records.ts";
+import { count, plain, styled, table } from "./terminal.ts";
+
+/** What has come of subscribing. */
+export function describeFeed({ url, title, state, error, fetchedAt, subscribers, warnings }: Feed): string {
+  if (state === "gone") return `${url} is gone: its publisher answers 410, so it is not fetched.`;
+  if (fetchedAt === null && state !== "ok") {
+    return `Cannot read ${url}: ${error}. It is tried a few more times, and then dropped.`;
+  }
+  const name = title ? `${title} (${url})` : url;
+  const remarks = [
+    fetchedAt === null && "It has yet to be fetched.",
+    error && `At its last poll, ${error}.`,
+    ...warnings.map((warning) => `Warning: ${warning}.`),
+  ];
+  return [`Subscribed to ${name}, which has ${count(subscribers, "subscriber")}.`, ...remarks.filter(Boolean)].join(
+    " ",
+  );
+}
+
+export function feedTable(feeds: Feed[]): string[] {
+  const rows = feeds.map(({ url, state, subscribers, nextFetchAt, title, error }) => [
+    url,
+    state,
+    count(subscribers),
+    nextFetchAt ?? "-",
+    error ?? title ?? "",
+  ]);
+  return table([["Feed", "State", "Subscribers", "Next fetch", "Title or error"], ...rows]);
+}
+
+export function entryLines({ title, link, author, published, updated, firstSeenAt, enclosures }: FeedEntry): string[] {
+  return [
+    styled("bold", title ?? "(no title)"),
+    ...[link, ...enclosures.map(({ url }) => url)].flatMap((url) => (url ? styled("cyan", url) : [])),
+    plain([published ?? updated ?? `first seen ${firstSeenAt}`, author].filter(Boolean).join(", by ")),
+    "",
+  ];
+}

@@ -1,0 +1,50 @@
+// The records of feeds that users see. Times are ISO 8601 in UTC.
+import type { Entry } from "./feed.ts";
+import type { Reason } from "./reasons.ts";
+
+/** `blocked`: it answers 401, 403 or 404. `gone`: it has answered 410, and is fetched no more. */
+export type FeedState = "ok" | "failing" | "blocked" | "gone";
+
+export interface Feed {
+  /** Never with a password. */
+  url: string;
+  title: string | null;
+  state: FeedState;
+  subscribers: number;
+  nextFetchAt: string | null;
+  /** The last poll that worked. */
+  fetchedAt: string | null;
+  /** The `feed-id` in Feedfetcher's user agent. */
+  id: string;
+  /** For a feed with credentials, the one subscriber whose it is. */
+  subscriber: string | null;
+  link: string | null;
+  description: string | null;
+  language: string | null;
+  image: string | null;
+  isPodcast: boolean;
+  /** What went wrong at its last poll. */
+  reason: Reason | null;
+  error: string | null;
+  /** What had to be repaired in its last document. */
+  warnings: string[];
+}
+
+export interface FeedEntry extends Entry {
+  /** Ours. Unlike the publisher's `id`, it is always there, and is never shared or changed. */
+  key: number;
+  feed: string;
+  firstSeenAt: string;
+}
+
+export interface RefreshSummary {
+  /** Requests answered. */
+  fetched: number;
+  newEntries: number;
+  editedEntries: number;
+  /** Requests that failed. */
+  errors: number;
+  /** Feeds that were left for later, because the run was stopped or their hosts could not be waited for. */
+  postponed: number;
+  elapsedMs: number;
+}

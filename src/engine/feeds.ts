@@ -1,0 +1,172 @@
+import { FreshetError, UnreadableError } from "../core/errors.ts";
+import type { OpmlFeed } from "../core/feed.ts";
+import type { Feed, FeedEntry, RefreshSummary } from "../core/feed-records.ts";
+import { OPERATOR } from "../core/feed-work.ts";
+import { type FeedAddress, readFeedAddress } from "../parse/feed/address.ts";
+import type { FeedFilter, NewsPosition } from "../store/feeds/listing.ts";
+import type { Wish } from "../store/feeds/subscriptions.ts";
+import type { Store } from "../store/store.ts";
+import { fetchAskedFeeds } from "./feed-run.ts";
+import type { Runner, WorkOptions } from "./run.ts";
+
+export interface ForSubscriber {
+  /** Any id of yours for a person. Without one, `add`, `import` and `remove` act for the operator, and the rest cover everyone. */
+  subscriber?: string;
+}
+
+export interface SubscribeOptions extends ForSubscriber, WorkOptions {
+  /** Whether to fetch a new feed now, rather than leave it to a worker. True by default. */
+  fetch?: boolean;
+  /** Whether the address may be a private one. By default only the operator's own may. */
+  allowPrivate?: boolean;
+}
+
+export interface ImportSummary extends RefreshSummary {
+  /** New subscriptions. */
+  added: number;
+  /** A message for each address in the file that is none. */
+  refused: string[];
+  /** The file's feeds that are not `ok`. */
+  failing: Feed[];
+}
+
+const AT_ONCE = 500;
+const LONGEST_SUBSCRIBER = 200;
+
+/** Subscriptions. Each feed is fetched once for all its subscribers, and is found by any address that it has had. */
+export class Feeds {
+  readonly #store: Store;
+  readonly #run: Runner;
+
+  /** @internal */
+  constructor(store: Store, run: Runner) {
+    this.#store = store;
+    this.#run = run;
+  }
+
+  /** Subscribes to a feed, or to the one that a web page advertises. One that fails is kept for a few more tries. */
+  async add(url: string, options: SubscribeOptions = {}): Promise<Feed> {
+    const { filter } = await this.#subscribe([{ ...toAddress(url), title: null, folders: [] }], options);
+    for await (const { feed } of this.#rows(filter)) return feed;
+    throw new FreshetError("feed", `${filter.urls?.[0]} has never worked, and was dropped.`);
+  }
+
+  /** Subscribes to every feed of an OPML file. */
+  async import(opml: Uint8Array, options: SubscribeOptions = {}): Promise<ImportSummary> {
+    const refused: string[] = [];
+    const wishes = (await readOpml(opml)).flatMap(({ url, title, folders }) => {
+      const address = readFeedAddress(url);
+      if ("problem" in address) refused.push(address.problem);
+      return "problem" in address ? [] : { ...address, title, folders };
+    });
+    const { filter, ...summary } = await this.#subscribe(wishes, options);
+    const failing: Feed[] = [];
+    for await (const { feed } of this.#rows(filter)) if (feed.state !== "ok") failing.push(feed);
+    return { ...summary, refused, failing };
+  }
+
+  /** As OPML, without passwords. */
+  async export(options: ForSubscriber = {}): Promise<string> {
+    const outlines: OpmlFeed[] = [];
+    for await (const { outline } of this.#rows(filterOf(options))) outlines.push(outline);
+    return (await import("../parse/feed/write-opml.ts")).writeOpml(outlines);
+  }
+
+  /** A feed that loses its last subscriber is fetched no more, and its entries go. */
+  async remove(url: string, { subscriber = OPERATOR }: ForSubscriber = {}): Promise<void> {
+    const address = toAddress(url).url;
+    if (await this.#store.unsubscribe(address, checkSubscriber(subscriber))) return;
+    throw new FreshetError(
+      "usage",
+      `${subscriber === OPERATOR ? "The operator" : subscriber} has no subscription to ${address}`,
+    );
+  }
+
+  async *list(options: ForSubscriber & { url?: string } = {}): AsyncGenerator<Feed> {
+    for await (const { feed } of this.#rows(filterOf(options))) yield feed;
+  }
+
+  /** Newest first: of one feed, or with no `url` across all of a subscriber's. */
+  async *entries(options: ForSubscriber & { url?: string; limit?: number } = {}): AsyncGenerator<FeedEntry> {
+    const filter = await this.#existing(filterOf(options));
+    let left = options.limit ?? Infinity;
+    for (let position: NewsPosition | null | undefined = null; position !== undefined && left > 0; left -= AT_ONCE) {
+      const rows = await this.#store.entriesAfter(filter, position, Math.min(left, AT_ONCE));
+      yield* rows.map(({ entry }) => entry);
+      position = rows.at(-1)?.position;
+    }
+  }
+
+  /** Fetches the feeds that are due; with `force`, every one that is not gone. */
+  async refresh({
+    url,
+    subscriber,
+    force = false,
+    ...options
+  }: ForSubscriber & WorkOptions & { url?: string; force?: boolean } = {}): Promise<RefreshSummary> {
+    const filter = await this.#existing(filterOf({ url, subscriber }));
+    return this.#run(options, async (parts, listeners) => {
+      await parts.store.savePlan(parts.configuration.plan, { merge: true });
+      for (let position: number | null = 0; position !== null; )
+        position = await parts.store.askForFeeds(filter, { force }, position);
+      return fetchAskedFeeds(parts, filter, listeners);
+    });
+  }
+
+  #subscribe(addresses: Omit<Wish, "subscriber" | "isNamed">[], options: SubscribeOptions) {
+    const { subscriber = OPERATOR, fetch = true, allowPrivate = subscriber === OPERATOR, ...rest } = options;
+    const filter = { urls: addresses.map(({ url }) => url), subscriber: checkSubscriber(subscriber) };
+    const wishes = addresses.map((address) => ({ ...address, subscriber, isNamed: allowPrivate }));
+    return this.#run(rest, async (parts, listeners) => {
+      await parts.store.savePlan(parts.configuration.plan, { merge: true });
+      let added = 0;
+      while (wishes.length > 0) added += await parts.store.subscribe(wishes.splice(0, AT_ONCE), { ask: fetch });
+      return { filter, added, ...(await fetchAskedFeeds(parts, fetch ? filter : { ...filter, urls: [] }, listeners)) };
+    });
+  }
+
+  async *#rows(filter: FeedFilter): AsyncGenerator<{ feed: Feed; outline: OpmlFeed }> {
+    for (let position: number | undefined = 0; position !== undefined; ) {
+      const rows = await this.#store.feedsAfter(filter, position, 10 * AT_ONCE);
+      yield* rows;
+      position = rows.at(-1)?.position;
+    }
+  }
+
+  async #existing(filter: FeedFilter): Promise<FeedFilter> {
+    if (filter.urls === null || (await this.#store.feedsAfter(filter, 0, 1)).length > 0) return filter;
+    throw new FreshetError(
+      "usage",
+      `${filter.subscriber ?? "Nobody"} ${filter.subscriber ? "has no" : "has a"} subscription to ${filter.urls[0]}`,
+    );
+  }
+}
+
+export function checkSubscriber(id: string): string {
+  if (typeof id === "string" && id.trim() !== "" && id.length <= LONGEST_SUBSCRIBER && !/\p{Cc}/u.test(id)) return id;
+  throw new FreshetError(
+    "usage",
+    `A subscriber's id is some text of up to ${LONGEST_SUBSCRIBER} characters, on one line.`,
+  );
+}
+
+function filterOf({ url, subscriber }: ForSubscriber & { url?: string }): FeedFilter {
+  return {
+    urls: url === undefined ? null : [toAddress(url).url],
+    subscriber: subscriber === undefined ? null : checkSubscriber(subscriber),
+  };
+}
+
+function toAddress(text: string): FeedAddress {
+  const address = readFeedAddress(text);
+  if ("problem" in address) throw new FreshetError("usage", address.problem);
+  return address;
+}
+
+async function readOpml(bytes: Uint8Array): Promise<OpmlFeed[]> {
+  try {
+    return (await import("../parse/feed/parse-opml.ts")).parseOpml(bytes);
+  } catch (error) {
+    throw error instanceof UnreadableError ? new FreshetError("usage", error.message, { cause: error }) : error;
+  }
+}

@@ -1,0 +1,40 @@
+import type { FeedPoll, FeedTask } from "../core/feed-work.ts";
+import { originOf } from "../core/url.ts";
+import type { TurnParts, Work } from "../fetch/turn.ts";
+import { poll } from "./poll.ts";
+
+const FAILED_AT_ONCE = 500;
+
+/** Feedfetcher's turn on a host. It acts for people, so it reads no robots.txt and follows no links. */
+export function feedWork(parts: TurnParts): Work {
+  const { context, claimed, namedOrigins, report } = parts;
+  const { lease } = claimed;
+  const record = (done: FeedPoll | null) => done && report({ polls: [done] });
+
+  return {
+    async doBatch(order) {
+      const tasks = await context.store.takeFeeds({ ...order, lease });
+      for (const { url, mayBePrivate } of tasks) if (mayBePrivate) namedOrigins.add(originOf(url));
+      await Promise.all(tasks.map(async (task) => record(await poll(parts, task))));
+      return tasks.length > 0;
+    },
+
+    // Each feed keeps its own count of failures, so that a mistyped one is dropped and the rest come back apart.
+    async giveUpOn({ reason, detail }) {
+      const tasks = await context.store.takeFeeds({
+        lease,
+        address: claimed.host,
+        limit: FAILED_AT_ONCE,
+        yields: false,
+      });
+      const failed = ({ feedId, url }: FeedTask): FeedPoll => ({
+        feedId,
+        url,
+        outcome: { type: "failed", reason, detail },
+        retryAfterMs: null,
+        maxAgeMs: null,
+      });
+      report({ polls: tasks.map(failed) });
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { hash } from "node:crypto";
+import { FEED_LIMITS } from "../core/feed.ts";
+import type { FeedPoll, FeedTask, PollOutcome } from "../core/feed-work.ts";
+import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../fetch/exchange.ts";
+import type { TurnParts } from "../fetch/turn.ts";
+import { maxAgeMs } from "../net/cache-control.ts";
+import type { FetchResponse, ResponseHeaders } from "../net/network.ts";
+import { redirectTarget } from "../net/redirect.ts";
+import { retryAfterMs } from "../net/retry-after.ts";
+import { normalizeFeedUrl } from "../parse/feed/address.ts";
+import { reasonForStatus } from "../policy/retry.ts";
+
+const ACCEPT = "application/rss+xml,application/atom+xml,application/feed+json,application/xml;q=0.9,*/*;q=0.5";
+
+/** One request for a feed. Null if the turn ended first, which leaves it due. */
+export async function poll({ context, gate }: TurnParts, task: FeedTask): Promise<FeedPoll | null> {
+  const { feedId, url, authorization } = task;
+  const answer = await gate.request({
+    url,
+    purpose: "feed",
+    isRetry: task.isFailing,
+    maxBodyBytes: FEED_LIMITS.bytes,
+    wantsBody: (status, headers) => isSuccess(status) && !isMedia(headers),
+    headers: () => ({
+      "user-agent": context.feedAgent(task),
+      accept: ACCEPT,
+      ...conditionsOf(task),
+      ...(authorization && { authorization }),
+    }),
+  });
+  if (!answer) return null;
+  if (!answer.ok) {
+    return {
+      feedId,
+      url,
+      outcome: { type: "failed", reason: answer.reason, detail: answer.detail },
+      retryAfterMs: null,
+      maxAgeMs: null,
+    };
+  }
+  const { headers } = answer;
+  const waits = { retryAfterMs: retryAfterMs(headers, context.clock.now()), maxAgeMs: maxAgeMs(headers) };
+  return { feedId, url, outcome: await outcomeOf(context, task, answer), ...waits };
+}
+
+async function outcomeOf(
+  { readers }: TurnParts["context"],
+  task: FeedTask,
+  response: FetchResponse,
+): Promise<PollOutcome> {
+  const { status, headers, body } = response;
+  const validators = validatorsOf(response);
+  if (isRedirect(status)) {
+    const target = normalizeFeedUrl(redirectTarget(headers, task.url) ?? "");
+    if (target !== null) return { type: "redirect", target, permanent: isPermanentRedirect(status) };
+    return { type: "failed", reason: "bad-redirect", detail: `HTTP ${status} with no web address to go to` };
+  }
+  if (status === 304 && (task.etag !== null || task.lastModified !== null)) {
+    // RFC 9111 section 4.3.4: a 304 updates only the fields that it carries.
+    return {
+      type: "unchanged",
+      validators: { etag: validators.etag ?? task.etag, lastModified: validators.lastModified ?? task.lastModified },
+    };
+  }
+  if (!isSuccess(status)) return { type: "failed", reason: reasonForStatus(status), detail: `HTTP ${status}` };
+  const contentType = headers.all("content-type").at(-1);
+  if (body === null) return { type: "failed", reason: "not-a-feed", detail: `it is ${contentType}` };
+
+  const bodyHash = hash("sha1", body, "base64url");
+  if (bodyHash === task.bodyHash) return { type: "unchanged", validators };
+  const read = await readers.read({ as: "feed", bytes: body, url: task.url, contentType });
+  if (!read.ok) return { type: "failed", reason: read.reason, detail: read.detail };
+  if ("advertised" in read.value) return { type: "page", feeds: read.value.advertised };
+  return { type: "read", feed: read.value.feed, bodyHash, validators };
+}
+
+/** An episode's address is often given in place of its feed's. */
+function isMedia(headers: ResponseHeaders): boolean {
+  return /^\s*(audio|video|image)\//i.test(headers.get("content-type") ?? "");
+}

@@ -1,0 +1,54 @@
+import { LIMITS } from "../../core/limits.ts";
+import { decodeEscapes } from "../../core/site.ts";
+import { normalizeEscapes } from "../../core/url.ts";
+import { readSeed } from "../seeds-address.ts";
+import { withoutFeedScheme } from "./links.ts";
+
+export interface FeedAddress {
+  /** Without a user name or password. */
+  url: string;
+  /** The header that those make. */
+  authorization: string | null;
+  /** Whether it has them, or a token in its query. */
+  hasCredentials: boolean;
+}
+
+const USER_INFO = /^(https?:\/\/)([^/?#]*)@/i;
+const TOKEN = /[?&](?:[\w-]*(?:token|secret|passw(?:or)?d|api[_-]?key|auth)|key|pass|sid|session(?:_?id)?)=[^&]{6}/i;
+
+/** Reads a feed's address as a person types it. The message for a bad one never shows a password. */
+export function readFeedAddress(text: string): FeedAddress | { problem: string } {
+  const typed = withoutFeedScheme(text.trim());
+  const userInfo = USER_INFO.exec(typed)?.[2];
+  const bare = typed.replace(USER_INFO, "$1");
+  const seed = readSeed(bare);
+  if (seed.url === null)
+    return {
+      problem: seed.problem.replace(/put credentials in .*/, "write it as https://user:password@host/, with / as %2F"),
+    };
+
+  // The crawler drops session ids from a query, but in a feed's they are the key to it.
+  const query = /^[^?#]*(\?[^#]*)/.exec(bare)?.[1]?.replace(/[>"'”’»]+$/, "") ?? "";
+  const url = normalizeFeedUrl(seed.url.replace(/\?.*/, "") + query) ?? seed.url;
+  const credentials = userInfo && decodeEscapes(userInfo.includes(":") ? userInfo : `${userInfo}:`);
+  const authorization = credentials ? `Basic ${Buffer.from(credentials).toString("base64")}` : null;
+  return { url, authorization, hasCredentials: authorization !== null || TOKEN.test(url) };
+}
+
+/** Null if it is no web address, or is too long. */
+export function normalizeFeedUrl(url: string): string | null {
+  const parsed = URL.parse(url);
+  if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return null;
+  const normal = parsed.origin + parsed.pathname + parsed.search;
+  return normal.length > LIMITS.urlLength ? null : normal;
+}
+
+/** The same for all spellings of one address: by HTTP or HTTPS, escaped or not, with or without campaign labels. */
+export function feedKeyOf(url: string): string {
+  const [place = "", ...query] = normalizeEscapes(url.replace(/^https?:\/\//, "")).split("?");
+  const parameters = query
+    .join("?")
+    .split("&")
+    .filter((parameter) => parameter !== "" && !/^utm_\w+=/i.test(parameter));
+  return parameters.length > 0 ? `${place}?${parameters.join("&")}` : place;
+}

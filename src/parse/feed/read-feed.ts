@@ -1,0 +1,47 @@
+import { identityOf } from "../../core/entry-identity.ts";
+import { UnreadableError } from "../../core/errors.ts";
+import type { RawEntry } from "../../core/feed.ts";
+import type { EntryReading, FeedReading } from "../../core/feed-work.ts";
+import { hash32 } from "../../core/hash.ts";
+import { packEntry } from "../../core/packing.ts";
+import { extractPage } from "../html/extract-page.ts";
+import { parseRawFeed } from "./parse-feed.ts";
+import { sanitizeEntry } from "./sanitize.ts";
+import { entryText } from "./text.ts";
+
+export type FeedOrPage = { feed: FeedReading } | { advertised: string[] };
+
+/** A feed, ready for the store; or if it is a web page instead, the feeds that it advertises. */
+export function readFeed({
+  bytes,
+  url,
+  contentType,
+}: {
+  bytes: Uint8Array;
+  url: string;
+  contentType: string | undefined;
+}): FeedOrPage {
+  try {
+    const feed = parseRawFeed(bytes, { url, contentType });
+    return { feed: { ...feed, entries: feed.entries.map(readEntry) } };
+  } catch (error) {
+    if (!(error instanceof UnreadableError) || error.reason !== "not-a-feed") throw error;
+    const advertised = extractPage(bytes, { url, contentType }).feeds;
+    if (advertised.length === 0) throw error;
+    return { advertised };
+  }
+}
+
+function readEntry(raw: RawEntry): EntryReading {
+  const entry = sanitizeEntry(raw);
+  return {
+    identity: identityOf(raw),
+    publisherId: entry.id,
+    title: entry.title,
+    url: entry.link ?? entry.enclosures[0]?.url ?? null,
+    media: hash32(entry.enclosures.map(({ url }) => url).join(" ")),
+    isEpisode: entry.podcast !== null,
+    blocked: entry.blocked,
+    packed: packEntry(entryText(entry), entry),
+  };
+}

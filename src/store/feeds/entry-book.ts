@@ -1,0 +1,154 @@
+import type { EntryReading, FeedReading, Identity } from "../../core/feed-work.ts";
+import type { EntryChange } from "../../core/records.ts";
+import { matchEntries } from "../../policy/feeds/entries.ts";
+import type { NewChange } from "../changes.ts";
+import { decodeIds, encodeIds } from "../links.ts";
+import { required, type Tx } from "../sql.ts";
+import type { FeedRow } from "./feed-book.ts";
+
+/** A row of `entries`. */
+export interface EntryRow extends Identity {
+  id: number;
+  feedId: number;
+  media: number;
+  blocked: number;
+  firstSeenAt: number;
+  leftAt: number | null;
+  hasContent: number;
+}
+
+export interface Intake {
+  changes: NewChange[];
+  newDates: (number | null)[];
+  /** For the feed's `shown`. */
+  shown: Uint8Array;
+  listed: number;
+}
+
+/** The stored entries that a document's could be, and those that the last document showed. */
+export function candidatesFor(tx: Tx, feed: FeedRow, { entries }: FeedReading): Promise<EntryRow[]> {
+  const all = (field: keyof Identity) => entries.flatMap(({ identity }) => identity[field] ?? []);
+  return tx.all`
+    SELECT * FROM entries WHERE feed_id = ${feed.id} AND (id IN ${decodeIds(feed.shown ?? new Uint8Array())}
+      OR guid IN ${all("guid")} OR link IN ${all("link")} OR enclosure IN ${all("enclosure")} OR title IN ${all("title")})
+    ORDER BY id`;
+}
+
+/** Stores what is new or edited in a document, and returns the changes to log. */
+export async function takeInEntries(tx: Tx, feed: FeedRow, reading: FeedReading, stored: EntryRow[]): Promise<Intake> {
+  const matches = matchEntries(
+    reading.entries.map(({ identity }) => identity),
+    stored,
+  );
+  const fresh: EntryReading[] = [];
+  const known: { entry: EntryReading; row: EntryRow; isEdited: boolean; isRekeyed: boolean }[] = [];
+  for (const [index, match] of matches.entries()) {
+    const entry = required(reading.entries[index]);
+    if (match.kind === "new") fresh.push(entry);
+    else if (match.kind !== "repeat")
+      known.push({
+        entry,
+        row: match.row,
+        isEdited: match.kind === "edited",
+        isRekeyed: match.kind === "same" && match.rekey,
+      });
+  }
+
+  const added = await insertEntries(tx, feed, oldestFirst(fresh));
+  // A signed address that has been renewed is no edit, but the old one will run out.
+  const rewritten = known.filter(
+    ({ entry, row, isEdited }) => isEdited || entry.media !== row.media || !row.hasContent,
+  );
+  const updated = known.filter(
+    (it) =>
+      rewritten.includes(it) || it.isRekeyed || it.row.leftAt !== null || it.row.blocked !== Number(it.entry.blocked),
+  );
+  await tx.update(
+    "entries",
+    "id",
+    updated.map(({ entry, row }) => ({ id: row.id, ...fieldsOf(entry) })),
+  );
+  await tx.insert(
+    "entry_contents",
+    [...added, ...rewritten].map(({ entry, row }) => contentOf(entry, row)),
+    KEEP_PLACE,
+  );
+
+  const shown = new Set([...added, ...known].map(({ row }) => row.id));
+  const left = decodeIds(feed.shown ?? new Uint8Array()).filter((id) => !shown.has(id));
+  if (left.length > 0) await tx.run`UPDATE entries SET left_at = ${tx.now} WHERE id IN ${left}`;
+
+  const edited = known.filter(({ isEdited }) => isEdited);
+  return {
+    changes: [
+      ...added.map((it) => changeOf("entry.added", feed, it)),
+      ...edited.map((it) => changeOf("entry.changed", feed, it)),
+    ],
+    newDates: fresh.map(({ identity }) => identity.date),
+    shown: encodeIds(shown),
+    listed: shown.size,
+  };
+}
+
+const KEEP_PLACE =
+  "ON CONFLICT (entry_id) DO UPDATE SET is_episode = excluded.is_episode, title = excluded.title, packed = excluded.packed";
+
+/** Feeds list their newest first, unless their dates say otherwise. */
+function oldestFirst(entries: EntryReading[]): EntryReading[] {
+  const reversed = entries.toReversed();
+  const areDated = entries.every(({ identity }) => identity.date !== null);
+  return areDated ? reversed.sort((a, b) => (a.identity.date ?? 0) - (b.identity.date ?? 0)) : reversed;
+}
+
+async function insertEntries(
+  tx: Tx,
+  feed: FeedRow,
+  entries: EntryReading[],
+): Promise<{ entry: EntryReading; row: EntryRow }[]> {
+  const drafts = entries.map((entry) => ({ feedId: feed.id, firstSeenAt: tx.now, ...fieldsOf(entry) }));
+  // Ids rise in the order of the rows.
+  const ids = (await tx.insert<{ id: number }>("entries", drafts, "RETURNING id"))
+    .map(({ id }) => id)
+    .sort((a, b) => a - b);
+  return entries.map((entry, index) => ({ entry, row: { id: required(ids[index]), ...required(drafts[index]) } }));
+}
+
+function fieldsOf({ identity, media, blocked }: EntryReading): Omit<EntryRow, "id" | "feedId" | "firstSeenAt"> {
+  return { ...identity, media, blocked: Number(blocked), leftAt: null, hasContent: 1 };
+}
+
+function contentOf(
+  { identity, isEpisode, title, packed }: EntryReading,
+  { id: entryId, feedId, firstSeenAt }: EntryRow,
+): object {
+  return {
+    entryId,
+    feedId,
+    sortAt: Math.min(identity.date ?? firstSeenAt, firstSeenAt),
+    isEpisode: Number(isEpisode),
+    title,
+    packed,
+  };
+}
+
+function changeOf(
+  type: EntryChange["type"],
+  feed: FeedRow,
+  { entry, row }: { entry: EntryReading; row: EntryRow },
+): NewChange {
+  const fields = {
+    feed: feed.url,
+    entryId: entry.publisherId,
+    entryKey: row.id,
+    backfill: feed.shown === null,
+    subscriber: feed.owner || null,
+  };
+  return {
+    type,
+    subjectId: row.id,
+    url: entry.url ?? feed.url,
+    reason: null,
+    cause: null,
+    entry: JSON.stringify(fields),
+  };
+}

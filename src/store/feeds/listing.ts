@@ -1,0 +1,134 @@
+import { isoTime } from "../../core/duration.ts";
+import type { OpmlFeed } from "../../core/feed.ts";
+import type { Feed, FeedEntry, FeedState } from "../../core/feed-records.ts";
+import { OPERATOR } from "../../core/feed-work.ts";
+import { unpackEntry } from "../../core/packing.ts";
+import { REASONS } from "../../core/reasons.ts";
+import { feedKeyOf } from "../../parse/feed/address.ts";
+import type { Tx } from "../sql.ts";
+import type { About, FeedRow } from "./feed-book.ts";
+
+/** Which feeds. Null is all of them, or everyone's. */
+export interface FeedFilter {
+  urls: string[] | null;
+  subscriber: string | null;
+}
+
+/** The ids of the feeds that pass a filter, or null if all do. */
+export async function feedIdsOf(tx: Tx, { urls, subscriber }: FeedFilter): Promise<number[] | null> {
+  if (urls === null && subscriber === null) return null;
+  const rows = await (urls === null
+    ? tx.all<{ feedId: number }>`SELECT feed_id FROM subscriptions WHERE subscriber = ${subscriber}`
+    : tx.all<{ feedId: number }>`
+        SELECT DISTINCT feed_id FROM feed_keys k WHERE key IN ${urls.map(feedKeyOf)} AND (${Number(subscriber === null)} = 1
+          OR EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = k.feed_id))`);
+  return rows.map(({ feedId }) => feedId).sort((a, b) => a - b);
+}
+
+/** In a stable order, from after the feed that `position` marks. */
+export async function feedRowsAfter(tx: Tx, filter: FeedFilter, position: number, limit: number): Promise<FeedRow[]> {
+  const ids = await feedIdsOf(tx, filter);
+  if (ids === null) return tx.all`SELECT * FROM feeds WHERE id > ${position} ORDER BY id LIMIT ${limit}`;
+  return tx.all`SELECT * FROM feeds WHERE id IN ${ids.filter((id) => id > position).slice(0, limit)} ORDER BY id`;
+}
+
+/** Each also as its subscriber filed it; without one, as the operator did. */
+export async function feedsAfter(
+  tx: Tx,
+  filter: FeedFilter,
+  position: number,
+  limit: number,
+): Promise<{ feed: Feed; outline: OpmlFeed; position: number }[]> {
+  const rows = await feedRowsAfter(tx, filter, position, limit);
+  const filings = await tx.all<{ feedId: number; title: string | null; folders: string }>`
+    SELECT feed_id, title, folders FROM subscriptions
+    WHERE subscriber = ${filter.subscriber ?? OPERATOR} AND feed_id IN ${rows.map(({ id }) => id)}`;
+  const filed = new Map(filings.map((filing) => [filing.feedId, filing]));
+  return rows.map((row) => {
+    const feed = toFeed(row);
+    const { title = null, folders = "[]" } = filed.get(row.id) ?? {};
+    return {
+      feed,
+      outline: { url: feed.url, title: title ?? feed.title, link: feed.link, folders: JSON.parse(folders) },
+      position: row.id,
+    };
+  });
+}
+
+function toFeed(row: FeedRow): Feed {
+  const { url, title, state, subscribers, reason, detail } = row;
+  const {
+    link = null,
+    description = null,
+    language = null,
+    image = null,
+    isPodcast = false,
+    warnings = [],
+  }: Partial<About> = JSON.parse(row.about ?? "{}");
+  return {
+    url,
+    title,
+    state,
+    subscribers,
+    nextFetchAt: isoTime(row.dueAt),
+    fetchedAt: isoTime(row.fetchedAt),
+    id: row.publicId,
+    subscriber: row.owner || null,
+    link,
+    description,
+    language,
+    image,
+    isPodcast,
+    reason,
+    error: reason && `${REASONS[reason]}${detail ? ` (${detail})` : ""}`,
+    warnings,
+  };
+}
+
+export interface NewsPosition {
+  sortAt: number;
+  entryId: number;
+}
+
+/** Newest first, from after `position`. */
+export async function entriesAfter(
+  tx: Tx,
+  filter: FeedFilter,
+  position: NewsPosition | null,
+  limit: number,
+): Promise<{ entry: FeedEntry; position: NewsPosition }[]> {
+  const { sortAt, entryId } = position ?? { sortAt: Number.MAX_SAFE_INTEGER, entryId: 0 };
+  const ids = await feedIdsOf(tx, filter);
+  // The + 0 keeps a few feeds from being looked for in the index of everyone's news.
+  const places = await (ids === null
+    ? tx.all<NewsPosition>`
+        SELECT sort_at, entry_id FROM entry_contents WHERE (sort_at, entry_id) < (${sortAt}, ${entryId})
+        ORDER BY sort_at DESC, entry_id DESC LIMIT ${limit}`
+    : tx.all<NewsPosition>`
+        SELECT sort_at, entry_id FROM entry_contents WHERE feed_id IN ${ids} AND (sort_at, entry_id) < (${sortAt}, ${entryId})
+        ORDER BY sort_at + 0 DESC, entry_id DESC LIMIT ${limit}`);
+  const rows = await tx.all<NewsPosition & { packed: Uint8Array; url: string; firstSeenAt: number }>`
+    SELECT c.sort_at, c.entry_id, c.packed, f.url, e.first_seen_at
+    FROM entry_contents c JOIN entries e ON e.id = c.entry_id JOIN feeds f ON f.id = c.feed_id
+    WHERE c.entry_id IN ${places.map((place) => place.entryId)}`;
+  return rows
+    .sort((a, b) => b.sortAt - a.sortAt || b.entryId - a.entryId)
+    .map(({ packed, url, firstSeenAt, ...position }) => ({
+      entry: { ...unpackEntry(packed), key: position.entryId, feed: url, firstSeenAt: isoTime(firstSeenAt) },
+      position,
+    }));
+}
+
+export async function feedsByState(tx: Tx): Promise<Record<FeedState, number>> {
+  const rows = await tx.all<{
+    state: FeedState;
+    count: number;
+  }>`SELECT state, count(*) AS count FROM feeds GROUP BY state`;
+  return {
+    ok: 0,
+    failing: 0,
+    blocked: 0,
+    gone: 0,
+    ...Object.fromEntries(rows.map(({ state, count }) => [state, count])),
+  };
+}

@@ -1,0 +1,135 @@
+import type { FeedPoll, FeedReading, PollOutcome } from "../../core/feed-work.ts";
+import type { Refusal } from "../../core/work.ts";
+import { normalizeFeedUrl } from "../../parse/feed/address.ts";
+import { isSameFeed } from "../../policy/feeds/same-feed.ts";
+import { type FeedSchedule, type Poll, planNextPoll } from "../../policy/feeds/schedule.ts";
+import { mainFeedOf, POLLS_THAT_PROVE_A_RELAUNCH, startingTrail, targetOf } from "../../policy/feeds/trail.ts";
+import { appendChanges, type NewChange } from "../changes.ts";
+import type { Settlement } from "../settle/settlement.ts";
+import { candidatesFor, type EntryRow, takeInEntries } from "./entry-book.ts";
+import { type About, FeedBook, type FeedRow, trailOf } from "./feed-book.ts";
+import { arrive, followTo, heedAnnouncement, moveOf, refuseAnnouncement } from "./moves.ts";
+import { dropFeed } from "./subscriptions.ts";
+import { isSameResource } from "./take.ts";
+
+type Parts = Pick<Settlement, "tx" | "plan" | "notices"> & { book: FeedBook; changes: NewChange[] };
+
+/** Records polls, with their entries and events. Returns whether a queue was woken. */
+export async function settlePolls(
+  settlement: Settlement,
+  polls: FeedPoll[],
+  busyQueueIds: ReadonlySet<number>,
+): Promise<boolean> {
+  if (polls.length === 0) return false;
+  const { tx, plan, notices } = settlement;
+  const parts: Parts = { tx, plan, notices, book: new FeedBook(tx), changes: [] };
+  await parts.book.load(polls.map(({ feedId }) => feedId));
+  for (const poll of polls) {
+    const feed = parts.book.get(poll.feedId);
+    // It may have lost its last subscriber, or been given another address, while the request was in flight.
+    if (feed && targetOf(feed.url, trailOf(feed)) === poll.url) await settlePoll(parts, feed, poll);
+  }
+  await appendChanges(tx, parts.changes);
+  for (const { type } of parts.changes)
+    settlement.index.counts[type === "entry.added" ? "newEntries" : "editedEntries"]++;
+  return parts.book.save(busyQueueIds);
+}
+
+async function settlePoll(parts: Parts, feed: FeedRow, poll: FeedPoll): Promise<void> {
+  const { tx, book } = parts;
+  const { outcome } = poll;
+  let refusal: Refusal | null = null;
+  if (outcome.type === "failed") {
+    refusal = outcome;
+  } else if (outcome.type === "redirect") {
+    refusal = await followTo(tx, book, feed, outcome.target, outcome.permanent);
+  } else if (outcome.type === "page") {
+    // Only when subscribing. A feed that turns into a page has broken, and that page's feed may be another.
+    const advertised = feed.fetchedAt === null ? normalizeFeedUrl(mainFeedOf(outcome.feeds) ?? "") : null;
+    refusal = advertised
+      ? await followTo(tx, book, feed, advertised, "advertised")
+      : { reason: "not-a-feed", detail: "it is a web page" };
+  } else if (outcome.type === "read") {
+    refusal = await settleDocument(parts, feed, poll, outcome);
+  } else {
+    book.edit(feed, outcome.validators);
+    if (await arrive(tx, book, feed)) await reschedule(parts, feed, { ...poll, outcome: "unchanged" });
+  }
+  if (refusal) await settleFailure(parts, feed, poll, refusal);
+}
+
+async function settleDocument(
+  parts: Parts,
+  feed: FeedRow,
+  poll: FeedPoll,
+  outcome: PollOutcome & { type: "read" },
+): Promise<Refusal | null> {
+  const { tx, book } = parts;
+  const { feed: reading, bodyHash, validators } = outcome;
+  const stored = feed.shown === null ? [] : await candidatesFor(tx, feed, reading);
+  if (isStranger(feed, poll.url, reading, stored)) return { reason: "bad-redirect", detail: "it is a different feed" };
+  if (!(await arrive(tx, book, feed))) return null;
+
+  const { changes, newDates, shown, listed } = await takeInEntries(tx, feed, reading, stored);
+  for (const change of changes) parts.changes.push(change);
+  const { id, title, link, description, language, image, isPodcast, warnings, hubs, selfUrl } = reading;
+  const about: About = { id, link, description, language, image, isPodcast, warnings, hubs, selfUrl };
+  // The rest of a document that was cut off must not be hidden behind a 304.
+  const proof = reading.truncated ? { etag: null, lastModified: null } : validators;
+  const isListed = Number(isPodcast && !reading.blocked);
+  book.edit(feed, { title, about: JSON.stringify(about), isListed, shown, readFrom: poll.url, bodyHash, ...proof });
+  if (reading.newFeedUrl !== null) await heedAnnouncement(tx, book, feed, reading.newFeedUrl);
+  await reschedule(parts, feed, { ...poll, outcome: "read", hints: reading, newDates, listed });
+  return null;
+}
+
+/** Whether a poll has been led somewhere new, and found something other than this feed there. */
+function isStranger(feed: FeedRow, url: string, reading: FeedReading, stored: EntryRow[]): boolean {
+  if (feed.fetchedAt === null || url === feed.url || isSameResource(url, feed.readFrom)) return false;
+  if (feed.reason === "bad-redirect" && (scheduleOf(feed)?.failures ?? 0) >= POLLS_THAT_PROVE_A_RELAUNCH) return false;
+  const { id = null, link = null }: Partial<About> = JSON.parse(feed.about ?? "{}");
+  return !isSameFeed(
+    { id, link, title: feed.title, entries: stored },
+    { ...reading, entries: reading.entries.map(({ identity }) => identity) },
+  );
+}
+
+async function settleFailure(parts: Parts, feed: FeedRow, poll: FeedPoll, refusal: Refusal): Promise<void> {
+  const trail = trailOf(feed);
+  if (trail?.isAnnounced) return refuseAnnouncement(parts.tx, parts.book, feed);
+  // Only a feed's own address, or its permanent successor, can say that it has gone for good.
+  const reason = refusal.reason === "gone" && trail && trail.movedTo !== poll.url ? "not-found" : refusal.reason;
+  const detail = trail ? `${poll.url}: ${refusal.detail}` : refusal.detail;
+  const move = moveOf(feed);
+  parts.book.edit(feed, { move: move?.isAnnounced ? feed.move : null });
+  await reschedule(parts, feed, { ...poll, outcome: "failed", reason }, { reason, detail });
+}
+
+async function reschedule(
+  { tx, book, plan, notices }: Parts,
+  feed: FeedRow,
+  poll: Poll,
+  problem: Refusal | null = null,
+): Promise<void> {
+  const circumstances = { now: tx.now, subscribers: feed.subscribers, random: Math.random(), bounds: plan.feedBounds };
+  const { state, schedule, nextFetchAt } = planNextPoll(scheduleOf(feed), poll, circumstances);
+  if (state === "dropped") {
+    notices.push(`The feed ${feed.url.split("?")[0]} has never worked, and was dropped: ${problem?.detail}`);
+    return dropFeed(tx, book, feed);
+  }
+  const trail = startingTrail(feed.url, moveOf(feed));
+  book.edit(feed, {
+    state,
+    reason: problem?.reason ?? null,
+    detail: problem?.detail ?? null,
+    schedule: JSON.stringify(schedule),
+    trail: trail && JSON.stringify(trail),
+    fetchedAt: problem ? feed.fetchedAt : tx.now,
+    dueAt: nextFetchAt,
+    askedQueueId: null,
+  });
+}
+
+function scheduleOf({ schedule }: FeedRow): FeedSchedule | null {
+  return JSON.parse(schedule ?? "null");
+}

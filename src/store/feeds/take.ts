@@ -1,0 +1,40 @@
+import { FEED_QUEUES, type FeedTask } from "../../core/feed-work.ts";
+import { originOf } from "../../core/url.ts";
+import { targetOf } from "../../policy/feeds/trail.ts";
+import { hostToServe, type Order } from "../frontier/take.ts";
+import type { Tx } from "../sql.ts";
+import { type FeedRow, trailOf } from "./feed-book.ts";
+
+/** The leased queue's next feeds. They stay due until they are settled. None ends the turn. */
+export async function takeFeeds(tx: Tx, order: Order): Promise<FeedTask[]> {
+  const { lease, limit } = order;
+  if (!(await hostToServe(tx, order))) return [];
+  const feeds = await (lease.siteId === FEED_QUEUES.asked
+    ? tx.all<FeedRow>`SELECT * FROM feeds WHERE asked_queue_id = ${lease.queueId} ORDER BY id LIMIT ${limit}`
+    : tx.all<FeedRow>`SELECT * FROM feeds WHERE queue_id = ${lease.queueId} AND due_at <= ${tx.now} ORDER BY due_at LIMIT ${limit}`);
+  return feeds.map(toTask);
+}
+
+/** A redirect may end in a signed address, whose query is new each time. */
+export function isSameResource(a: string, b: string | null): boolean {
+  return a.split("?")[0] === b?.split("?")[0];
+}
+
+function toTask(feed: FeedRow): FeedTask {
+  const url = targetOf(feed.url, trailOf(feed));
+  const origin = originOf(url);
+  const isKnown = isSameResource(url, feed.readFrom);
+  return {
+    feedId: feed.id,
+    url,
+    publicId: feed.publicId,
+    subscribers: feed.subscribers,
+    authorization:
+      origin === feed.origin || origin === feed.origin.replace(/^http:/, "https:") ? feed.authHeader : null,
+    mayBePrivate: feed.isNamed === 1 && origin === feed.origin,
+    isFailing: feed.state !== "ok",
+    etag: isKnown ? feed.etag : null,
+    lastModified: isKnown ? feed.lastModified : null,
+    bodyHash: isKnown ? feed.bodyHash : null,
+  };
+}

@@ -1,0 +1,66 @@
+import { FEED_QUEUES } from "../../core/feed-work.ts";
+import { resumeAt } from "../../policy/feeds/schedule.ts";
+import { loadPlan } from "../plan.ts";
+import { unindexEntries } from "../search/update.ts";
+import { required, type Tx } from "../sql.ts";
+import { FeedBook } from "./feed-book.ts";
+import { type FeedFilter, feedIdsOf, feedRowsAfter } from "./listing.ts";
+
+const AT_ONCE = 5000;
+
+/** Asks for the next few feeds that are due, or with `force` that are live. Returns the position to go on from. */
+export async function askForFeeds(
+  tx: Tx,
+  filter: FeedFilter,
+  { force }: { force: boolean },
+  position: number,
+): Promise<number | null> {
+  const book = new FeedBook(tx);
+  const feeds = await feedRowsAfter(tx, filter, position, AT_ONCE);
+  for (const feed of feeds) if (feed.dueAt !== null && (force || feed.dueAt <= tx.now)) book.ask(book.adopt(feed));
+  await book.save();
+  return feeds.length === AT_ONCE ? (feeds.at(-1)?.id ?? null) : null;
+}
+
+export async function feedsAskedFor(tx: Tx, filter: FeedFilter): Promise<number> {
+  const ids = await feedIdsOf(tx, filter);
+  const row = await (ids === null
+    ? tx.get<{ count: number }>`SELECT count(*) AS count FROM feeds WHERE asked_queue_id IS NOT NULL`
+    : tx.get<{ count: number }>`SELECT count(*) AS count FROM feeds WHERE id IN ${ids} AND asked_queue_id IS NOT NULL`);
+  return required(row).count;
+}
+
+/** Nobody is waiting for these any longer. They keep their place in the schedule. Returns how many. */
+export async function stopAskingForFeeds(tx: Tx, filter: FeedFilter): Promise<number> {
+  const ids = await feedIdsOf(tx, filter);
+  if (ids === null) return tx.run`UPDATE feeds SET asked_queue_id = NULL WHERE asked_queue_id IS NOT NULL`;
+  return tx.run`UPDATE feeds SET asked_queue_id = NULL WHERE id IN ${ids} AND asked_queue_id IS NOT NULL`;
+}
+
+/** Spreads out the feeds that fell due while no worker ran. New ones have nothing to wait for. */
+export async function spreadOverdueFeeds(tx: Tx): Promise<void> {
+  if (await tx.get`SELECT 1 FROM workers WHERE all_sites = 1 AND expires_at > ${tx.now} LIMIT 1`) return;
+  const { feedBounds: bounds } = await loadPlan(tx);
+  const overdue = await tx.all<{ id: number; dueAt: number }>`
+    SELECT id, due_at FROM feeds WHERE due_at < ${tx.now} AND schedule IS NOT NULL`;
+  await tx.update(
+    "feeds",
+    "id",
+    overdue.map(({ id, dueAt }) => ({ id, dueAt: resumeAt(dueAt, { now: tx.now, random: Math.random(), bounds }) })),
+  );
+  await tx.run`
+    UPDATE queues SET ready_at = (SELECT min(due_at) FROM feeds WHERE queue_id = queues.id AND due_at IS NOT NULL)
+    WHERE site_id = ${FEED_QUEUES.scheduled} AND ready_at < ${tx.now}`;
+}
+
+/** Drops the content of some entries that left their feeds longer ago than the retention. True if more may wait. */
+export async function dropOldEntries(tx: Tx): Promise<boolean> {
+  const old = await tx.all<{ id: number }>`
+    SELECT id FROM entries WHERE left_at < ${tx.now - (await loadPlan(tx)).retentionMs} LIMIT ${AT_ONCE}`;
+  const ids = old.map(({ id }) => id);
+  if (ids.length === 0) return false;
+  await unindexEntries(tx, ids);
+  await tx.run`DELETE FROM entry_contents WHERE entry_id IN ${ids}`;
+  await tx.run`UPDATE entries SET left_at = NULL, has_content = 0 WHERE id IN ${ids}`;
+  return ids.length === AT_ONCE;
+}

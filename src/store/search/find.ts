@@ -1,0 +1,90 @@
+import { unpackEntry, unpackText } from "../../core/packing.ts";
+import type { SearchHit } from "../../core/records.ts";
+import { parseQuery, type Query } from "../../core/search/query.ts";
+import { makeSnippet } from "../../core/search/snippet.ts";
+import { isNearDuplicate } from "../../policy/duplicates.ts";
+import { searchWeight } from "../../policy/importance.ts";
+import type { Match } from "../full-text.ts";
+import { type PageRow, simhashOf } from "../pages.ts";
+import { required, type Tx } from "../sql.ts";
+import type { SearchContent } from "./update.ts";
+
+/** Enough matches to fill the results even where many are grouped. */
+const CANDIDATES_A_HIT = 5;
+const LEAST_CANDIDATES = 200;
+
+export interface SearchScope {
+  inFeeds: boolean;
+  subscriber: string | null;
+}
+
+type Candidate = Pick<PageRow, "urlId" | "siteId" | "simhashLow" | "simhashHigh" | "importance"> & { url: string };
+
+interface Group {
+  /** Null for an entry. */
+  page: Candidate | null;
+  entryId: number | null;
+  score: number;
+  similar: string[];
+}
+
+export async function search(
+  tx: Tx,
+  text: string,
+  limit: number,
+  { inFeeds, subscriber }: SearchScope,
+): Promise<SearchHit[]> {
+  const query = parseQuery(text);
+  const matches = inFeeds
+    ? await tx.fullText.match("search_index_feeds", query, subscriber, limit)
+    : await tx.fullText.match("search_index_main", query, null, Math.max(LEAST_CANDIDATES, limit * CANDIDATES_A_HIT));
+
+  const groups: Group[] = [];
+  for (const match of await ranked(tx, matches)) {
+    const { page } = match;
+    const group =
+      page &&
+      groups.find(
+        ({ page: best }) => best?.siteId === page.siteId && isNearDuplicate(simhashOf(best), simhashOf(page)),
+      );
+    if (group) group.similar.push(page.url);
+    else if (groups.length < limit) groups.push(match);
+  }
+  const hits: SearchHit[] = [];
+  for (const group of groups) hits.push(await hitOf(tx, group, query));
+  return hits;
+}
+
+/** By score and importance, without the pages that have gone since search last caught up. */
+async function ranked(tx: Tx, matches: Match[]): Promise<Group[]> {
+  const rows = await tx.all<Candidate>`
+    SELECT p.url_id, p.site_id, p.simhash_low, p.simhash_high, p.importance, u.url FROM pages p JOIN urls u ON u.id = p.url_id
+    WHERE p.url_id IN ${matches.flatMap(({ urlId }) => urlId ?? [])} AND p.hash IS NOT NULL`;
+  const pages = new Map(rows.map((row) => [row.urlId, row]));
+  return matches
+    .flatMap(({ urlId, entryId, score }) => {
+      const page = urlId === null ? null : pages.get(urlId);
+      return page === undefined
+        ? []
+        : { page, entryId, score: score * searchWeight(page?.importance ?? 1), similar: [] };
+    })
+    .sort((a, b) => b.score - a.score);
+}
+
+async function hitOf(tx: Tx, { page, entryId, score, similar }: Group, query: Query): Promise<SearchHit> {
+  const { title, description, packed, feed } = required(
+    await (page
+      ? tx.get<
+          SearchContent & { feed: null }
+        >`SELECT title, description, packed, NULL AS feed FROM contents WHERE url_id = ${page.urlId}`
+      : tx.get<SearchContent & { feed: string }>`
+          SELECT c.title, NULL AS description, c.packed, f.url AS feed
+          FROM entry_contents c JOIN feeds f ON f.id = c.feed_id WHERE c.entry_id = ${entryId}`),
+  );
+  const entry = page ? null : unpackEntry(packed);
+  const url = page?.url ?? entry?.link ?? entry?.enclosures[0]?.url ?? feed ?? "";
+  const inText = makeSnippet(unpackText(packed), query);
+  const inDescription = inText.highlights.length === 0 && description ? makeSnippet(description, query) : null;
+  const { text: snippet, highlights } = inDescription?.highlights.length ? inDescription : inText;
+  return { url, title, snippet, highlights, score, similar, feed, entryKey: entryId };
+}

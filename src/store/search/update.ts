@@ -1,0 +1,104 @@
+// Search is a reader of the change log like any other, with its cursor in `counters`.
+import { unpackText } from "../../core/packing.ts";
+import { indexText } from "../../core/search/terms.ts";
+import { pathOf } from "../../core/site.ts";
+import { hostOf, normalizeUrl } from "../../core/url.ts";
+import { lockCounter, readCounter, setCounter } from "../counters.ts";
+import type { Searchable } from "../full-text.ts";
+import { required, type Tx } from "../sql.ts";
+
+const CHANGES_AT_ONCE = 500;
+
+export interface SearchContent {
+  title: string | null;
+  description: string | null;
+  packed: Uint8Array;
+}
+
+interface Source extends SearchContent {
+  urlId: number | null;
+  entryId: number | null;
+  feedId: number | null;
+  isMain: number;
+}
+
+export interface DocumentRow {
+  id: number;
+  entryId: number | null;
+  isMain: number;
+}
+
+/** How many changes search has yet to see. */
+export async function searchLag(tx: Tx): Promise<number> {
+  return (await readCounter(tx, "last_change")) - (await readCounter(tx, "last_searchable_change"));
+}
+
+/** Applies the next few changes, and returns how many. */
+export async function updateSearch(tx: Tx): Promise<number> {
+  const cursor = await lockCounter(tx, "last_searchable_change");
+  const changes = await tx.all<{ cursor: number; type: string; subjectId: number; url: string }>`
+    SELECT cursor, type, subject_id, url FROM changes WHERE cursor > ${cursor} ORDER BY cursor LIMIT ${CHANGES_AT_ONCE}`;
+  if (changes.length === 0) return 0;
+  const latestOf = (kind: string) =>
+    new Map(changes.filter(({ type }) => type.startsWith(kind)).map((change) => [change.subjectId, change]));
+  const [pages, entries] = [latestOf("page"), latestOf("entry")];
+
+  await unindex(tx, await tx.all`DELETE FROM search_documents WHERE url_id IN ${[...pages.keys()]} RETURNING *`);
+  await unindexEntries(tx, [...entries.keys()]);
+  const documents = (await sourcesOf(tx, [...pages.keys()], [...entries.keys()]))
+    .map((source) => {
+      const { cursor: id, url } = required(
+        source.entryId === null ? pages.get(source.urlId ?? 0) : entries.get(source.entryId),
+      );
+      return { ...source, id, ...placeOf(url) };
+    })
+    .sort((a, b) => a.id - b.id);
+  await tx.insert(
+    "search_documents",
+    documents.map(({ title, description, packed, ...row }) => row),
+  );
+  await index(tx, documents);
+  await setCounter(tx, "last_searchable_change", required(changes.at(-1)).cursor);
+  return changes.length;
+}
+
+export async function index(tx: Tx, documents: (DocumentRow & SearchContent)[]): Promise<void> {
+  await tx.fullText.add("search_index_main", documents.filter(({ isMain }) => isMain).map(toSearchable));
+  await tx.fullText.add("search_index_feeds", documents.filter(({ entryId }) => entryId !== null).map(toSearchable));
+}
+
+/** For entries that go without a change: those past the retention, and those of a feed that nobody wants. */
+export async function unindexEntries(tx: Tx, entryIds: number[]): Promise<void> {
+  if (entryIds.length > 0)
+    await unindex(tx, await tx.all`DELETE FROM search_documents WHERE entry_id IN ${entryIds} RETURNING *`);
+}
+
+async function unindex(tx: Tx, documents: DocumentRow[]): Promise<void> {
+  await tx.fullText.remove(
+    "search_index_main",
+    documents.filter(({ isMain }) => isMain).map(({ id }) => id),
+  );
+  await tx.fullText.remove(
+    "search_index_feeds",
+    documents.filter(({ entryId }) => entryId !== null).map(({ id }) => id),
+  );
+}
+
+function sourcesOf(tx: Tx, urlIds: number[], entryIds: number[]): Promise<Source[]> {
+  return tx.all`
+    SELECT url_id, NULL AS entry_id, NULL AS feed_id, 1 AS is_main, title, description, packed
+    FROM contents WHERE url_id IN ${urlIds}
+    UNION ALL
+    SELECT NULL, c.entry_id, c.feed_id, CASE WHEN f.owner = '' THEN c.is_episode ELSE 0 END, c.title, NULL, c.packed
+    FROM entry_contents c JOIN feeds f ON f.id = c.feed_id WHERE c.entry_id IN ${entryIds}`;
+}
+
+/** An entry's link may be no web address. */
+function placeOf(link: string): { host: string; path: string } {
+  const url = normalizeUrl(link);
+  return url === null ? { host: "", path: "" } : { host: hostOf(url), path: pathOf(url) };
+}
+
+function toSearchable({ id, title, description, packed }: DocumentRow & SearchContent): Searchable {
+  return { id, title: indexText(title ?? ""), body: indexText(`${unpackText(packed)}\n${description ?? ""}`) };
+}
