@@ -2,6 +2,7 @@
 
 import { cluster } from "./cluster.js";
 import { feedSchedule } from "./feed-schedule.js";
+import { feeds } from "./feeds.js";
 import { freshness } from "./freshness.js";
 import { importance } from "./importance.js";
 import { isolateFromNetwork } from "./isolate.js";
@@ -18,6 +19,7 @@ const WORKLOADS = {
   importance,
   postgres,
   cluster,
+  feeds,
   "feed-schedule": feedSchedule,
 };
 

@@ -16,6 +16,7 @@ const WORDING = new RegExp(
 const HIDDEN = /<(script|style)\b[\s\S]*?(<\/\1|$)/gi;
 const LARGEST_BYTES = { refusal: 256 * 1024, success: 8 * 1024 };
 const LONGEST_TEXT = 400;
+const MOST_LINKS = 3;
 
 /**
  * Whether a response is a check for human visitors. It is judged from the bytes, since the crawler must slow down
@@ -23,13 +24,23 @@ const LONGEST_TEXT = 400;
  */
 export function isChallenge(status: number, body: Uint8Array): boolean {
   if (body.length > LARGEST_BYTES[status >= 400 ? "refusal" : "success"]) return false;
-  const html = Buffer.from(body.buffer, body.byteOffset, body.length).toString();
+  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
+  // First, since this runs on every page.
+  if (status < 400 && hasManyLinks(bytes)) return false;
+  const html = bytes.toString();
   if (!WORDING.test(html)) return false;
   const shown = html.replace(HIDDEN, "");
   if (status >= 400) return WORDING.test(shown);
   // A short contact form may ask the same question.
   const text = shown.replace(/<[^<>]*>/g, " ").replace(/\s+/g, " ");
-  return (
-    WORDING.test(shown) && text.length <= LONGEST_TEXT && !/<textarea/i.test(shown) && shown.split(/<a\s/i).length <= 4
-  );
+  return WORDING.test(shown) && text.length <= LONGEST_TEXT && !/<textarea/i.test(shown);
+}
+
+function hasManyLinks(bytes: Buffer): boolean {
+  let at = -1;
+  for (let links = 0; links <= MOST_LINKS; links++) {
+    at = bytes.indexOf("<a ", at + 1, "latin1");
+    if (at < 0) return false;
+  }
+  return true;
 }

@@ -278,6 +278,8 @@ export const MIGRATIONS: readonly string[] = [
     shown BLOB,
     fetched_at INTEGER,
     due_at INTEGER,
+    -- Its own Retry-After, which holds even when someone asks for it
+    blocked_until INTEGER NOT NULL,
     -- Its queues on the host that its next request goes to
     queue_id INTEGER NOT NULL,
     asked_queue_id INTEGER

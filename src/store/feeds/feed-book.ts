@@ -36,6 +36,7 @@ export interface FeedRow {
   shown: Uint8Array | null;
   fetchedAt: number | null;
   dueAt: number | null;
+  blockedUntil: number;
   queueId: number;
   askedQueueId: number | null;
 }
@@ -111,8 +112,9 @@ export class FeedBook {
     Object.assign(feed, changes);
   }
 
-  /** Someone is waiting for it, so it is fetched whether it is due or not. */
+  /** Someone is waiting for it, so it is fetched whether it is due or not; unless its publisher has said no. */
   ask(feed: FeedRow): void {
+    if (feed.dueAt === null || feed.blockedUntil > this.#tx.now) return;
     this.edit(feed, {});
     this.#asked.add(feed);
   }

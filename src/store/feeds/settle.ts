@@ -126,6 +126,7 @@ async function reschedule(
     trail: trail && JSON.stringify(trail),
     fetchedAt: problem ? feed.fetchedAt : tx.now,
     dueAt: nextFetchAt,
+    blockedUntil: problem && poll.retryAfterMs ? Math.min(tx.now + poll.retryAfterMs, nextFetchAt ?? 0) : 0,
     askedQueueId: null,
   });
 }

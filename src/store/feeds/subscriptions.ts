@@ -28,7 +28,7 @@ export async function subscribe(tx: Tx, wishes: Wish[], { ask }: { ask: boolean 
       VALUES (${wish.subscriber}, ${feed.id}, ${wish.title}, ${JSON.stringify(wish.folders)}) ON CONFLICT DO NOTHING`;
     book.edit(feed, { subscribers: feed.subscribers + isNew });
     added += isNew;
-    if (ask && feed.dueAt !== null && (feed.fetchedAt === null || feed.dueAt === tx.now)) book.ask(feed);
+    if (ask && (feed.fetchedAt === null || feed.dueAt === tx.now)) book.ask(feed);
   }
   await book.save();
   return added;
@@ -79,6 +79,7 @@ function draftOf({ url, authorization, isNamed }: Wish, owner: string, now: numb
     shown: null,
     fetchedAt: null,
     dueAt: now,
+    blockedUntil: 0,
     askedQueueId: null,
   };
 }
@@ -105,7 +106,7 @@ export async function mergeFeeds(tx: Tx, book: FeedBook, from: FeedRow, into: Fe
     SELECT subscriber, ${into.id}, title, folders FROM subscriptions WHERE feed_id = ${from.id} ON CONFLICT DO NOTHING`;
   await tx.run`UPDATE feed_keys SET feed_id = ${into.id} WHERE feed_id = ${from.id}`;
   book.edit(into, { subscribers: into.subscribers + gained });
-  if (from.askedQueueId !== null && into.fetchedAt === null && into.dueAt !== null) book.ask(into);
+  if (from.askedQueueId !== null && into.fetchedAt === null) book.ask(into);
   await dropFeed(tx, book, from);
 }
 

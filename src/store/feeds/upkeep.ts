@@ -17,7 +17,7 @@ export async function askForFeeds(
 ): Promise<number | null> {
   const book = new FeedBook(tx);
   const feeds = await feedRowsAfter(tx, filter, position, AT_ONCE);
-  for (const feed of feeds) if (feed.dueAt !== null && (force || feed.dueAt <= tx.now)) book.ask(book.adopt(feed));
+  for (const feed of feeds) if (force || (feed.dueAt ?? Infinity) <= tx.now) book.ask(book.adopt(feed));
   await book.save();
   return feeds.length === AT_ONCE ? (feeds.at(-1)?.id ?? null) : null;
 }

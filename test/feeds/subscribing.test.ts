@@ -1,0 +1,239 @@
+import { describe, expect, test } from "vitest";
+import { HOUR } from "../../src/core/duration.ts";
+import { collect } from "../support/crawler.ts";
+import { item, rss, setUpFeeds } from "../support/feeds.ts";
+import { page, redirect, text } from "../support/web.ts";
+
+const FEED = rss([item(2), item(1)]);
+
+test("one request, as Feedfetcher, with no robots.txt, cookie or link; a further subscriber costs none", async () => {
+  const routes = {
+    "/robots.txt": text("User-agent: *\nDisallow: /"),
+    "/feed": { ...FEED, headers: { "set-cookie": "a=b" } },
+  };
+  const { add, poll, web, entries, events } = await setUpFeeds(routes, { contact: "https://me.test/bot" });
+  const feed = await add("/feed", "ann");
+  expect(feed).toMatchObject({ url: web.url("/feed"), title: "News", state: "ok", subscribers: 1 });
+  expect(await add("/feed", "bob")).toMatchObject({ subscribers: 2 });
+  expect(await add("/feed", "bob")).toMatchObject({ subscribers: 2 });
+  expect((await entries("/feed", "bob")).map(({ id }) => id)).toEqual(["id-2", "id-1"]);
+  expect(await events()).toEqual(["backfill /1", "backfill /2"]);
+
+  await poll();
+  expect(
+    web.log.map(({ path, headers }) => [path, headers.cookie, headers["user-agent"].replace(/\/[\d.]+ /, "/V ")]),
+  ).toEqual(
+    [1, 2].map((n) => [
+      "/feed",
+      undefined,
+      `Freshet-Feedfetcher/V (+https://me.test/bot; ${n} subscribers; feed-id=${feed.id})`,
+    ]),
+  );
+});
+
+test("a feed is fetched no more once its last subscriber has left", async () => {
+  const { add, poll, web, freshet, feeds } = await setUpFeeds({ "/feed": FEED });
+  for (const name of ["ann", "bob"]) await add("/feed", name);
+  await freshet.feeds.remove(web.url("/feed"), { subscriber: "ann" });
+  await expect(freshet.feeds.remove(web.url("/feed"))).rejects.toThrow("The operator has no subscription");
+  expect(await feeds()).toMatchObject([{ subscribers: 1 }]);
+  await freshet.feeds.remove(web.url("/feed"), { subscriber: "bob" });
+  await poll();
+  expect(web.log).toHaveLength(1);
+  expect([await feeds(), await freshet.search("topic1", { in: "feeds" })]).toEqual([[], []]);
+});
+
+describe("subscribers share one fetch", () => {
+  test("across spellings", async () => {
+    const { add, web, feeds } = await setUpFeeds({ "/feed": FEED });
+    const host = `site.test:${web.port}`;
+    const spellings = [
+      `http://${host}/feed`,
+      `HTTP://SITE.test:${web.port}/a/../%66eed#top`,
+      `${host}/feed?utm_source=x`,
+      `feed://${host}/feed`,
+      ` feed:http://${host}/feed `,
+    ];
+    for (const [n, url] of spellings.entries()) await add(url, `user${n}`);
+    expect(await feeds()).toMatchObject([{ subscribers: 5 }]);
+    expect(web.log).toHaveLength(1);
+  });
+
+  test.each([
+    [301, ["/old", "/feed"]],
+    [301, ["/feed", "/old"]],
+    [302, ["/old", "/feed"]],
+    [302, ["/feed", "/old"]],
+  ])("across a %i, in the order %j", async (status, paths) => {
+    const { add, poll, web, feeds, entries, events } = await setUpFeeds(({ path }) =>
+      path === "/old" ? redirect(web.url("/feed"), status) : FEED,
+    );
+    for (const path of paths) await add(path, path);
+    expect(await feeds()).toMatchObject([{ url: web.url("/feed"), subscribers: 2 }]);
+    await poll();
+    expect([web.hits("/old").length, web.hits("/feed").length]).toEqual([1, 2]);
+    expect(await entries("/old")).toHaveLength(2);
+    expect(await events()).toHaveLength(2);
+  });
+
+  test("when many addresses of one feed are imported at once", async () => {
+    const { freshet, web, feeds, events } = await setUpFeeds(({ host }) =>
+      host === "site.test" ? FEED : redirect(web.url("/feed"), host < "c" ? 301 : 302),
+    );
+    const outlines = ["a", "b", "c", "d"].map((name) => `<outline xmlUrl="${web.url("/", `${name}.test`)}"/>`);
+    await freshet.feeds.import(Buffer.from(`<opml><body>${outlines.join("")}</body></opml>`));
+    expect(await feeds()).toMatchObject([{ subscribers: 1, state: "ok" }]);
+    expect(await events()).toHaveLength(2);
+  });
+});
+
+test("a web page leads to the feed that it advertises, not to that of its comments", async () => {
+  const head = ["/comments/feed", "/feed"]
+    .map((href) => `<link rel="alternate" type="application/rss+xml" href="${href}">`)
+    .join("");
+  const { add, web, freshet, feeds } = await setUpFeeds({ "/": page("Blog", [], { head }), "/feed": FEED });
+  expect(await add("/", "ann")).toMatchObject({ url: web.url("/feed"), state: "ok" });
+  expect(await add("/", "bob")).toMatchObject({ subscribers: 2 });
+  expect(web.log.map(({ path }) => path)).toEqual(["/", "/feed"]);
+  await freshet.feeds.remove(web.url(), { subscriber: "bob" });
+  expect(await feeds()).toMatchObject([{ subscribers: 1 }]);
+});
+
+test.each([
+  ["a missing one", undefined, "blocked", /404/],
+  ["a page with no feed", page("Blog"), "failing", /HTML|web page/],
+  ["an episode", { headers: { "content-type": "audio/mpeg" } }, "failing", /audio/],
+  ["a loop", redirect("/feed"), "failing", /leads back/],
+])("a mistyped address, %s, is explained, and dropped after a few tries", async (_, reply, state, error) => {
+  const { add, poll, feeds, web, notices } = await setUpFeeds({ "/feed": reply });
+  expect(await add()).toMatchObject({ state, fetchedAt: null, error: expect.stringMatching(error) });
+  for (let tries = 0; tries < 7; tries++) await poll();
+  expect(await feeds()).toEqual([]);
+  expect(web.log).toHaveLength(6);
+  expect(notices).toEqual([expect.stringContaining("has never worked")]);
+});
+
+test("a subscriber's address may not be a private one, nor may the operator's redirect to one", async () => {
+  const { add, web } = await setUpFeeds(
+    ({ path }) => (path === "/away" ? redirect(web.url("/feed", "inner.test")) : FEED),
+    { allowNet: [] },
+  );
+  expect(await add("/feed", "ann")).toMatchObject({ state: "failing", reason: "private-address" });
+  expect(await add("/away")).toMatchObject({ state: "failing", reason: "private-address" });
+  expect(web.log.map(({ path }) => path)).toEqual(["/away"]);
+  expect(await add("/feed")).toMatchObject({ state: "ok" });
+});
+
+describe("a feed with credentials", () => {
+  const episode = (word) =>
+    rss([item(1, { description: word, extra: '<enclosure url="http://a.test/1.mp3" type="audio/mpeg"/>' })], {
+      extra: "<itunes:author>A</itunes:author>",
+    });
+
+  test.each([
+    ["a password", (url) => url.replace("//", "//ann:s%40cret@")],
+    ["a token", (url) => `${url}?auth_token=abcdef123456`],
+  ])("%s is never shared, and stays out of others' search", async (_, withSecret) => {
+    const isLetIn = ({ headers, path }) =>
+      headers.authorization === `Basic ${btoa("ann:s@cret")}` || path.includes("token");
+    const { add, web, feeds, freshet } = await setUpFeeds((visit) => episode(isLetIn(visit) ? "members" : "everyone"));
+    await add(withSecret(web.url("/feed")), "ann");
+    await add(withSecret(web.url("/feed")), "eve");
+    await add("/feed", "bob");
+    expect(await feeds()).toMatchObject([{ subscriber: "ann" }, { subscriber: "eve" }, { subscriber: null }]);
+    const found = async (word, options) => (await freshet.search(word, options)).length;
+    expect(await found("members", { in: "feeds", subscriber: "ann" })).toBe(1);
+    for (const options of [{}, { in: "feeds" }, { in: "feeds", subscriber: "bob" }]) {
+      expect([await found("members", options), await found("everyone", options)]).toEqual([0, 1]);
+    }
+    const changes = await collect(freshet.changes());
+    expect(changes.map(({ subscriber }) => subscriber)).toEqual(["ann", "eve", null]);
+    expect(JSON.stringify([changes, await feeds(), await freshet.feeds.export()])).not.toMatch(/cret/);
+  });
+
+  test("sends them to no other origin, and takes a new password at once", async () => {
+    const { add, web } = await setUpFeeds(({ host, headers }) => {
+      if (host !== "site.test") return FEED;
+      return headers.authorization === `Basic ${btoa("a:new")}`
+        ? redirect(web.url("/feed", "cdn.test"), 302)
+        : { status: 401 };
+    });
+    expect(await add(web.url("/feed").replace("//", "//a:old@"))).toMatchObject({ state: "blocked" });
+    expect(await add(web.url("/feed").replace("//", "//a:new@"))).toMatchObject({ state: "ok" });
+    expect(web.log.at(-1)).toMatchObject({
+      host: "cdn.test",
+      headers: expect.not.objectContaining({ authorization: expect.anything() }),
+    });
+  });
+});
+
+describe("moves", () => {
+  const moving = async () => {
+    const routes = {
+      "/feed": FEED,
+      "/new": FEED,
+      "/login": page("Sign in"),
+      "/other": rss([item(7)], { title: "Casino" }),
+    };
+    const parts = await setUpFeeds(routes, { etags: true });
+    await parts.add();
+    await parts.events();
+    return { ...parts, routes, url: async () => new URL((await parts.feeds())[0].url).pathname };
+  };
+
+  test.each(["/login", "/other"])("a 301 to %s for ten minutes moves nothing, and adds nothing", async (target) => {
+    const { routes, poll, url, feeds, events } = await moving();
+    routes["/feed"] = redirect(target);
+    for (let polls = 0; polls < 4; polls++) await poll();
+    expect(await feeds()).toMatchObject([{ state: "failing" }]);
+    routes["/feed"] = FEED;
+    await poll();
+    expect([await url(), (await feeds())[0].state, await events()]).toEqual(["/feed", "ok", []]);
+  });
+
+  test("a 301 to the same feed moves it after three polls, and the old address stays an alias", async () => {
+    const { routes, poll, url, events, add, web } = await moving();
+    Object.assign(routes, { "/feed": redirect("/new"), "/new": rss([item(3), item(2), item(1)]) });
+    await poll();
+    await poll();
+    expect([await url(), await events()]).toEqual(["/feed", ["added /3"]]);
+    await poll();
+    expect(await add("/feed", "ann")).toMatchObject({ url: web.url("/new"), subscribers: 2 });
+    web.log.length = 0;
+    await poll();
+    expect(web.log).toMatchObject([{ path: "/new", status: 304 }]);
+  });
+
+  test("a 302 never does", async () => {
+    const { routes, poll, url, web } = await moving();
+    routes["/feed"] = redirect("/new", 302);
+    for (let polls = 0; polls < 5; polls++) await poll();
+    expect([await url(), web.log.at(-1).status]).toEqual(["/feed", 304]);
+  });
+
+  test("two feeds that become one are merged, with no entry announced again", async () => {
+    const { routes, poll, add, feeds, events, web } = await moving();
+    await add("/new", "ann");
+    await events();
+    routes["/feed"] = redirect("/new");
+    for (let polls = 0; polls < 3; polls++) await poll();
+    expect([await feeds(), await events()]).toMatchObject([[{ url: web.url("/new"), subscribers: 2 }], []]);
+  });
+
+  test.each([
+    ["/new", "/new"],
+    ["/missing", "/feed"],
+    ["/other", "/feed"],
+  ])("itunes:new-feed-url to %s leaves the feed at %s", async (announced, expected) => {
+    const { routes, poll, url, web, feeds, events, clock } = await moving();
+    routes["/feed"] = rss([item(2), item(1)], {
+      extra: `<itunes:new-feed-url>${web.url(announced)}</itunes:new-feed-url>`,
+    });
+    for (let polls = 0; polls < 5; polls++) {
+      clock.skip(HOUR);
+      await poll();
+    }
+    expect([await url(), (await feeds())[0].state, await events()]).toEqual([expected, "ok", []]);
+    expect(web.hits(announced)).toHaveLength(expected === "/new" ? 4 : 1);
+  });
+});
