@@ -1,13 +1,15 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { Entry } from "./feed.ts";
+import { borrowUtf8 } from "./utf8.ts";
 
-// Quality 1 runs at about 80 MB/s. Packed together, the Markdown costs little: it mostly repeats the text.
-const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 20 } };
+// The quickest quality. Packed together, the Markdown costs little: it mostly repeats the text.
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 20 } };
 const SEPARATOR = "\0";
 
 export function packContent(text: string, markdown: string): Uint8Array {
+  const bytes = borrowUtf8(text.replaceAll(SEPARATOR, ""), SEPARATOR, markdown);
   // A copy, because a thread would be sent the whole buffer behind zlib's slice.
-  return new Uint8Array(brotliCompressSync(text.replaceAll(SEPARATOR, "") + SEPARATOR + markdown, BROTLI));
+  return new Uint8Array(brotliCompressSync(bytes, BROTLI));
 }
 
 export function unpackContent(packed: Uint8Array): { text: string; markdown: string } {

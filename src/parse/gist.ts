@@ -3,6 +3,7 @@ import { namesDate } from "../core/dated-address.ts";
 import { hash32, mix32 } from "../core/hash.ts";
 import type { Gist } from "../core/junk.ts";
 import { decodeEscapes, pathOf } from "../core/site.ts";
+import { WordSet, Words } from "./words.ts";
 
 const LINES_KEPT = 24;
 const CHARACTERS_READ = 20_000;
@@ -13,6 +14,10 @@ const LONGEST_EMPTY_PAGE = 500;
 const PART_OF_DATE = /^([0-5]?\d|(1[89]|2\d)\d\d|\d\d?(st|nd|rd|th|am|pm|t\d\d)|\d+z|[\d年月日]*[年月日])$/;
 const LABELLED_TOKEN = /\b(?:request|req|session|trace|ray|nonce)(?:[ _-]?id)?[ :#=]{1,3}([\w-]{6,})/gi;
 const BARE_TOKEN = /\b(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f])[\da-f]{8,})\b|\b\d\d?:\d\d:\d\d\b/gi;
+const SHORTEST_BARE_TOKEN = "0:00:00".length;
+const IN_BARE_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\da-f:]/i.test(String.fromCharCode(code))),
+);
 const SAYS_EMPTY = new RegExp(
   [
     "\\b(?:no|0) (?:more |further |matching |upcoming )?(?:results|events|entries|items|posts|products|records|matches)\\b",
@@ -24,45 +29,42 @@ const SAYS_EMPTY = new RegExp(
   "i",
 );
 
-const calendarWordsByLanguage = new Map<string, Set<number>>();
+const calendarWordsByLanguage = new Map<string, WordSet>();
 
 export function gistOf(page: { url: string; title: string | null; text: string; language: string | null }): Gist {
   const address = decodeEscapes(pathOf(page.url));
-  const echoes = wordHashes(address);
+  const echoes = new WordSet(address);
   const calendar = calendarWords(page.language);
   const isDated = namesDate(address);
-  const title = page.title ?? "";
-  const longest = page.text
-    .slice(0, CHARACTERS_READ)
-    .split("\n")
-    .sort((a, b) => b.length - a.length)
-    .slice(0, LINES_KEPT);
-  const { text, token } = withoutTokens([title, ...longest].map(endsOf).join("\n"));
+  const { read, token } = withoutTokens([
+    ...endsOf(page.title ?? "").split("\n"),
+    ...longestLines(page.text).map(endsOf),
+  ]);
 
   const lines = new Set<number>();
-  const words: number[] = [];
-  const read = text.split("\n");
+  const sample: number[] = [];
   const heading = read[0] ?? "";
   let figures = 0;
   let body = 0;
   for (const line of read) {
     const isBody = !heading.includes(line);
     let said = 0;
-    eachWord(line, (hash, withDigits) => {
+    for (const words = new Words(line); words.next(); ) {
+      const { hash } = words;
       if (isBody) body = mix32(body + hash);
-      if (echoes.has(hash) || calendar.has(hash)) return;
-      if (withDigits === null) said = mix32(said + hash);
-      else if (isDated && PART_OF_DATE.test(withDigits)) return;
+      if (echoes.has(hash) || calendar.has(hash)) continue;
+      if (!words.hasDigit) said = mix32(said + hash);
+      else if (isDated && PART_OF_DATE.test(words.spelling())) continue;
       else figures = mix32(figures + hash);
-      words.push(hash);
-    });
+      addToSample(sample, hash);
+    }
     if (said !== 0) lines.add(said);
   }
   const saysEmpty = page.text.length <= LONGEST_EMPTY_PAGE && SAYS_EMPTY.test(page.text);
   return {
     lines: [...lines],
     figures: figures || null,
-    words: sampleOf(words),
+    words: sample,
     title: hash32(heading),
     body,
     token,
@@ -70,28 +72,60 @@ export function gistOf(page: { url: string; title: string | null; text: string; 
   };
 }
 
-/** Clocks go too: they differ on every request, as tokens do. */
-function withoutTokens(text: string): Pick<Gist, "token"> & { text: string } {
-  let token: Gist["token"] = null;
-  const rest = text
-    .replace(LABELLED_TOKEN, (_, value: string) => {
-      if (/\d/.test(value)) token = "labelled";
-      return "";
-    })
-    .replace(BARE_TOKEN, () => {
-      token ??= "bare";
-      return "";
-    });
-  return { text: rest, token };
+/** Longest first, and otherwise in the order of the page. */
+function longestLines(text: string): string[] {
+  const longest: string[] = [];
+  for (const line of text.slice(0, CHARACTERS_READ).split("\n")) {
+    let place = longest.length;
+    while (place > 0 && (longest[place - 1] as string).length < line.length) place--;
+    insert(longest, place, line, LINES_KEPT);
+  }
+  return longest;
 }
 
-/** The lowest hashes, so that a word is in the sample wherever on the page it stands. */
-function sampleOf(words: number[]): number[] {
-  const sample: number[] = [];
-  for (const word of Int32Array.from(words).sort()) {
-    if (word !== sample.at(-1) && sample.push(word) === WORDS_KEPT) break;
+/** Keeps the lowest hashes, in order, so that a word is in the sample wherever on the page it stands. */
+function addToSample(sample: number[], word: number): void {
+  let place = sample.length;
+  while (place > 0 && (sample[place - 1] as number) > word) place--;
+  if (place === 0 || sample[place - 1] !== word) insert(sample, place, word, WORDS_KEPT);
+}
+
+/** Whatever is pushed past the limit falls off the end. */
+function insert<Item>(items: Item[], place: number, item: Item, limit: number): void {
+  if (place >= limit) return;
+  if (items.length < limit) items.push(item);
+  for (let i = items.length - 1; i > place; i--) items[i] = items[i - 1] as Item;
+  items[place] = item;
+}
+
+/** Clocks go too: they differ on every request, as tokens do. */
+function withoutTokens(lines: string[]): Pick<Gist, "token"> & { read: string[] } {
+  let token: Gist["token"] = null;
+  const dropLabelled = (_: string, value: string) => {
+    if (/\d/.test(value)) token = "labelled";
+    return "";
+  };
+  const dropBare = () => {
+    token ??= "bare";
+    return "";
+  };
+  const read = lines.map((line) => {
+    const rest = line.search(LABELLED_TOKEN) < 0 ? line : line.replace(LABELLED_TOKEN, dropLabelled);
+    return mayHoldBareToken(rest) ? rest.replace(BARE_TOKEN, dropBare) : rest;
+  });
+  return { read, token };
+}
+
+/** Looks for a long enough run from its far end, and so skips most of the characters that the pattern would try. */
+function mayHoldBareToken(line: string): boolean {
+  const lastStart = line.length - SHORTEST_BARE_TOKEN;
+  for (let start = 0; start <= lastStart; ) {
+    let at = start + SHORTEST_BARE_TOKEN - 1;
+    while (at >= start && IN_BARE_TOKEN[Math.min(line.charCodeAt(at), 127)] === 1) at--;
+    if (at < start) return true;
+    start = at + 1;
   }
-  return sample;
+  return false;
 }
 
 /** Cut between words, or else a longer date would move the cut and seem to make a new word. */
@@ -101,38 +135,9 @@ function endsOf(line: string): string {
   return `${head} ${line.slice(line.indexOf(" ", line.length - CHARACTERS_AN_END) + 1 || -CHARACTERS_AN_END)}`;
 }
 
-/** Gives each word's hash, and the word itself only if it has a digit: making strings would cost far more. */
-function eachWord(text: string, use: (hash: number, withDigits: string | null) => void): void {
-  const lower = text.toLowerCase();
-  let start = 0;
-  let hash = 0;
-  let hasDigit = false;
-  for (let i = 0; i <= lower.length; i++) {
-    const code = i < lower.length ? lower.charCodeAt(i) : 0;
-    const isDigit = code >= 0x30 && code <= 0x39;
-    const isLetter = (code >= 0x61 && code <= 0x7a) || (code >= 0xc0 && (code < 0x2000 || code > 0x303f));
-    if (isDigit || isLetter) {
-      // 30 bits stay a small integer, which a Set finds quickly.
-      hash = (Math.imul(hash ^ code, 0x01000193) + 1) & 0x3fffffff;
-      hasDigit ||= isDigit;
-      continue;
-    }
-    if (i > start) use(hash, hasDigit ? lower.slice(start, i) : null);
-    start = i + 1;
-    hash = 0;
-    hasDigit = false;
-  }
-}
-
-function wordHashes(text: string): Set<number> {
-  const hashes = new Set<number>();
-  eachWord(text, (hash) => hashes.add(hash));
-  return hashes;
-}
-
-function calendarWords(language: string | null): Set<number> {
+function calendarWords(language: string | null): WordSet {
   const code = /^[a-z]{2}(?![a-z])/.exec(language?.toLowerCase() ?? "")?.[0] ?? "en";
-  return getOrAdd(calendarWordsByLanguage, code, () => wordHashes(["en", code].flatMap(sampleDates).join(" ")));
+  return getOrAdd(calendarWordsByLanguage, code, () => new WordSet(["en", code].flatMap(sampleDates).join(" ")));
 }
 
 function sampleDates(language: string): string[] {

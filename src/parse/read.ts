@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { messageOf, UnreadableError } from "../core/errors.ts";
 import { packContent } from "../core/packing.ts";
 import { normalizeUrl } from "../core/url.ts";
+import { borrowUtf8 } from "../core/utf8.ts";
 import type { PageReading, Refusal, SitemapReading } from "../core/work.ts";
 import { parseRawFeed } from "./feed/parse-feed.ts";
 import { type FeedOrPage, readFeed } from "./feed/read-feed.ts";
@@ -53,7 +54,7 @@ function readPage({ bytes, url, contentType, agent }: ReadRequest & { as: "page"
     packed: packContent(text, page.markdown),
     opening: text.slice(0, OPENING_LENGTH),
     textLength: text.length,
-    hash: hash("sha256", page.stableText).slice(0, 32),
+    hash: hash("sha256", borrowUtf8(page.stableText)).slice(0, 32),
     bodyHash: hash("sha1", bytes, "base64url").slice(0, 16),
     reader: readerId({ agent }),
     simhash: simhash(text),

@@ -1,0 +1,72 @@
+const DIGIT = 1;
+const LETTER = 2;
+const FIRST_ACCENTED = 0xc0;
+const KINDS = Uint8Array.from({ length: FIRST_ACCENTED }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return /\d/.test(character) ? DIGIT : /[a-z]/.test(character) ? LETTER : 0;
+});
+
+/** Steps through the words of a text, in lower case, as hashes: making strings would cost far more. */
+export class Words {
+  hash = 0;
+  hasDigit = false;
+  readonly #text: string;
+  #start = 0;
+  #end = 0;
+
+  constructor(text: string) {
+    this.#text = text.toLowerCase();
+  }
+
+  /** Moves to the next word, if there is one. */
+  next(): boolean {
+    const text = this.#text;
+    const { length } = text;
+    let at = this.#end;
+    let start = at;
+    let hash = 0;
+    let kinds = 0;
+    for (; at < length; at++) {
+      const code = text.charCodeAt(at);
+      const kind = kindOf(code);
+      if (kind !== 0) {
+        hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
+        kinds |= kind;
+      } else if (kinds !== 0) break;
+      else start = at + 1;
+    }
+    // 30 bits stay a small integer, which a Set finds quickly.
+    this.hash = hash & 0x3fffffff;
+    this.hasDigit = (kinds & DIGIT) !== 0;
+    this.#start = start;
+    this.#end = at;
+    return kinds !== 0;
+  }
+
+  spelling(): string {
+    return this.#text.slice(this.#start, this.#end);
+  }
+}
+
+function kindOf(code: number): number {
+  if (code < FIRST_ACCENTED) return KINDS[code] as number;
+  return code < 0x2000 || code > 0x303f ? LETTER : 0;
+}
+
+/** The words of a short text. */
+export class WordSet {
+  readonly #hashes = new Set<number>();
+  /** A bit for each ending of a hash, which turns most other words away without a search. */
+  readonly #endings = new Int32Array(16);
+
+  constructor(text: string) {
+    for (const words = new Words(text); words.next(); ) {
+      this.#hashes.add(words.hash);
+      (this.#endings[(words.hash >> 5) & 15] as number) |= 1 << words.hash;
+    }
+  }
+
+  has(hash: number): boolean {
+    return ((this.#endings[(hash >> 5) & 15] as number) & (1 << hash)) !== 0 && this.#hashes.has(hash);
+  }
+}
