@@ -1,6 +1,12 @@
-/** A binary heap that stands in for the store's index of due times. An item's `dueAt` must hold still while in it. */
+/**
+ * Stands in for the store's index of due times. An item's `dueAt` must hold still while in it, and must not be before
+ * that of one already counted as due.
+ */
 export class DueQueue<Item extends { dueAt: number }> {
+  /** A binary heap of those still to fall due. */
   readonly #items: Item[] = [];
+  /** Earliest first. */
+  readonly #due: Item[] = [];
 
   add(item: Item): void {
     let at = this.#items.length;
@@ -11,23 +17,29 @@ export class DueQueue<Item extends { dueAt: number }> {
     this.#items[at] = item;
   }
 
-  /** Removes the `count` earliest. */
-  take(count: number): Item[] {
-    return Array.from({ length: Math.min(count, this.#items.length) }, () => this.#takeFirst());
+  /** Moves the queue on to `now`. The methods below see only what has fallen due by then. */
+  countDue(now: number): number {
+    while (this.#dueAt(0) <= now) this.#due.push(this.#takeFirst());
+    return this.#due.length;
   }
 
-  /** Stops counting at `limit`. */
-  countDue(now: number, limit = Number.POSITIVE_INFINITY): number {
-    const countFrom = (at: number, most: number): number => {
-      if (most < 1 || this.#dueAt(at) > now) return 0;
-      const counted = 1 + countFrom(2 * at + 1, most - 1);
-      return counted + countFrom(2 * at + 2, most - counted);
-    };
-    return countFrom(0, limit);
+  /** Removes the `count` earliest. */
+  take(count: number): Item[] {
+    return this.#due.splice(0, count);
+  }
+
+  /** The `count` earliest and the `count` latest, each once. */
+  ends(count: number): Item[] {
+    return this.#due.slice(0, count).concat(this.#due.slice(Math.max(count, this.#due.length - count)));
+  }
+
+  remove(items: readonly Item[]): void {
+    for (const item of items) this.#due.splice(this.#due.indexOf(item), 1);
   }
 
   clear(): void {
     this.#items.length = 0;
+    this.#due.length = 0;
   }
 
   #takeFirst(): Item {

@@ -7,6 +7,7 @@ import { nextVisit } from "../../policy/revisit/due.ts";
 import { type Belief, beliefOf, learn, observe, paceDirectoryOf } from "../../policy/revisit/estimate.ts";
 import type { Intervals } from "../../policy/revisit/limits.ts";
 import { allowance, emptyPacer, spend, workerBurstMs } from "../../policy/revisit/pacer.ts";
+import { candidatesPerEnd, mostUrgent } from "../../policy/revisit/urgency.ts";
 import { DueQueue } from "./due-queue.ts";
 
 /** Fetches the page at this place in the list, and tells whether it has changed since its last fetch. */
@@ -20,6 +21,7 @@ interface Page {
   evidence: Uint8Array | null;
   visitedAt: number;
   dueAt: number;
+  waitMs: number;
 }
 
 export class VirtualCrawler {
@@ -47,6 +49,7 @@ export class VirtualCrawler {
       evidence: null,
       visitedAt: 0,
       dueAt: 0,
+      waitMs: 0,
     }));
     // The same pages every time, or the luck of the draw would move the price.
     this.#sample = this.#pages.toSorted((a, b) => a.spread - b.spread).slice(0, PRICE_SAMPLE_SIZE);
@@ -59,11 +62,12 @@ export class VirtualCrawler {
     if (now >= this.#repriceAt) this.#reprice(now);
 
     const { deep, fresh } = this.#lanes;
-    // One more than can be visited shows whether a lane is left waiting.
-    const due = { deep: deep.countDue(now, visits + 1), fresh: fresh.countDue(now, visits + 1) };
-    const spent = spend(pacer, due, visits);
+    const spent = spend(pacer, { deep: deep.countDue(now), fresh: fresh.countDue(now) }, visits);
     this.#pacer = spent.pacer;
-    for (const page of [...deep.take(spent.deep), ...fresh.take(spent.fresh)]) {
+    const candidates = spent.fresh > 0 ? fresh.ends(candidatesPerEnd(visits)) : [];
+    const urgent = mostUrgent(candidates, spent.fresh, now, this.#intervals);
+    fresh.remove(urgent);
+    for (const page of [...deep.take(spent.deep), ...urgent]) {
       this.#record(page, fetch(page.index, now), now);
       this.#schedule(page);
     }
@@ -82,6 +86,7 @@ export class VirtualCrawler {
     const visited = { belief: this.#beliefOf(page), importance, visitedAt, spread, isFirstVisit: evidence === null };
     const { dueAt, lane } = nextVisit(visited, this.#price, this.#intervals);
     page.dueAt = dueAt;
+    page.waitMs = dueAt - visitedAt;
     this.#lanes[lane].add(page);
   }
 

@@ -6,9 +6,10 @@ import type { Plan } from "../../policy/plan.ts";
 import { priorityOf } from "../../policy/priority.ts";
 import type { Lane } from "../../policy/revisit/limits.ts";
 import { allowance, spend, workerBurstMs } from "../../policy/revisit/pacer.ts";
+import { candidatesPerEnd, mostUrgent, type Waiting } from "../../policy/revisit/urgency.ts";
 import { loadPlan } from "../plan.ts";
 import { loadSites } from "../sites.ts";
-import type { Tx } from "../sql.ts";
+import { sql, type Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
 import { IN_TURN } from "../url-rows.ts";
 import type { PoolRow } from "./pools.ts";
@@ -19,13 +20,13 @@ export interface OneRun {
   dueBy: number;
 }
 
-interface Due {
+interface Due extends Waiting {
   urlId: number;
   lane: Lane;
-  waitMs: number;
 }
 
 const RELEASED_AT_ONCE = 2000;
+const DUE = sql`SELECT url_id, lane, due_at, due_at - tried_at AS wait_ms FROM pages`;
 
 /** Returns how many pages left the schedule. */
 export async function releaseDue(tx: Tx, run: OneRun | null): Promise<number> {
@@ -44,9 +45,9 @@ export async function releaseDue(tx: Tx, run: OneRun | null): Promise<number> {
     if (visits === 0) continue;
     // One more than can be visited shows whether a lane is left waiting.
     const deep = await dueIn(tx, id, "deep", run, visits + 1);
-    const fresh = await dueIn(tx, id, "fresh", run, visits + 1);
+    const fresh = await freshCandidates(tx, id, run, candidatesPerEnd(visits));
     const spent = spend(allowed.pacer, { deep: deep.length, fresh: fresh.length }, visits);
-    const chosen = [...deep.slice(0, spent.deep), ...fresh.slice(0, spent.fresh)];
+    const chosen = [...deep.slice(0, spent.deep), ...mostUrgent(fresh, spent.fresh, tx.now, plan)];
     const unspent = chosen.length - (await enqueue(tx, chosen, plan));
     await tx.run`UPDATE pools SET pacer = ${JSON.stringify({ ...spent.pacer, tokens: spent.pacer.tokens + unspent })} WHERE id = ${id}`;
     released += chosen.length;
@@ -54,10 +55,20 @@ export async function releaseDue(tx: Tx, run: OneRun | null): Promise<number> {
   return released;
 }
 
+/** Both ends of the fresh lane's backlog. */
+async function freshCandidates(tx: Tx, pool: number, run: OneRun | null, perEnd: number): Promise<Due[]> {
+  const oldest = await dueIn(tx, pool, "fresh", run, perEnd);
+  if (oldest.length < perEnd) return oldest;
+  const newest = await tx.all<Due>`
+    ${DUE} WHERE pool = ${pool} AND lane = 'fresh' AND due_at <= ${run?.dueBy ?? tx.now}
+      AND (${run ? 1 : 0} = 0 OR site_id IN ${run?.siteIds ?? []})
+    ORDER BY due_at DESC LIMIT ${perEnd}`;
+  return [...new Map([...oldest, ...newest].map((page) => [page.urlId, page])).values()];
+}
+
 function dueIn(tx: Tx, pool: number, lane: Lane, run: OneRun | null, limit: number): Promise<Due[]> {
   return tx.all`
-    SELECT url_id, lane, due_at - tried_at AS wait_ms FROM pages
-    WHERE pool = ${pool} AND lane = ${lane} AND due_at <= ${run?.dueBy ?? tx.now}
+    ${DUE} WHERE pool = ${pool} AND lane = ${lane} AND due_at <= ${run?.dueBy ?? tx.now}
       AND (${run ? 1 : 0} = 0 OR site_id IN ${run?.siteIds ?? []})
     ORDER BY due_at LIMIT ${limit}`;
 }

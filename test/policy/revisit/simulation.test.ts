@@ -115,8 +115,16 @@ test("the due queue counts and yields as a sorted list would", () => {
   const property = fc.property(fc.array(fc.nat(50), { maxLength: 60 }), fc.nat(50), fc.nat(20), (times, now, limit) => {
     const queue = new DueQueue<{ dueAt: number }>();
     for (const dueAt of times) queue.add({ dueAt });
-    expect(queue.countDue(now, limit)).toBe(Math.min(times.filter((time) => time <= now).length, limit));
-    expect(queue.take(99).map(({ dueAt }) => dueAt)).toEqual(times.toSorted((a, b) => a - b));
+    const sorted = times.toSorted((a, b) => a - b);
+    const due = sorted.filter((time) => time <= now);
+    const isAtAnEnd = (_: number, at: number) => at < limit || at >= due.length - limit;
+    expect(queue.countDue(now)).toBe(due.length);
+    expect(queue.ends(limit).map(({ dueAt }) => dueAt)).toEqual(due.filter(isAtAnEnd));
+    queue.remove(queue.ends(limit));
+    queue.countDue(50);
+    expect(queue.take(99).map(({ dueAt }) => dueAt)).toEqual(
+      sorted.filter((time, at) => time > now || !isAtAnEnd(time, at)),
+    );
   });
   fc.assert(property, { seed: 1 });
 });
