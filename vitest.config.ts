@@ -3,7 +3,7 @@ import { postgresPrograms } from "./test/support/postgres.js";
 
 const TIMEOUTS = { testTimeout: 90_000, hookTimeout: 60_000 };
 /** The contract that both stores keep. */
-const ON_BOTH = ["test/{crawl,fresh,feeds,store}/**/*.test.ts", "test/cli/{feed,fresh,interruption}.test.ts"];
+const ON_BOTH = ["test/{crawl,fresh,feeds,server,store}/**/*.test.ts", "test/cli/{feed,fresh,interruption}.test.ts"];
 /** These need a server of their own to stop and start. */
 const CLUSTER = "test/cluster/**/*.test.ts";
 

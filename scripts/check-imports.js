@@ -9,6 +9,7 @@ const ROWS = [
   ["fetch"],
   ["crawl", "feeds"],
   ["engine"],
+  ["server"],
   ["cli", "index.ts"],
 ];
 

@@ -15,8 +15,8 @@ export type {
   Status,
 } from "./core/records.ts";
 export { normalizeUrl } from "./core/url.ts";
-export { type CrawlOptions, Freshet, type OpenOptions, type SearchOptions } from "./engine/freshet.ts";
-export type { WorkOptions } from "./engine/run.ts";
+export { type CrawlOptions, Freshet, type SearchOptions } from "./engine/freshet.ts";
+export type { OpenOptions, WorkOptions } from "./engine/run.ts";
 export type { SiteConfig } from "./engine/settings.ts";
 export { parseFeed } from "./parse/feed/parse-feed.ts";
 export { parseOpml } from "./parse/feed/parse-opml.ts";

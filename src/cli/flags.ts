@@ -57,3 +57,9 @@ export function addNetworkFlags(command: Command): Command {
     .option("--source-address <ip>", "the local address that requests come from")
     .option("--lease <duration>", "how long a silent process keeps its hosts (default: 30s)");
 }
+
+export function addWorkerFlags(command: Command): Command {
+  return addNetworkFlags(addPaceFlags(addFeedFlags(addScheduleFlags(command))))
+    .option("--region <name>", "where this worker is; each host goes to its nearest region")
+    .option("--egress <cidr...>", "the addresses that sites see its requests come from (default: the source address)");
+}

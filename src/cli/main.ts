@@ -11,9 +11,11 @@ import { exportCommand } from "./commands/export.ts";
 import { feedCommand } from "./commands/feed.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { searchCommand } from "./commands/search.ts";
+import { serveCommand } from "./commands/serve.ts";
 import { simulateCommand } from "./commands/simulate.ts";
 import { sitesCommand } from "./commands/sites.ts";
 import { statusCommand } from "./commands/status.ts";
+import { tokenCommand } from "./commands/token.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { tell } from "./terminal.ts";
 
@@ -21,6 +23,7 @@ const COMMANDS = [
   crawlCommand,
   addCommand,
   workerCommand,
+  serveCommand,
   sitesCommand,
   feedCommand,
   searchCommand,
@@ -29,6 +32,7 @@ const COMMANDS = [
   inspectCommand,
   statusCommand,
   simulateCommand,
+  tokenCommand,
   copyCommand,
   demoCommand,
 ];
@@ -56,7 +60,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else if (error instanceof FreshetError) {
     for (const line of error.message.split("\n")) tell(`freshet: ${line}`);
-    process.exitCode = error.code === "usage" ? 2 : 1;
+    process.exitCode = error.code === "usage" || error.code === "not-found" ? 2 : 1;
   } else {
     throw error;
   }

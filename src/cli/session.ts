@@ -5,7 +5,7 @@ import { checkSettings, SETTING_NAMES, type Settings } from "../engine/settings.
 import { tell } from "./terminal.ts";
 
 const DEFAULT_CONFIG = "freshet.yaml";
-const LISTS = ["include", "exclude", "boost", "egress", "allowNet", "resolve"];
+const LISTS = ["include", "exclude", "boost", "egress", "trustProxy", "allowNet", "resolve"];
 
 export interface Session {
   freshet: Freshet;
@@ -18,15 +18,19 @@ export async function withFreshet(
   { create }: { create: boolean },
   use: (session: Session) => Promise<void>,
 ): Promise<void> {
-  const flags = command.optsWithGlobals();
-  const config =
-    flags.config ?? (process.env.FRESHET_CONFIG || (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined));
-  const freshet = await Freshet.open({ ...settingsFromEnvironment(), ...settingsFromFlags(command), config, create });
+  const freshet = await Freshet.open({ ...openOptionsOf(command), create });
   try {
-    await use({ freshet, json: Boolean(flags.json) });
+    await use({ freshet, json: Boolean(command.optsWithGlobals().json) });
   } finally {
     await freshet.close();
   }
+}
+
+export function openOptionsOf(command: Command): Settings & { config?: string } {
+  const config =
+    command.optsWithGlobals().config ??
+    (process.env.FRESHET_CONFIG || (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined));
+  return { ...settingsFromEnvironment(), ...settingsFromFlags(command), config };
 }
 
 export function settingsFromFlags(command: Command): Settings {

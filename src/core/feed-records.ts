@@ -28,6 +28,8 @@ export interface Feed {
   error: string | null;
   /** What had to be repaired in its last document. */
   warnings: string[];
+  /** While we have a lease at its WebSub hub. `silent`: a poll has found what the hub should have pushed. */
+  push: "active" | "silent" | null;
 }
 
 export interface FeedEntry extends Entry {

@@ -1,5 +1,7 @@
 // What the store and Feedfetcher say to each other.
+
 import type { ParsedFeed } from "./feed.ts";
+import type { Document } from "./websub.ts";
 import type { Refusal } from "./work.ts";
 
 /** Feeds stand in the frontier's queues as two sites of their own: those that are due, and those that someone awaits. */
@@ -21,6 +23,9 @@ export interface FeedTask {
   authorization: string | null;
   mayBePrivate: boolean;
   isFailing: boolean;
+  /** Our hub has callbacks for it, which need the document itself. */
+  isTopic: boolean;
+  takenAt: number;
   etag: string | null;
   lastModified: string | null;
   /** Of the last body, so that the same one is not parsed again. */
@@ -64,7 +69,7 @@ export interface Validators {
 }
 
 export type PollOutcome =
-  | { type: "read"; feed: FeedReading; bodyHash: string; validators: Validators }
+  | { type: "read"; feed: FeedReading; bodyHash: string; validators: Validators; document: Document | null }
   /** A 304, or the same bytes as before. */
   | { type: "unchanged"; validators: Validators }
   | { type: "redirect"; target: string; permanent: boolean }
@@ -75,6 +80,7 @@ export type PollOutcome =
 export interface FeedPoll {
   feedId: number;
   url: string;
+  takenAt: number;
   outcome: PollOutcome;
   retryAfterMs: number | null;
   maxAgeMs: number | null;

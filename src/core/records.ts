@@ -1,6 +1,8 @@
 // The records that users see, in the library and as JSON. Times are ISO 8601 in UTC.
+
 import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
+import type { Scope } from "./site.ts";
 
 export interface Page {
   url: string;
@@ -64,7 +66,7 @@ export interface PageChange {
 
 /** `new` has no verdict yet; `read` is a sitemap that was. */
 export type UrlState = "new" | "indexed" | "read" | "skipped" | "failed";
-export type FoundVia = "seed" | "link" | "redirect" | "canonical" | "sitemap" | "robots";
+export type FoundVia = "seed" | "link" | "redirect" | "canonical" | "sitemap" | "robots" | "request";
 
 export interface Inspection {
   url: string;
@@ -121,7 +123,11 @@ export interface Tally {
 }
 
 export interface SiteStatus extends Tally {
+  id: number;
   url: string;
+  seeds: string[];
+  /** Those that `add` saved with it. */
+  settings: SavedSettings;
   /** `blocked`: it answers with a check for human visitors, or the like, in place of its pages. */
   state: "active" | "paused" | "blocked";
   pass: { startedAt: string; finishedAt: string | null } | null;
@@ -133,6 +139,23 @@ export interface SiteStatus extends Tally {
   budget: Budget | null;
   /** What has been learnt of the truthfulness of its main host. */
   trust: Record<HintKind | "validators", Credence>;
+}
+
+/** In the form that `add` takes. */
+export interface SavedSettings {
+  scope?: Scope;
+  include?: string[];
+  exclude?: string[];
+  maxDepth?: number;
+  maxPages?: number;
+  trapLimit?: number;
+  delay?: string;
+  perHost?: number;
+  timeout?: string;
+  maxBody?: number;
+  budget?: number;
+  boost?: string[];
+  region?: string;
 }
 
 export type HintKind = "sitemap" | "cacheControl" | "link";

@@ -23,6 +23,8 @@ export interface SiteSettings {
 
 export interface Seed {
   url: string;
+  /** By the operator in person, so that its origin may be a private one. */
+  isNamed: boolean;
   /** Where it redirects, hop by hop, as far as that stays within its domain. */
   redirects: string[];
 }

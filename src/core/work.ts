@@ -47,8 +47,8 @@ export interface Claimed {
 export interface Task {
   id: number;
   url: string;
-  /** A robots task is a hop of another origin's robots.txt redirect, waiting its turn at this host. */
-  kind: "page" | "sitemap" | "robots";
+  /** The last two are errands: a hop of another origin's robots.txt redirect, and an IndexNow key file to check. */
+  kind: "page" | "sitemap" | "robots" | "key";
   depth: number;
   hops: number;
   attempts: number;
@@ -58,6 +58,11 @@ export interface Task {
   /** Both are null when the answer must be a whole one. */
   etag: string | null;
   lastModified: string | null;
+}
+
+/** An errand is no visit to its address as a page, and its row goes once it has been run. */
+export function isErrand({ kind }: Pick<Task, "kind">): boolean {
+  return kind === "robots" || kind === "key";
 }
 
 export interface RobotsFile {
@@ -131,8 +136,8 @@ export type Outcome =
   | ({ type: "failed" } & Refusal)
   /** Nothing was asked, because the origin's robots.txt is not known yet. */
   | { type: "postponed"; until: number }
-  /** A robots task has done its part. */
-  | { type: "done" };
+  /** An errand has been run. For a key file, with its text. */
+  | { type: "done"; text?: string };
 
 export interface ResponseFacts {
   status: number;
@@ -199,6 +204,7 @@ export function noCounts(): Counts {
 
 export interface Settled {
   counts: Counts;
+  revisits: { deep: number; fresh: number };
   /** Hosts whose leases must stop: they are void, or their domain is paused. */
   haltedHostIds: number[];
   /** Whether a queue may have become ready. */

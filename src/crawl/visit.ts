@@ -13,6 +13,7 @@ import {
 import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { decodeSavedText } from "../parse/saved-text.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
 import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
@@ -27,12 +28,14 @@ export interface Party {
 }
 
 const MOST_BOUNCES = 3;
+const LONGEST_KEY_FILE = 1024;
 
 /** Does one task. Null if the turn ended before its request, which leaves it queued. */
 export async function visit(party: Party, task: Task): Promise<Visit | null> {
   const { robots, prober } = party;
   const unfetched = (outcome: Outcome | null) => outcome && { taskId: task.id, outcome, response: null };
   if (task.kind === "robots") return unfetched(await robots.followHop(task));
+  if (task.kind === "key") return unfetched(await fetchKeyFile(party.visitor, task));
 
   const permission = await robots.permission(task.url);
   if (permission !== "allowed") {
@@ -61,6 +64,18 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
   return { taskId: task.id, outcome: await outcomeOf(party, task, answer), response: factsOf(task, answer) };
 }
 
+/** Its owner has asked for this request, so robots.txt has no say in it. */
+async function fetchKeyFile(visitor: Visitor, { url }: Task): Promise<Outcome | null> {
+  const answer = await visitor.get({
+    url,
+    purpose: "probe",
+    maxBodyBytes: LONGEST_KEY_FILE,
+    keepStart: true,
+    wantsBody: isSuccess,
+  });
+  return answer && { type: "done", text: answer.ok && answer.body ? decodeSavedText(answer.body) : "" };
+}
+
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
 async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer | null> {
   const isPage = task.kind === "page";
@@ -71,7 +86,7 @@ async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer
     const answer = await visitor.get({
       url,
       headers,
-      purpose: task.kind,
+      purpose: isPage ? "page" : "sitemap",
       isRetry: task.attempts > 0,
       wasOpen: task.isIndexed,
       followsUp: bounces > 0,

@@ -15,6 +15,9 @@ const DEFAULTS = {
   lease: 30 * SECOND,
   agent: "Freshetbot",
   feedAgent: "Freshet-Feedfetcher",
+  host: "127.0.0.1",
+  port: 8420,
+  rateLimit: 100,
 };
 const SITE_DEFAULTS = { delayMs: 250, perHost: 1, timeoutMs: 30 * SECOND, maxBodyBytes: 15 * 1024 * 1024 };
 
@@ -43,6 +46,11 @@ export class Configuration {
 
   get seeds(): string[] {
     return this.#layers.flatMap(({ settings }) => settings.sites?.map(({ url }) => url) ?? []);
+  }
+
+  /** How a site is fetched unless it has settings of its own. */
+  get usualProfile(): SiteProfile {
+    return this.profileOf("https://-/", {});
   }
 
   /** What a host is owed if we die before learning more about it. */

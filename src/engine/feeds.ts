@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { FreshetError, UnreadableError } from "../core/errors.ts";
 import type { OpmlFeed } from "../core/feed.ts";
 import type { Feed, FeedEntry, RefreshSummary } from "../core/feed-records.ts";
@@ -7,7 +8,7 @@ import type { FeedFilter, NewsPosition } from "../store/feeds/listing.ts";
 import type { Wish } from "../store/feeds/subscriptions.ts";
 import type { Store } from "../store/store.ts";
 import { fetchAskedFeeds } from "./feed-run.ts";
-import type { Runner, WorkOptions } from "./run.ts";
+import type { Runner, RunParts, WorkOptions } from "./run.ts";
 
 export interface ForSubscriber {
   /** Any id of yours for a person. Without one, `add`, `import` and `remove` act for the operator, and the rest cover everyone. */
@@ -37,9 +38,11 @@ const LONGEST_SUBSCRIBER = 200;
 export class Feeds {
   readonly #store: Store;
   readonly #run: Runner;
+  readonly #fetchAsked: typeof fetchAskedFeeds;
 
   /** @internal */
-  constructor(store: Store, run: Runner) {
+  constructor(store: Store, run: Runner, fetchAsked = fetchAskedFeeds) {
+    this.#fetchAsked = fetchAsked;
     this.#store = store;
     this.#run = run;
   }
@@ -77,7 +80,7 @@ export class Feeds {
     const address = toAddress(url).url;
     if (await this.#store.unsubscribe(address, checkSubscriber(subscriber))) return;
     throw new FreshetError(
-      "usage",
+      "not-found",
       `${subscriber === OPERATOR ? "The operator" : subscriber} has no subscription to ${address}`,
     );
   }
@@ -109,7 +112,7 @@ export class Feeds {
       await parts.store.savePlan(parts.configuration.plan, { merge: true });
       for (let position: number | null = 0; position !== null; )
         position = await parts.store.askForFeeds(filter, { force }, position);
-      return fetchAskedFeeds(parts, filter, listeners);
+      return this.#fetchAsked(parts, filter, listeners);
     });
   }
 
@@ -119,9 +122,10 @@ export class Feeds {
     const wishes = addresses.map((address) => ({ ...address, subscriber, isNamed: allowPrivate }));
     return this.#run(rest, async (parts, listeners) => {
       await parts.store.savePlan(parts.configuration.plan, { merge: true });
+      if (!allowPrivate) await refusePrivateFeeds(parts, filter.urls);
       let added = 0;
       while (wishes.length > 0) added += await parts.store.subscribe(wishes.splice(0, AT_ONCE), { ask: fetch });
-      return { filter, added, ...(await fetchAskedFeeds(parts, fetch ? filter : { ...filter, urls: [] }, listeners)) };
+      return { filter, added, ...(await this.#fetchAsked(parts, fetch ? filter : { ...filter, urls: [] }, listeners)) };
     });
   }
 
@@ -136,10 +140,18 @@ export class Feeds {
   async #existing(filter: FeedFilter): Promise<FeedFilter> {
     if (filter.urls === null || (await this.#store.feedsAfter(filter, 0, 1)).length > 0) return filter;
     throw new FreshetError(
-      "usage",
+      "not-found",
       `${filter.subscriber ?? "Nobody"} ${filter.subscriber ? "has no" : "has a"} subscription to ${filter.urls[0]}`,
     );
   }
+}
+
+/** Sharing must not hand others what the operator fetches from a private network. */
+async function refusePrivateFeeds({ store, network }: RunParts, urls: string[]): Promise<void> {
+  const inside = (await store.namedFeedAddresses(urls)).find(
+    ({ address }) => isIP(address) && !network.permits(address),
+  );
+  if (inside) throw new FreshetError("usage", `${inside.url} has a private address.`);
 }
 
 export function checkSubscriber(id: string): string {
@@ -157,7 +169,7 @@ function filterOf({ url, subscriber }: ForSubscriber & { url?: string }): FeedFi
   };
 }
 
-function toAddress(text: string): FeedAddress {
+export function toAddress(text: string): FeedAddress {
   const address = readFeedAddress(text);
   if ("problem" in address) throw new FreshetError("usage", address.problem);
   return address;

@@ -2,27 +2,25 @@ import type { Clock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
 import { normalizeUrl } from "../core/url.ts";
-import { Network } from "../net/network.ts";
-import { type OpenStore, openStore } from "../store/store.ts";
+import type { OpenStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch } from "./catch-up.ts";
-import { Configuration } from "./configuration.ts";
+import type { Configuration } from "./configuration.ts";
 import { checkSubscriber, Feeds } from "./feeds.ts";
 import { OutageGuard } from "./outages.ts";
 import { runPass } from "./pass.ts";
-import type { Listeners, RunParts, WorkOptions } from "./run.ts";
-import { checkSettings, type Settings } from "./settings.ts";
+import {
+  type Base,
+  type Listeners,
+  type OpenOptions,
+  openBase,
+  type RunParts,
+  startRun,
+  type WorkOptions,
+} from "./run.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
+import { Tokens } from "./tokens.ts";
 import { runWorker } from "./worker.ts";
-
-export interface OpenOptions extends Settings {
-  /** A YAML file of settings. Those given here beat it. */
-  config?: string;
-  /** Whether to make the store if there is none. True by default. */
-  create?: boolean;
-  /** By default the system's, or with PostgreSQL the database's. */
-  clock?: Clock;
-}
 
 export interface CrawlOptions extends WorkOptions {
   /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
@@ -47,25 +45,24 @@ const CRAWL_OUTLASTS_MS = 60_000;
 export class Freshet {
   readonly sites: Sites;
   readonly feeds: Feeds;
+  readonly tokens: Tokens;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
   readonly #clock: Clock;
   readonly #closing = new AbortController();
   readonly #runs = new Set<Promise<unknown>>();
 
-  private constructor(opened: OpenStore, configuration: Configuration) {
+  private constructor({ opened, configuration }: Base) {
     this.#opened = opened;
     this.#configuration = configuration;
     this.#clock = opened.clock;
     this.sites = new Sites(opened.store, configuration);
+    this.tokens = new Tokens(opened.store, opened.clock);
     this.feeds = new Feeds(opened.store, (options, start) => this.#run(options, CRAWL_OUTLASTS_MS, start));
   }
 
-  static async open({ config, create = true, clock, ...settings }: OpenOptions = {}): Promise<Freshet> {
-    const file =
-      config === undefined ? {} : await (await import("./config-file.ts")).readConfigFile(config, process.env);
-    const configuration = new Configuration([file, checkSettings(settings)]);
-    return new Freshet(await openStore(configuration.general.db, { create, clock }), configuration);
+  static async open(options: OpenOptions = {}): Promise<Freshet> {
+    return new Freshet(await openBase(options));
   }
 
   /**
@@ -164,23 +161,13 @@ export class Freshet {
     patienceMs: number | null,
     start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
   ): Promise<Result> {
-    const { signal: given, onProgress, onNotice = () => {}, ...settings } = options;
-    const signal = this.#untilClosed(given);
-    const configuration = this.#configuration.with(checkSettings(settings));
-    const { allowNet = [], resolve = [], proxy = null, noProxy, sourceAddress } = configuration.general;
-    const clock = this.#clock;
-    const network = new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock });
-    const outages = new OutageGuard(this.#opened.store, { clock, signal, patienceMs, onNotice });
-    const run = start(
-      { store: outages.store, outages, clock, network, configuration },
-      { signal, onProgress, onNotice },
-    );
+    const base = { opened: this.#opened, configuration: this.#configuration };
+    const run = startRun(base, { ...options, signal: this.#untilClosed(options.signal) }, patienceMs, start);
     this.#runs.add(run);
     try {
       return await run;
     } finally {
       this.#runs.delete(run);
-      await network.close();
     }
   }
 

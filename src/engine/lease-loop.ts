@@ -15,6 +15,7 @@ import { Turn } from "../fetch/turn.ts";
 import { CookieJars } from "../net/cookies.ts";
 import type { Network } from "../net/network.ts";
 import type { Store } from "../store/store.ts";
+import { ActivityLog } from "./activity.ts";
 import type { Configuration } from "./configuration.ts";
 import { contactReminder, feedAgentOf, identityOf } from "./identity.ts";
 import { Membership } from "./membership.ts";
@@ -56,6 +57,7 @@ export class LeaseLoop {
   readonly #startedAt: number;
   readonly #jobs: Promise<void>[] = [];
   readonly #membership: Membership;
+  readonly #activity = new ActivityLog();
   #outagesSeen = 0;
   #stopCause: StopCause | null = null;
   #failure: { error: unknown } | null = null;
@@ -140,12 +142,14 @@ export class LeaseLoop {
       await this.#membership.join();
       this.every(beatMs, () => this.#renew());
       this.every(beatMs, () => this.#membership.retireTheDead());
+      this.every(beatMs, () => this.#activity.report(this.context));
       // By itself, since the store may be what is holding the others up.
       this.every(beatMs / 2, async () => this.#membership.holdsLeases || this.#abortTurns());
       start();
       await this.#claimUntilStopped().catch((error) => this.#fail(error));
       await this.#endTurns();
       if (this.#failure) throw this.#failure.error;
+      await this.#activity.report(this.context);
       return await conclude(this.#stopCause ?? "finished");
     } finally {
       this.#over.abort(null);
@@ -255,8 +259,9 @@ export class LeaseLoop {
     return settled;
   }
 
-  #onSettled({ counts, haltedHostIds, woke, notices }: Settled): void {
+  #onSettled({ counts, revisits, haltedHostIds, woke, notices }: Settled): void {
     this.count(counts);
+    this.#activity.noteRevisits(revisits);
     for (const hostId of haltedHostIds) this.#turns.get(hostId)?.turn.gate.close();
     for (const notice of notices) this.#parts.onNotice(notice);
     if (woke) this.#alarm.ring();

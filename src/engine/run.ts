@@ -1,6 +1,11 @@
+import type { Clock } from "../core/clock.ts";
 import type { Progress } from "../core/records.ts";
+import { Network } from "../net/network.ts";
+import { type OpenStore, openStore } from "../store/store.ts";
+import { Configuration } from "./configuration.ts";
 import type { LoopParts } from "./lease-loop.ts";
-import type { RunOptions } from "./settings.ts";
+import { OutageGuard } from "./outages.ts";
+import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
 
 export interface Listeners {
   /** Stops it cleanly. Everything fetched is kept, and the next run goes on from there. */
@@ -12,6 +17,57 @@ export interface Listeners {
 
 /** What any run of the lease loop is given. */
 export type RunParts = Pick<LoopParts, "store" | "outages" | "clock" | "network" | "configuration">;
+
+/** A store with its settings: what `Freshet` and the service are both made of. */
+export interface Base {
+  opened: OpenStore;
+  configuration: Configuration;
+}
+
+export interface OpenOptions extends Settings {
+  /** A YAML file of settings. Those given here beat it. */
+  config?: string;
+  /** Whether to make the store if there is none. True by default. */
+  create?: boolean;
+  /** By default the system's, or with PostgreSQL the database's. */
+  clock?: Clock;
+}
+
+export async function openBase({ config, create = true, clock, ...settings }: OpenOptions): Promise<Base> {
+  const file = config === undefined ? {} : await (await import("./config-file.ts")).readConfigFile(config, process.env);
+  const configuration = new Configuration([file, checkSettings(settings)]);
+  return { opened: await openStore(configuration.general.db, { create, clock }), configuration };
+}
+
+/** `patienceMs` is how long to wait for a database that has gone away; null for ever. */
+export async function startRun<Result>(
+  { opened, configuration: base }: Base,
+  options: WorkOptions & { signal: AbortSignal },
+  patienceMs: number | null,
+  start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
+): Promise<Result> {
+  const { signal, onProgress, onNotice = () => {}, ...settings } = options;
+  const { clock } = opened;
+  const given = base.with(checkSettings(settings));
+  const outages = new OutageGuard(opened.store, { clock, signal, patienceMs, onNotice });
+  const publicUrl =
+    given.general.contact === undefined ? (given.general.publicUrl ?? (await outages.store.publicUrl())) : null;
+  const configuration = publicUrl ? given.with({ contact: `${publicUrl}/bot` }) : given;
+  const network = networkOf(configuration, clock);
+  try {
+    return await start(
+      { store: outages.store, outages, clock, network, configuration },
+      { signal, onProgress, onNotice },
+    );
+  } finally {
+    await network.close();
+  }
+}
+
+export function networkOf({ general }: Configuration, clock: Clock): Network {
+  const { allowNet = [], resolve = [], proxy = null, noProxy, sourceAddress } = general;
+  return new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock });
+}
 
 export interface WorkOptions extends RunOptions, Listeners {}
 

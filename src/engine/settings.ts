@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
-import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Scope } from "../core/site.ts";
+import { parseRange } from "../net/address.ts";
 import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
 
 /** `250ms`, `10s`, `1h`, `30d`. */
@@ -75,6 +75,13 @@ export interface RunOptions extends SiteOptions {
 
 export interface Settings extends RunOptions {
   db?: string;
+  /** These are for `serve`. */
+  host?: string;
+  port?: number;
+  publicUrl?: string;
+  openHub?: boolean;
+  trustProxy?: string[];
+  rateLimit?: number;
   sites?: SiteConfig[];
 }
 
@@ -118,6 +125,10 @@ const agentName = reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,6
 const text = reading("some text", (text) => text || null);
 const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
 const list = z.preprocess(asList, z.array(text));
+const ranges = z.preprocess(
+  asList,
+  z.array(reading("an IP address or a range such as 192.0.2.0/28", (text) => (parseRange(text) ? text : null))),
+);
 /** No message quotes the value, which may be a password. */
 const secret = z.union([z.string(), z.number()], "expected some text").transform(String);
 const headerValue = secret.refine(
@@ -184,14 +195,23 @@ const settingsSchema = z
       agent: agentName,
       feedAgent: agentName,
       sourceAddress: reading("an IP address", (text) => (isIP(text) ? text : null)),
-      egress: z.preprocess(
-        asList,
-        z.array(
-          reading("an IP address or a range such as 192.0.2.0/28", (text) =>
-            isIP(text) || (isIP(text.split("/")[0] ?? "") && ipaddr.isValidCIDR(text)) ? text : null,
-          ),
+      egress: ranges,
+      trustProxy: ranges,
+      host: text,
+      port: whole(0).refine((port) => port <= 65_535, "expected a port up to 65535"),
+      publicUrl: reading("an address such as https://freshet.example.com", (text) => {
+        const url = URL.parse(text);
+        const isPlain = /^https?:$/.test(url?.protocol ?? "") && !/[?#@]/.test(text);
+        return url && isPlain ? url.href.replace(/\/+$/, "") : null;
+      }),
+      openHub: z.preprocess(
+        String,
+        reading(
+          "true or false",
+          (text) => ({ true: true, false: false, 1: true, 0: false })[text.toLowerCase()] ?? null,
         ),
       ),
+      rateLimit: whole(1),
       allowNet: list,
       resolve: list,
       proxy: secret,

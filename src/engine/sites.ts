@@ -21,15 +21,27 @@ export class Sites {
 
   /**
    * Registers sites without fetching anything, and returns their names. Options are saved with each site, in place of
-   * any saved before.
+   * any saved before. For addresses that come from others, set `allowPrivate` to false.
    */
-  async add(urls: string | string[], options: OneSiteOptions = {}): Promise<string[]> {
+  async add(
+    urls: string | string[],
+    { allowPrivate = true, ...options }: OneSiteOptions & { allowPrivate?: boolean } = {},
+  ): Promise<string[]> {
     const seeds = [...new Set([urls].flat().map(toUrl))];
     if (seeds.length === 0) throw new FreshetError("usage", "Name a site to add: as an argument, or with --seeds.");
     const settings = toSiteSettings(checkSettings(options));
     const saved = Object.keys(settings).length > 0 ? settings : undefined;
-    await this.#store.registerSites(seeds.map((seed) => ({ ...this.#configuration.requestFor(seed), saved })));
+    await this.#store.registerSites(
+      seeds.map((seed) => ({ ...this.#configuration.requestFor(seed), saved, isRemote: !allowPrivate })),
+    );
     return [...new Set(seeds.map(directoryOf))];
+  }
+
+  /** Replaces the options that are saved with a site. */
+  async configure(url: string, options: OneSiteOptions): Promise<void> {
+    const saved = toSiteSettings(checkSettings(options));
+    const { seed } = await this.#store.findSite(toUrl(url));
+    await this.#store.registerSites([{ ...this.#configuration.requestFor(seed), saved, isRemote: true }]);
   }
 
   async list(): Promise<SiteStatus[]> {

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "../core/duration.ts";
+import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
 import type { Progress } from "../core/records.ts";
 import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
 import { catchUpSearch } from "./catch-up.ts";
@@ -9,7 +9,7 @@ import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } fr
 /** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
 export async function runWorker(
   parts: RunParts,
-  { signal, onProgress, onNotice = () => {} }: Listeners,
+  { signal, onProgress, onNotice = () => {}, onStart }: Listeners & { onStart?(loop: LeaseLoop): void },
 ): Promise<Progress> {
   const { store, clock, configuration } = parts;
   await store.savePlan(configuration.plan, { merge: false });
@@ -28,12 +28,15 @@ export async function runWorker(
     await reviewDoubts(store, loop, null);
   };
   const keepRanks = async () => {
+    await store.closeDrainedPasses();
     await purgeRemovedSites(store, loop.signal);
     await rankIfDue(store, clock, { signal: loop.signal, eagerly: false });
   };
 
   const start = () => {
     loop.stopOn(signal);
+    onStart?.(loop);
+    loop.every(HOUR, () => store.noteEgress(configuration.addresses));
     loop.every(tickMs, asSteward(keepPace));
     loop.every(
       Math.min(tickMs, SECOND),

@@ -27,9 +27,10 @@ export function feedWork(parts: TurnParts): Work {
         limit: FAILED_AT_ONCE,
         yields: false,
       });
-      const failed = ({ feedId, url }: FeedTask): FeedPoll => ({
+      const failed = ({ feedId, url, takenAt }: FeedTask): FeedPoll => ({
         feedId,
         url,
+        takenAt,
         outcome: { type: "failed", reason, detail },
         retryAfterMs: null,
         maxAgeMs: null,

@@ -1,12 +1,13 @@
 import { hash } from "node:crypto";
 import { FEED_LIMITS } from "../core/feed.ts";
-import type { FeedPoll, FeedTask, PollOutcome } from "../core/feed-work.ts";
+import type { FeedPoll, FeedReading, FeedTask, PollOutcome } from "../core/feed-work.ts";
 import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../fetch/exchange.ts";
 import type { TurnParts } from "../fetch/turn.ts";
 import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse, ResponseHeaders } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { retryAfterMs } from "../net/retry-after.ts";
+import { linksFromHeader } from "../parse/directives.ts";
 import { normalizeFeedUrl } from "../parse/feed/address.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 
@@ -14,7 +15,7 @@ const ACCEPT = "application/rss+xml,application/atom+xml,application/feed+json,a
 
 /** One request for a feed. Null if the turn ended first, which leaves it due. */
 export async function poll({ context, gate }: TurnParts, task: FeedTask): Promise<FeedPoll | null> {
-  const { feedId, url, authorization } = task;
+  const { feedId, url, takenAt, authorization } = task;
   const answer = await gate.request({
     url,
     purpose: "feed",
@@ -33,6 +34,7 @@ export async function poll({ context, gate }: TurnParts, task: FeedTask): Promis
     return {
       feedId,
       url,
+      takenAt,
       outcome: { type: "failed", reason: answer.reason, detail: answer.detail },
       retryAfterMs: null,
       maxAgeMs: null,
@@ -40,7 +42,7 @@ export async function poll({ context, gate }: TurnParts, task: FeedTask): Promis
   }
   const { headers } = answer;
   const waits = { retryAfterMs: retryAfterMs(headers, context.clock.now()), maxAgeMs: maxAgeMs(headers) };
-  return { feedId, url, outcome: await outcomeOf(context, task, answer), ...waits };
+  return { feedId, url, takenAt, outcome: await outcomeOf(context, task, answer), ...waits };
 }
 
 async function outcomeOf(
@@ -71,7 +73,15 @@ async function outcomeOf(
   const read = await readers.read({ as: "feed", bytes: body, url: task.url, contentType });
   if (!read.ok) return { type: "failed", reason: read.reason, detail: read.detail };
   if ("advertised" in read.value) return { type: "page", feeds: read.value.advertised };
-  return { type: "read", feed: read.value.feed, bodyHash, validators };
+  const document = task.isTopic ? { contentType: contentType ?? null, body } : null;
+  return { type: "read", feed: withHubOf(headers, task.url, read.value.feed), bodyHash, validators, document };
+}
+
+/** WebSub section 4: `Link` headers come before the links in the document. */
+function withHubOf(headers: ResponseHeaders, base: string, feed: FeedReading): FeedReading {
+  const linked = (relation: string) =>
+    linksFromHeader(headers.all("link"), relation).flatMap((target) => URL.parse(target, base)?.href ?? []);
+  return { ...feed, hubs: [...linked("hub"), ...feed.hubs], selfUrl: linked("self")[0] ?? feed.selfUrl };
 }
 
 /** An episode's address is often given in place of its feed's. */

@@ -30,7 +30,11 @@ export class HostConnection implements Connection {
     try {
       const url = new URL(request.url);
       const pool = this.#poolFor(url);
-      const { head, body } = await pool.send(requestHead(url, request.headers, pool.route), request, deadline);
+      const { head, body } = await pool.send(
+        requestHead(url, request.headers, pool.route, request.body),
+        request,
+        deadline,
+      );
       const { status, headers } = head;
       if (status === 407 && pool.route.via === "proxy") {
         return failure("proxy", "the proxy answered 407: it wants valid credentials");

@@ -48,6 +48,11 @@ export class Network {
     return resolution.ok ? resolution : { ok: true, addresses: [] };
   }
 
+  /** Whether an origin that the operator did not name may have this address. */
+  permits(address: string): boolean {
+    return this.#rules.guard.permits(address);
+  }
+
   /** Opens nothing until the first fetch. */
   connect(options: ConnectOptions): Connection {
     const forget = () => this.#connections.delete(connection);

@@ -114,6 +114,7 @@ export class Pool {
     try {
       deadline.onExpiry((error) => exchange.fail(error));
       socket.write(head, "latin1");
+      if (request.body) socket.write(request.body);
     } catch (error) {
       exchange.fail(error);
     }

@@ -6,8 +6,8 @@ import type { Route } from "./route.ts";
 const RESERVED =
   /^(accept-encoding|connection|content-length|expect|proxy-authorization|te|transfer-encoding|upgrade)$/i;
 
-/** A GET request, to be written as latin1. Credentials within the URL are not sent. */
-export function requestHead(url: URL, headers: Record<string, string>, route: Route): string {
+/** A GET request, or the head of a POST, to be written as latin1. Credentials within the URL are not sent. */
+export function requestHead(url: URL, headers: Record<string, string>, route: Route, body?: Uint8Array): string {
   let host = url.host;
   let lines = "";
   for (const [name, text] of Object.entries(headers)) {
@@ -23,5 +23,6 @@ export function requestHead(url: URL, headers: Record<string, string>, route: Ro
     target = `http://${route.authority.replace(/:80$/, "")}${target}`;
     lines += route.proxy.authorizationLine;
   }
-  return `GET ${target} HTTP/1.1\r\nHost: ${host}\r\nConnection: keep-alive\r\n${lines}Accept-Encoding: ${ACCEPT_ENCODING}\r\n\r\n`;
+  if (body) lines += `Content-Length: ${body.length}\r\n`;
+  return `${body ? "POST" : "GET"} ${target} HTTP/1.1\r\nHost: ${host}\r\nConnection: keep-alive\r\n${lines}Accept-Encoding: ${ACCEPT_ENCODING}\r\n\r\n`;
 }

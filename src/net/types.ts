@@ -2,7 +2,7 @@ import type { Reason } from "../core/reasons.ts";
 
 /** The sockets of one lease. Serves the http and https origins of one host. */
 export interface Connection {
-  /** Sends one GET and follows no redirect. Never rejects. */
+  /** Sends one request and follows no redirect. Never rejects. */
   fetch(request: FetchRequest): Promise<FetchResponse | Failure>;
   /** Fails whatever is in flight, and every later request. */
   close(): Promise<void>;
@@ -21,6 +21,8 @@ export interface FetchRequest {
   url: string;
   /** `accept-encoding` is added. Headers that govern the connection or the framing are left out. */
   headers: Record<string, string>;
+  /** Makes it a POST. It is sent again if a kept connection turns out to be closed, so it must be safe to repeat. */
+  body?: Uint8Array;
   /** From the call until the response's headers, connecting included; and for any silence in the body. */
   headersTimeoutMs: number;
   /** From the call until the end of the body. */

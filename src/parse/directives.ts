@@ -36,13 +36,21 @@ function directivesFor(agent: string, value: string): string[] {
   });
 }
 
-/** The first usable `rel=canonical` target in `Link` headers (RFC 8288), normalised. */
+/** The first usable `rel=canonical` target in `Link` headers, normalised. */
 export function canonicalFromLinkHeader(values: string[], base: string): string | null {
-  for (const [, target = "", parameters = ""] of values.join(",").matchAll(LINK_VALUE)) {
+  return linksFromHeader(values, "canonical").flatMap((target) => normalizeUrl(target, base) ?? [])[0] ?? null;
+}
+
+/** The targets of one relation in `Link` headers (RFC 8288), as written. */
+export function linksFromHeader(values: string[], relation: string): string[] {
+  if (values.length === 0) return [];
+  return [...values.join(",").matchAll(LINK_VALUE)].flatMap(([, target = "", parameters = ""]) => {
     const rel = [...parameters.matchAll(LINK_PARAMETER)].find(([, name]) => name?.toLowerCase() === "rel");
-    const relations = (rel?.[2] ?? rel?.[3] ?? "").toLowerCase().split(/[\s']+/);
-    const url = relations.includes("canonical") ? normalizeUrl(target, base) : null;
-    if (url) return url;
-  }
-  return null;
+    return (rel?.[2] ?? rel?.[3] ?? "")
+      .toLowerCase()
+      .split(/[\s']+/)
+      .includes(relation)
+      ? target
+      : [];
+  });
 }

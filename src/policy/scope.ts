@@ -82,8 +82,8 @@ export class SiteDirectory {
 
   #add(site: Site): void {
     this.#byId.set(site.id, site);
-    for (const { url, redirects } of site.seeds) {
-      this.#namedOrigins.add(originOf(url));
+    for (const { url, redirects, isNamed } of site.seeds) {
+      if (isNamed) this.#namedOrigins.add(originOf(url));
       this.#bySeed.set(url, site);
       for (const hop of redirects) getOrAdd(this.#bySeed, hop, () => site);
     }

@@ -7,7 +7,11 @@ type Counter =
   | "last_dropped_change"
   | "last_ranked_change"
   | "ranked_at"
-  | "retimed_through";
+  | "retimed_through"
+  | "fetches"
+  | "errors"
+  | "deep_revisits"
+  | "fresh_revisits";
 
 export async function readCounter(tx: Tx, name: Counter): Promise<number> {
   return required(await tx.get<{ value: number }>`SELECT value FROM counters WHERE name = ${name}`).value;

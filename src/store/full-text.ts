@@ -1,4 +1,3 @@
-import { OPERATOR } from "../core/feed-work.ts";
 import type { Query } from "../core/search/query.ts";
 
 /** A word in the title counts as this many in the body. */
@@ -31,12 +30,12 @@ export interface FullText {
   match(index: IndexName, query: Query, subscriber: string | null, limit: number): Promise<Match[]>;
 }
 
-/** The condition on document `d`. `subscriber` is a placeholder, or null for everyone's shared feeds and the operator's. */
+/** The condition on document `d`. `subscriber` is a placeholder, or null for all the feeds that have no credentials. */
 export function visibilityOf(index: IndexName, subscriber: string | null): string {
   if (index === "search_index_main") {
     return `(d.entry_id IS NULL OR EXISTS (
       SELECT 1 FROM entries e JOIN feeds f ON f.id = e.feed_id WHERE e.id = d.entry_id AND e.blocked = 0 AND f.is_listed = 1))`;
   }
-  if (subscriber === null) return `EXISTS (SELECT 1 FROM feeds WHERE id = d.feed_id AND owner IN ('', '${OPERATOR}'))`;
+  if (subscriber === null) return "EXISTS (SELECT 1 FROM feeds WHERE id = d.feed_id AND owner = '')";
   return `EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = d.feed_id)`;
 }

@@ -1,19 +1,24 @@
+import { entriesFollowedBy, historyOf, refusedUrlsAfter } from "./browse.ts";
 import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
 import { entriesAfter, feedsAfter } from "./feeds/listing.ts";
-import { subscribe, unsubscribe } from "./feeds/subscriptions.ts";
+import { namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscriptions.ts";
 import { takeFeeds } from "./feeds/take.ts";
 import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
+import { fetchSoon } from "./fetch-soon.ts";
 import { claim } from "./frontier/claim.ts";
 import { occupyAddress, release } from "./frontier/leases.ts";
 import { take } from "./frontier/take.ts";
 import { graphDrift, linksAfter, noteRanked, pageIdsAfter, saveRanks, seedIds } from "./importance.ts";
+import { notifyOfChanges } from "./indexnow.ts";
 import { inspect } from "./inspect.ts";
+import { egressAddresses, noteEgress, publicUrl, setPublicUrl } from "./instance.ts";
 import { lastChange } from "./last-change.ts";
-import { pagesAfter } from "./pages.ts";
-import { beginPass, finishPass, forgiveHosts, passOutlook } from "./passes.ts";
+import { pageAt, pagesAfter } from "./pages.ts";
+import { beginPass, closeDrainedPasses, finishPass, forgiveHosts, passOutlook } from "./passes.ts";
 import { loadPlan, savePlan } from "./plan.ts";
+import { samplesOver, takeSample, totals } from "./samples.ts";
 import { releaseDue } from "./schedule/release.ts";
 import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/reprice.ts";
 import { search } from "./search/find.ts";
@@ -25,7 +30,12 @@ import { findSite, listSites } from "./sites.ts";
 import { required, type Tx } from "./sql.ts";
 import { status } from "./status.ts";
 import { workerTally } from "./tallies.ts";
-import { isSteward, joinAsWorker, listWorkers, renewWorker, retireWorkers } from "./workers.ts";
+import { endSession, findToken, listTokens, revokeToken, saveToken } from "./tokens.ts";
+import { fileHubRequest, pingTopics, tidyHub } from "./websub/hub.ts";
+import { findLease, verifyLease } from "./websub/leases.ts";
+import { hasMail, settleMail, takeMail } from "./websub/mail.ts";
+import { settlePush } from "./websub/push.ts";
+import { addActivity, isSteward, joinAsWorker, listWorkers, renewWorker, retireWorkers } from "./workers.ts";
 
 /**
  * Every operation is one transaction, listed here by what it needs from a database that runs several at once.
@@ -35,58 +45,93 @@ const BY_ISOLATION = {
   /** One snapshot, and no writes. */
   read: {
     changesAfter,
+    egressAddresses,
     entriesAfter,
+    entriesFollowedBy,
     feedsAfter,
     feedsAskedFor,
+    findLease,
     findSite,
+    findToken,
     graphDrift,
+    hasMail,
     hasRemovedSite,
     hasUnnumberedChanges,
     heldPages,
+    historyOf,
     inspect,
     isRetiming,
     isSteward,
     lastChange,
     linksAfter,
     listSites,
+    listTokens,
     listWorkers,
     loadPlan,
+    namedFeedAddresses,
+    pageAt,
     pageIdsAfter,
     pagesAfter,
     passOutlook,
     poolsToReprice,
+    publicUrl,
+    refusedUrlsAfter,
+    samplesOver,
     search,
     searchLag,
     seedIds,
     status,
     takeFeeds,
+    totals,
     workerTally,
   },
   /** One snapshot. It starts again if another transaction has changed a row that it writes. */
   snapshot: {
     askForFeeds,
+    closeDrainedPasses,
     confirmDoubts,
     dropOldChanges,
     dropOldDoubts,
     dropOldEntries,
+    endSession,
+    fetchSoon,
+    fileHubRequest,
     noteRanked,
+    notifyOfChanges,
     numberChanges,
+    pingTopics,
     releaseDue,
     reopenDoubts,
     reprice,
     retimeSome,
     reviewDoubts,
+    revokeToken,
     savePlan,
     saveRanks,
+    saveToken,
     settle,
+    settleMail,
+    settlePush,
     stopAskingForFeeds,
     subscribe,
     take,
+    takeMail,
+    takeSample,
+    tidyHub,
     unsubscribe,
     updateSearch,
+    verifyLease,
   },
   /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
-  locking: { claim, occupyAddress, release, retireWorkers },
+  locking: {
+    addActivity,
+    claim,
+    noteEgress,
+    occupyAddress,
+    release,
+    retireWorkers,
+    setPublicUrl,
+  },
   /** As `locking`, but it waits for nothing else, or a busy store would cost workers their leases. */
   urgent: { joinAsWorker, renewWorker },
   /** It changes the rules that the others work by, so none runs beside it. */

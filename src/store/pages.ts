@@ -5,6 +5,7 @@ import type { Simhash } from "../core/work.ts";
 import { SHARED_POOL } from "../policy/plan.ts";
 import type { Lane } from "../policy/revisit/limits.ts";
 import type { Tx } from "./sql.ts";
+import { findUrls, storable } from "./url-rows.ts";
 
 /** What brought a page's next visit to its time. `pace` is the revisit policy; the rest overrule it. */
 export type DueWhy = "pace" | "retry" | "recheck" | "witness" | HintKind;
@@ -113,4 +114,10 @@ export async function pagesAfter(tx: Tx, position: number, limit: number): Promi
       importance: row.importance,
     },
   }));
+}
+
+export async function pageAt(tx: Tx, url: string): Promise<Page | null> {
+  const [row] = await findUrls(tx, [storable(url)]);
+  const [found] = row?.state === "indexed" ? await pagesAfter(tx, row.id - 1, 1) : [];
+  return found?.page ?? null;
 }

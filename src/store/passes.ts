@@ -4,6 +4,7 @@ import { isoTime } from "../core/duration.ts";
 import type { Reason } from "../core/reasons.ts";
 import type { HostTrouble } from "../core/records.ts";
 import { hostOf, originOf } from "../core/url.ts";
+import { isErrand } from "../core/work.ts";
 import { refusalOf } from "../policy/admission.ts";
 import { boostOf } from "../policy/importance.ts";
 import { PRIORITY_OF_DUPLICATES, priorityOf } from "../policy/priority.ts";
@@ -20,6 +21,9 @@ import { editUrlsOfSites } from "./url-scan.ts";
 const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-id"];
 /** Refusals that were made without a request. */
 const UNFETCHED: readonly (Reason | null)[] = ["trap-pattern", "page-limit"];
+
+/** Time for a `crawl` that has just opened a pass to say that it is working on it. */
+const DRAINED_AFTER_MS = 5000;
 
 /** Opens a pass for each site that has none open. Returns whether any was left open by an earlier crawl. */
 export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: boolean; startedAt: number }> {
@@ -69,7 +73,7 @@ async function takeOverSitemaps(tx: Tx, siteIds: number[], sites: SiteDirectory)
 }
 
 function requeued(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | null {
-  if (row.readyAt === IN_TURN || row.kind === "robots" || STANDING.includes(row.reason)) return null;
+  if (row.readyAt === IN_TURN || isErrand(row) || STANDING.includes(row.reason)) return null;
   if (refusalOf(row, row.kind === "page" ? sites.ownerOf(row.url) : sites.get(row.siteId))) return null;
   if (row.kind === "sitemap" && sites.get(row.siteId)?.settings.maxDepth !== undefined) return null;
   const priority =
@@ -123,9 +127,17 @@ export async function finishPass(tx: Tx, workerId: number, siteIds: number[]): P
     const left = await tx.all<{ id: number }>`SELECT id FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL`;
     for (const row of await settlement.load(left.map(({ id }) => id))) {
       settlement.urls.edit(row, { state: row.state === "new" ? "failed" : row.state, readyAt: null, attempts: 0 });
-      if (row.kind !== "robots") settlement.noteVisit(row, null);
+      if (!isErrand(row)) settlement.noteVisit(row, null);
     }
   }
   await settlement.save();
   await tx.run`UPDATE sites SET pass_finished_at = ${tx.now} WHERE id IN ${siteIds.filter((id) => !unfinished.has(id))}`;
+}
+
+/** Closes the passes that workers have worked off, or the next `crawl` would take them for interrupted. */
+export async function closeDrainedPasses(tx: Tx): Promise<void> {
+  await tx.run`
+    UPDATE sites SET pass_finished_at = ${tx.now}
+    WHERE pass_started_at < ${tx.now - DRAINED_AFTER_MS} AND pass_finished_at IS NULL AND id NOT IN (SELECT site_id FROM worker_sites)
+      AND (SELECT coalesce(sum(count), 0) FROM tallies WHERE site_id = sites.id AND state = 'queued') = 0`;
 }

@@ -9,6 +9,7 @@ export async function loadPlan(tx: Tx): Promise<Plan> {
 
 /** With `merge`, what is not given stays as it was; without, it returns to its default. */
 export async function savePlan(tx: Tx, given: PlanSettings, { merge }: { merge: boolean }): Promise<void> {
+  if (merge && Object.keys(given).length === 0) return;
   const before = await loadSettings(tx);
   const settings = merge ? { ...before, ...given } : given;
   const plan = planOf(settings);

@@ -6,7 +6,8 @@ export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
   INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0),
-    ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1);
+    ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1),
+    ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
 
   CREATE TABLE plan (settings TEXT NOT NULL);
   INSERT INTO plan VALUES ('{}');
@@ -32,6 +33,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE seeds (
     url TEXT PRIMARY KEY,
     site_id INTEGER NOT NULL,
+    -- By the operator in person, and not through the API, so that its origin may be a private one
+    is_named INTEGER NOT NULL,
     redirects TEXT NOT NULL DEFAULT '[]'
   );
 
@@ -280,6 +283,12 @@ export const MIGRATIONS: readonly string[] = [
     due_at INTEGER,
     -- Its own Retry-After, which holds even when someone asks for it
     blocked_until INTEGER NOT NULL,
+    -- When the last fetch that a ping asked for is, or was, due
+    ping_due_at INTEGER NOT NULL,
+    -- Its hub and topic; the end of our lease there; and whether a poll has found what the hub should have pushed
+    hub TEXT,
+    pushed_until INTEGER NOT NULL,
+    is_hub_silent INTEGER NOT NULL,
     -- Its queues on the host that its next request goes to
     queue_id INTEGER NOT NULL,
     asked_queue_id INTEGER
@@ -330,6 +339,86 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX news_of_feed ON entry_contents (feed_id, sort_at, entry_id);
   CREATE INDEX news ON entry_contents (sort_at, entry_id);
 
+  -- WebSub as a subscriber. One whose feed has gone, or left its hub, stays until it has unsubscribed.
+  CREATE TABLE push_leases (
+    token TEXT PRIMARY KEY,
+    feed_id INTEGER,
+    hub TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    -- Requests sent since the hub last verified one
+    attempts INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    due_at INTEGER NOT NULL
+  );
+  CREATE INDEX leases_by_feed ON push_leases (feed_id);
+  CREATE INDEX leases_due ON push_leases (due_at);
+
+  -- WebSub as a hub: intents to verify and denials to send; the callbacks; and the documents that they are owed
+  CREATE TABLE hub_requests (id ID, domain TEXT NOT NULL, request TEXT NOT NULL, due_at INTEGER NOT NULL);
+  CREATE INDEX requests_by_domain ON hub_requests (domain, due_at);
+  CREATE TABLE hub_strikes (domain TEXT NOT NULL, at INTEGER NOT NULL);
+  CREATE INDEX strikes_by_domain ON hub_strikes (domain, at);
+  CREATE TABLE hub_subscriptions (
+    id ID,
+    -- A hash of its topic and callback
+    key TEXT NOT NULL UNIQUE,
+    feed_id INTEGER NOT NULL,
+    domain TEXT NOT NULL,
+    request TEXT NOT NULL,
+    expires_at INTEGER NOT NULL,
+    -- The last update that it has had
+    update_id INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    due_at INTEGER
+  );
+  CREATE INDEX callbacks_by_feed ON hub_subscriptions (feed_id);
+  CREATE INDEX callbacks_due ON hub_subscriptions (due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX callbacks_expiring ON hub_subscriptions (expires_at);
+  CREATE TABLE hub_updates (id ID, feed_id INTEGER NOT NULL, at INTEGER NOT NULL, content_type TEXT, body BLOB NOT NULL);
+  CREATE INDEX updates_by_feed ON hub_updates (feed_id, id);
+
+  CREATE TABLE indexnow_keys (
+    -- Its location and the key
+    name TEXT PRIMARY KEY,
+    host TEXT NOT NULL,
+    -- pending, valid or wrong
+    state TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    -- While it is pending, the URLs that wait for it
+    urls TEXT NOT NULL
+  );
+  CREATE INDEX keys_by_host ON indexnow_keys (host);
+  CREATE TABLE indexnow_quotas (host TEXT PRIMARY KEY, since INTEGER NOT NULL, used INTEGER NOT NULL);
+
+  -- Only a token's SHA-256 is kept. A session is a token too, which lasts only while the one that opened it does.
+  CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    access TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    parent_hash TEXT,
+    expires_at INTEGER
+  );
+  CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE parent_hash IS NULL;
+  -- What the public has been told: the instance's address, and where its requests have lately come from
+  CREATE TABLE instance (public_url TEXT);
+  INSERT INTO instance VALUES (NULL);
+  CREATE TABLE egress (address TEXT PRIMARY KEY, seen_at INTEGER NOT NULL);
+  -- For charts. The last four are running totals.
+  CREATE TABLE samples (
+    at INTEGER PRIMARY KEY,
+    is_kept INTEGER NOT NULL,
+    pages_per_second REAL NOT NULL,
+    queued INTEGER NOT NULL,
+    pages INTEGER NOT NULL,
+    stale_share REAL,
+    fetches INTEGER NOT NULL,
+    errors INTEGER NOT NULL,
+    deep_revisits INTEGER NOT NULL,
+    fresh_revisits INTEGER NOT NULL
+  );
+
   -- Committed, and waiting for a cursor
   CREATE TABLE unnumbered_changes (
     id ID,
@@ -352,6 +441,7 @@ export const MIGRATIONS: readonly string[] = [
     cause TEXT,
     entry TEXT
   );
+  CREATE INDEX changes_of_pages ON changes (subject_id) WHERE entry IS NULL;
   -- A document's id is the cursor of the change that brought it
   CREATE TABLE search_documents (
     id INTEGER PRIMARY KEY,

@@ -20,6 +20,8 @@ export interface SiteRequest {
   general: SiteSettings | null;
   saved?: SiteSettings;
   specific: SiteSettings;
+  /** It came by the API, so it must have a public address. */
+  isRemote?: boolean;
 }
 
 /**
@@ -33,8 +35,12 @@ export async function registerSites(tx: Tx, requests: SiteRequest[]): Promise<nu
     const id = await saveSite(tx, root, required(ofSite[0]));
     await tx.insert(
       "seeds",
-      ofSite.map(({ seed }) => ({ url: seed, siteId: id })),
-      "ON CONFLICT DO NOTHING",
+      [
+        ...new Map(
+          ofSite.map(({ seed, isRemote }) => [seed, { url: seed, siteId: id, isNamed: Number(!isRemote) }]),
+        ).values(),
+      ],
+      "ON CONFLICT (url) DO UPDATE SET is_named = 1 WHERE excluded.is_named = 1",
     );
     siteIds.add(id);
   }

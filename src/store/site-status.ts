@@ -1,6 +1,7 @@
-import { groupBy } from "../core/collections.ts";
-import { DAY, isoTime } from "../core/duration.ts";
-import type { Budget, DoubtKind, SiteStatus } from "../core/records.ts";
+import { defined, groupBy } from "../core/collections.ts";
+import { DAY, isoTime, SECOND } from "../core/duration.ts";
+import type { Budget, DoubtKind, SavedSettings, SiteStatus } from "../core/records.ts";
+import type { SiteSettings } from "../core/site.ts";
 import { hostOf } from "../core/url.ts";
 import { CHALLENGED } from "../policy/challenge.ts";
 import { isWall } from "../policy/doubts.ts";
@@ -19,6 +20,7 @@ interface SiteRow {
   id: number;
   passStartedAt: number | null;
   passFinishedAt: number | null;
+  savedSettings: string;
   staleShare: number | null;
 }
 
@@ -42,7 +44,7 @@ export async function siteStatuses(
     ({ siteId }) => siteId,
   );
 
-  return (await siteRows(tx)).map(({ id, passStartedAt, passFinishedAt, staleShare }) => {
+  return (await siteRows(tx)).map(({ id, passStartedAt, passFinishedAt, savedSettings, staleShare }) => {
     const site = required(sites.get(id));
     const held = heldOf.get(id) ?? [];
     const hosts = hostsOf.get(id) ?? [];
@@ -51,7 +53,10 @@ export async function siteStatuses(
       hosts.some(({ failures, lastError }) => lastError === CHALLENGED && failures >= CHALLENGES_THAT_BLOCK);
     const mainHost = hosts.find(({ name }) => name === hostOf(rootsOf(site).at(-1) ?? site.root));
     return {
+      id,
       url: site.root,
+      seeds: site.seeds.map(({ url }) => url),
+      settings: asTyped(JSON.parse(savedSettings)),
       state: site.paused ? "paused" : isBlocked ? "blocked" : "active",
       ...toTally(talliesOf.get(id) ?? []),
       pass: passStartedAt === null ? null : { startedAt: isoTime(passStartedAt), finishedAt: isoTime(passFinishedAt) },
@@ -66,7 +71,7 @@ export async function siteStatuses(
 /** Pages in the order of their hashes are a fair sample. */
 function siteRows(tx: Tx): Promise<SiteRow[]> {
   return tx.all`
-    SELECT id, pass_started_at, pass_finished_at, (
+    SELECT id, pass_started_at, pass_finished_at, saved_settings, (
       SELECT sum(importance * odds / (1 + odds)) / sum(importance) FROM (
         SELECT importance, staling_per_day * abs(${tx.now} - checked_at) / ${DAY} AS odds
         FROM pages WHERE site_id = sites.id AND hash IS NOT NULL ORDER BY hash LIMIT ${STALENESS_SAMPLE}) sample
@@ -81,4 +86,10 @@ function credences(trust: Trust, { deepMs }: Plan, now: number): SiteStatus["tru
     link: credenceOf(currentRecord(trust.link, deepMs, now)),
     validators: credenceOfValidators(trust, deepMs, now),
   };
+}
+
+function asTyped({ delayMs, timeoutMs, maxBodyBytes: maxBody, boosts, ...rest }: SiteSettings): SavedSettings {
+  const duration = (ms?: number) => (ms === undefined ? undefined : ms % SECOND === 0 ? `${ms / SECOND}s` : `${ms}ms`);
+  const boost = boosts?.map(([pattern, factor]) => `${pattern}=${factor}`);
+  return defined({ ...rest, delay: duration(delayMs), timeout: duration(timeoutMs), maxBody, boost });
 }

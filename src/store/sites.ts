@@ -19,9 +19,14 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
     settings: string;
     state: string;
   }>`SELECT id, root, settings, state FROM sites WHERE id > 0 AND state <> 'removed' ORDER BY id`;
-  const seedRows = await tx.all<{ url: string; siteId: number; redirects: string }>`SELECT * FROM seeds ORDER BY url`;
+  const seedRows = await tx.all<{
+    url: string;
+    siteId: number;
+    redirects: string;
+    isNamed: number;
+  }>`SELECT * FROM seeds ORDER BY url`;
   const seeds = groupBy(
-    seedRows.map((row) => ({ ...row, redirects: JSON.parse(row.redirects) as string[] })),
+    seedRows.map((row) => ({ ...row, isNamed: row.isNamed === 1, redirects: JSON.parse(row.redirects) as string[] })),
     ({ siteId }) => siteId,
   );
   const sites = new SiteDirectory(
@@ -47,13 +52,13 @@ export async function listSites(tx: Tx): Promise<Pick<Site, "id" | "root" | "pau
 }
 
 /** By its name, or any of its seeds. */
-export async function findSite(tx: Tx, url: string): Promise<Pick<Site, "id" | "root">> {
+export async function findSite(tx: Tx, url: string): Promise<{ id: number; seed: string }> {
   const sites = await loadSites(tx);
   const site = sites.all().find(({ root }) => root === url || root === `${url}/`) ?? sites.withSeed(url);
-  if (site) return { id: site.id, root: site.root };
+  if (site) return { id: site.id, seed: site.seeds[0]?.url ?? site.root };
   const owner = sites.ownerOf(url);
   throw new FreshetError(
-    "usage",
+    "not-found",
     `There is no site ${url}. ${owner ? `It lies within ${owner.root}.` : '"freshet sites" lists them.'}`,
   );
 }

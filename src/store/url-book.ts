@@ -1,9 +1,11 @@
 import { getOrAdd } from "../core/collections.ts";
 import { hostOf } from "../core/url.ts";
+import { isErrand } from "../core/work.ts";
+import { BACKING } from "../policy/priority.ts";
 import { ensureQueue, wakeQueues } from "./frontier/queues.ts";
 import type { Tx } from "./sql.ts";
 import { TallyChanges } from "./tallies.ts";
-import { findUrls, hostKeyOf, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
+import { findUrls, hostKeyOf, IN_TURN, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
 
 /**
  * The rows of `urls` that one transaction works on. Every write goes through here, which keeps three things true:
@@ -26,8 +28,8 @@ export class UrlBook {
   /** Takes in a row from any query. If it is here already, the copy here is the current one. */
   adopt(row: UrlRow): UrlRow {
     const known = getOrAdd(this.#byId, row.id, () => row);
-    // A robots hop shares its address with no page: see `add`.
-    if (known.kind !== "robots") this.#byUrl.set(known.url, known);
+    // An errand shares its address with no page: see `add`.
+    if (!isErrand(known)) this.#byUrl.set(known.url, known);
     return known;
   }
 
@@ -58,8 +60,8 @@ export class UrlBook {
   async add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
     const rows = [];
     for (const draft of drafts) {
-      // A robots hop is an errand for the origin in its `detail`, not a visit to that address as a page.
-      const identity = draft.kind === "robots" ? `${draft.detail} ${draft.hops} ${draft.url}` : draft.url;
+      // What an errand is for stands in its `detail`.
+      const identity = isErrand(draft) ? `${draft.detail} ${draft.hops} ${draft.url}` : draft.url;
       if (draft.readyAt !== null) draft.queueId = await this.#queueOf(draft);
       rows.push({ ...draft, hostKey: hostKeyOf(draft.url), urlKey: urlKeyOf(identity), foundAt: this.#tx.now });
     }
@@ -77,6 +79,21 @@ export class UrlBook {
       if (row.readyAt !== null) this.#newlyQueued.add(row);
       return row;
     });
+  }
+
+  /** Queues an errand ahead of the pages. */
+  async addErrand(errand: Pick<UrlRow, "kind" | "url" | "detail" | "siteId" | "hops">): Promise<void> {
+    const first = {
+      via: "robots",
+      state: "new",
+      readyAt: IN_TURN,
+      priority: -(2 ** 20),
+      backing: BACKING.listed,
+      depth: 0,
+    } as const;
+    await this.add([
+      { ...errand, ...first, reason: null, targetId: null, foundOn: null, queueId: null, inlinks: 0, attempts: 0 },
+    ]);
   }
 
   edit(row: UrlRow, changes: Partial<UrlRow>): void {

@@ -1,3 +1,5 @@
+import { raiseCounter } from "./counters.ts";
+import { noteEgress } from "./instance.ts";
 import { required, type Tx } from "./sql.ts";
 
 export interface WorkerRow {
@@ -17,6 +19,9 @@ export interface Application extends Pick<WorkerRow, "machine" | "pid" | "region
   siteIds: number[] | null;
 }
 
+/** What a worker adds to the store's running totals. */
+export type Activity = Record<"fetches" | "errors" | "deep_revisits" | "fresh_revisits", number>;
+
 export async function joinAsWorker(tx: Tx, { addresses, leaseMs, siteIds, ...rest }: Application): Promise<number> {
   const worker = {
     ...rest,
@@ -26,6 +31,7 @@ export async function joinAsWorker(tx: Tx, { addresses, leaseMs, siteIds, ...res
     expiresAt: tx.now + leaseMs,
   };
   const { id } = required((await tx.insert<{ id: number }>("workers", [worker], "RETURNING id"))[0]);
+  await noteEgress(tx, addresses);
   await tx.insert("worker_sites", siteIds?.map((siteId) => ({ workerId: id, siteId })) ?? []);
   return id;
 }
@@ -35,6 +41,11 @@ export async function renewWorker(tx: Tx, workerId: number, leaseMs: number, pag
   const renewed = await tx.run`
     UPDATE workers SET expires_at = ${tx.now + leaseMs}, pages_per_second = ${pagesPerSecond} WHERE id = ${workerId}`;
   return renewed > 0;
+}
+
+export async function addActivity(tx: Tx, activity: Activity): Promise<void> {
+  for (const [name, amount] of Object.entries(activity))
+    if (amount > 0) await raiseCounter(tx, name as keyof Activity, amount);
 }
 
 export function listWorkers(tx: Tx): Promise<WorkerRow[]> {

@@ -103,7 +103,7 @@ function unprivilegedUser() {
   return { uid: idOf("-u"), gid: idOf("-g") };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

@@ -28,6 +28,7 @@ const WAYS: Record<FoundVia, string> = {
   redirect: "by a redirect from",
   canonical: "as the canonical address of",
   sitemap: "in the sitemap",
+  request: "by IndexNow or the API",
   robots: "in robots.txt, or at the usual place for a sitemap",
 };
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../core/duration.ts";
-import { addFeedFlags, addNetworkFlags, addPaceFlags, addScheduleFlags } from "../flags.ts";
+import { addWorkerFlags } from "../flags.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { changeCounts, progressDisplay } from "../summary.ts";
 import { count, jsonLine, print, tell } from "../terminal.ts";
@@ -9,12 +9,7 @@ export function workerCommand(program: Command): void {
   const command = program
     .command("worker")
     .description("crawl every site, keep it fresh and poll every feed, until stopped");
-  addScheduleFlags(command);
-  addFeedFlags(command);
-  addPaceFlags(command);
-  addNetworkFlags(command)
-    .option("--region <name>", "where this worker is; each host goes to its nearest region")
-    .option("--egress <cidr...>", "the addresses that sites see its requests come from (default: the source address)");
+  addWorkerFlags(command);
 
   command.action(() => {
     const signal = interruption("Stopping. Press Ctrl-C again to stop at once.");

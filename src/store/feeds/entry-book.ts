@@ -90,6 +90,35 @@ export async function takeInEntries(tx: Tx, feed: FeedRow, reading: FeedReading,
   };
 }
 
+/**
+ * Stores what is new in a pushed document. It may hold only part of the feed, and may be older than our last poll, so
+ * what differs in it is not believed. `hasEdits` says that a poll should look.
+ */
+export async function takeInPushed(
+  tx: Tx,
+  feed: FeedRow,
+  reading: FeedReading,
+): Promise<Pick<Intake, "changes" | "shown"> & { hasEdits: boolean }> {
+  const matches = matchEntries(
+    reading.entries.map(({ identity }) => identity),
+    await candidatesFor(tx, feed, reading),
+  );
+  const added = await insertEntries(
+    tx,
+    feed,
+    oldestFirst(reading.entries.filter((_, index) => matches[index]?.kind === "new")),
+  );
+  await tx.insert(
+    "entry_contents",
+    added.map(({ entry, row }) => contentOf(entry, row)),
+  );
+  return {
+    changes: added.map((it) => changeOf("entry.added", feed, it)),
+    shown: encodeIds([...decodeIds(feed.shown ?? new Uint8Array()), ...added.map(({ row }) => row.id)]),
+    hasEdits: matches.some(({ kind }) => kind === "edited"),
+  };
+}
+
 const KEEP_PLACE =
   "ON CONFLICT (entry_id) DO UPDATE SET is_episode = excluded.is_episode, title = excluded.title, packed = excluded.packed";
 

@@ -6,6 +6,7 @@ import type { Reason } from "../../core/reasons.ts";
 import { hostOf } from "../../core/url.ts";
 import { feedKeyOf } from "../../parse/feed/address.ts";
 import { type Trail, targetOf } from "../../policy/feeds/trail.ts";
+import { PINGS_COALESCE_MS } from "../../policy/websub.ts";
 import { ensureQueue, wakeQueues } from "../frontier/queues.ts";
 import { required, type Tx } from "../sql.ts";
 
@@ -37,6 +38,10 @@ export interface FeedRow {
   fetchedAt: number | null;
   dueAt: number | null;
   blockedUntil: number;
+  pingDueAt: number;
+  hub: string | null;
+  pushedUntil: number;
+  isHubSilent: number;
   queueId: number;
   askedQueueId: number | null;
 }
@@ -117,6 +122,14 @@ export class FeedBook {
     if (feed.dueAt === null || feed.blockedUntil > this.#tx.now) return;
     this.edit(feed, {});
     this.#asked.add(feed);
+  }
+
+  /** It may have changed. However often that is said, it is fetched once in ten seconds, and once after the last time. */
+  ping(feed: FeedRow): void {
+    const { now } = this.#tx;
+    if (feed.dueAt === null || feed.state === "blocked" || feed.pingDueAt > now) return;
+    const pingDueAt = Math.max(now, feed.pingDueAt + PINGS_COALESCE_MS, feed.blockedUntil);
+    this.edit(feed, { pingDueAt, dueAt: Math.min(feed.dueAt, pingDueAt) });
   }
 
   /** For a feed whose row is being deleted. */

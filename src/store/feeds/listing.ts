@@ -12,15 +12,17 @@ import type { About, FeedRow } from "./feed-book.ts";
 export interface FeedFilter {
   urls: string[] | null;
   subscriber: string | null;
+  /** Leaves out the feeds that have credentials. */
+  isPublic?: boolean;
 }
 
 /** The ids of the feeds that pass a filter, or null if all do. */
-export async function feedIdsOf(tx: Tx, { urls, subscriber }: FeedFilter): Promise<number[] | null> {
+export async function feedIdsOf(tx: Tx, { urls, subscriber, isPublic }: FeedFilter): Promise<number[] | null> {
   if (urls === null && subscriber === null) return null;
   const rows = await (urls === null
     ? tx.all<{ feedId: number }>`SELECT feed_id FROM subscriptions WHERE subscriber = ${subscriber}`
     : tx.all<{ feedId: number }>`
-        SELECT DISTINCT feed_id FROM feed_keys k WHERE key IN ${urls.map(feedKeyOf)} AND (${Number(subscriber === null)} = 1
+        SELECT DISTINCT feed_id FROM feed_keys k WHERE key IN ${urls.map(feedKeyOf)} AND (owner = '' OR ${Number(!isPublic)} = 1) AND (${Number(subscriber === null)} = 1
           OR EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = k.feed_id))`);
   return rows.map(({ feedId }) => feedId).sort((a, b) => a - b);
 }
@@ -28,7 +30,10 @@ export async function feedIdsOf(tx: Tx, { urls, subscriber }: FeedFilter): Promi
 /** In a stable order, from after the feed that `position` marks. */
 export async function feedRowsAfter(tx: Tx, filter: FeedFilter, position: number, limit: number): Promise<FeedRow[]> {
   const ids = await feedIdsOf(tx, filter);
-  if (ids === null) return tx.all`SELECT * FROM feeds WHERE id > ${position} ORDER BY id LIMIT ${limit}`;
+  if (ids === null) {
+    return tx.all`
+      SELECT * FROM feeds WHERE id > ${position} AND (owner = '' OR ${Number(!filter.isPublic)} = 1) ORDER BY id LIMIT ${limit}`;
+  }
   return tx.all`SELECT * FROM feeds WHERE id IN ${ids.filter((id) => id > position).slice(0, limit)} ORDER BY id`;
 }
 
@@ -45,7 +50,7 @@ export async function feedsAfter(
     WHERE subscriber = ${filter.subscriber ?? OPERATOR} AND feed_id IN ${rows.map(({ id }) => id)}`;
   const filed = new Map(filings.map((filing) => [filing.feedId, filing]));
   return rows.map((row) => {
-    const feed = toFeed(row);
+    const feed = toFeed(row, tx.now);
     const { title = null, folders = "[]" } = filed.get(row.id) ?? {};
     return {
       feed,
@@ -55,7 +60,7 @@ export async function feedsAfter(
   });
 }
 
-function toFeed(row: FeedRow): Feed {
+function toFeed(row: FeedRow, now: number): Feed {
   const { url, title, state, subscribers, reason, detail } = row;
   const {
     link = null,
@@ -82,6 +87,7 @@ function toFeed(row: FeedRow): Feed {
     reason,
     error: reason && `${REASONS[reason]}${detail ? ` (${detail})` : ""}`,
     warnings,
+    push: row.pushedUntil > now ? (row.isHubSilent ? "silent" : "active") : null,
   };
 }
 
@@ -103,6 +109,7 @@ export async function entriesAfter(
   const places = await (ids === null
     ? tx.all<NewsPosition>`
         SELECT sort_at, entry_id FROM entry_contents WHERE (sort_at, entry_id) < (${sortAt}, ${entryId})
+          AND (${Number(!filter.isPublic)} = 1 OR EXISTS (SELECT 1 FROM feeds WHERE id = feed_id AND owner = ''))
         ORDER BY sort_at DESC, entry_id DESC LIMIT ${limit}`
     : tx.all<NewsPosition>`
         SELECT sort_at, entry_id FROM entry_contents WHERE feed_id IN ${ids} AND (sort_at, entry_id) < (${sortAt}, ${entryId})

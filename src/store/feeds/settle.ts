@@ -2,10 +2,13 @@ import type { FeedPoll, FeedReading, PollOutcome } from "../../core/feed-work.ts
 import type { Refusal } from "../../core/work.ts";
 import { normalizeFeedUrl } from "../../parse/feed/address.ts";
 import { isSameFeed } from "../../policy/feeds/same-feed.ts";
-import { type FeedSchedule, type Poll, planNextPoll } from "../../policy/feeds/schedule.ts";
+import { type Circumstances, type FeedSchedule, type Poll, planNextPoll } from "../../policy/feeds/schedule.ts";
 import { mainFeedOf, POLLS_THAT_PROVE_A_RELAUNCH, startingTrail, targetOf } from "../../policy/feeds/trail.ts";
+import { backupPollAt } from "../../policy/websub.ts";
 import { appendChanges, type NewChange } from "../changes.ts";
 import type { Settlement } from "../settle/settlement.ts";
+import { followHub } from "../websub/leases.ts";
+import { publishUpdate } from "../websub/topics.ts";
 import { candidatesFor, type EntryRow, takeInEntries } from "./entry-book.ts";
 import { type About, FeedBook, type FeedRow, trailOf } from "./feed-book.ts";
 import { arrive, followTo, heedAnnouncement, moveOf, refuseAnnouncement } from "./moves.ts";
@@ -78,6 +81,10 @@ async function settleDocument(
   const proof = reading.truncated ? { etag: null, lastModified: null } : validators;
   const isListed = Number(isPodcast && !reading.blocked);
   book.edit(feed, { title, about: JSON.stringify(about), isListed, shown, readFrom: poll.url, bodyHash, ...proof });
+  if (outcome.document && changes.length > 0) await publishUpdate(tx, feed.id, outcome.document);
+  if (feed.pushedUntil > tx.now && feed.pingDueAt <= (feed.fetchedAt ?? 0) && newDates.length > 0)
+    book.edit(feed, { isHubSilent: 1 });
+  await followHub(tx, book, feed, reading);
   if (reading.newFeedUrl !== null) await heedAnnouncement(tx, book, feed, reading.newFeedUrl);
   await reschedule(parts, feed, { ...poll, outcome: "read", hints: reading, newDates, listed });
   return null;
@@ -108,7 +115,7 @@ async function settleFailure(parts: Parts, feed: FeedRow, poll: FeedPoll, refusa
 async function reschedule(
   { tx, book, plan, notices }: Parts,
   feed: FeedRow,
-  poll: Poll,
+  poll: Poll & { takenAt: number },
   problem: Refusal | null = null,
 ): Promise<void> {
   const circumstances = { now: tx.now, subscribers: feed.subscribers, random: Math.random(), bounds: plan.feedBounds };
@@ -125,10 +132,21 @@ async function reschedule(
     schedule: JSON.stringify(schedule),
     trail: trail && JSON.stringify(trail),
     fetchedAt: problem ? feed.fetchedAt : tx.now,
-    dueAt: nextFetchAt,
+    dueAt: nextFetchAt && (state === "ok" ? withWebSub(feed, poll, nextFetchAt, circumstances) : nextFetchAt),
     blockedUntil: problem && poll.retryAfterMs ? Math.min(tx.now + poll.retryAfterMs, nextFetchAt ?? 0) : 0,
     askedQueueId: null,
   });
+}
+
+/** A hub that pushes makes polls a mere backup. A ping that came during this poll may be about something newer. */
+function withWebSub(
+  feed: FeedRow,
+  { takenAt }: { takenAt: number },
+  usualAt: number,
+  { now, bounds }: Circumstances,
+): number {
+  if (feed.pingDueAt > takenAt) return Math.min(usualAt, feed.pingDueAt);
+  return feed.isHubSilent ? usualAt : backupPollAt(usualAt, feed.pushedUntil, now, bounds);
 }
 
 function scheduleOf({ schedule }: FeedRow): FeedSchedule | null {

@@ -4,6 +4,8 @@ import { type FeedAddress, feedKeyOf } from "../../parse/feed/address.ts";
 import { announced, startingTrail } from "../../policy/feeds/trail.ts";
 import { unindexEntries } from "../search/update.ts";
 import type { Tx } from "../sql.ts";
+import { leaveHub } from "../websub/leases.ts";
+import { closeTopic } from "../websub/topics.ts";
 import { FeedBook, type FeedRow, SHARED } from "./feed-book.ts";
 
 export interface Wish extends FeedAddress {
@@ -80,6 +82,10 @@ function draftOf({ url, authorization, isNamed }: Wish, owner: string, now: numb
     fetchedAt: null,
     dueAt: now,
     blockedUntil: 0,
+    pingDueAt: 0,
+    hub: null,
+    pushedUntil: 0,
+    isHubSilent: 0,
     askedQueueId: null,
   };
 }
@@ -104,6 +110,7 @@ export async function mergeFeeds(tx: Tx, book: FeedBook, from: FeedRow, into: Fe
   const gained = await tx.run`
     INSERT INTO subscriptions (subscriber, feed_id, title, folders)
     SELECT subscriber, ${into.id}, title, folders FROM subscriptions WHERE feed_id = ${from.id} ON CONFLICT DO NOTHING`;
+  await tx.run`UPDATE hub_subscriptions SET feed_id = ${into.id} WHERE feed_id = ${from.id}`;
   await tx.run`UPDATE feed_keys SET feed_id = ${into.id} WHERE feed_id = ${from.id}`;
   book.edit(into, { subscribers: into.subscribers + gained });
   if (from.askedQueueId !== null && into.fetchedAt === null) book.ask(into);
@@ -112,6 +119,8 @@ export async function mergeFeeds(tx: Tx, book: FeedBook, from: FeedRow, into: Fe
 
 export async function dropFeed(tx: Tx, book: FeedBook, feed: FeedRow): Promise<void> {
   book.forget(feed);
+  await leaveHub(tx, feed.id);
+  await closeTopic(tx, feed.id);
   const entries = await tx.all<{ id: number }>`DELETE FROM entries WHERE feed_id = ${feed.id} RETURNING id`;
   await unindexEntries(
     tx,
@@ -121,4 +130,12 @@ export async function dropFeed(tx: Tx, book: FeedBook, feed: FeedRow): Promise<v
   await tx.run`DELETE FROM subscriptions WHERE feed_id = ${feed.id}`;
   await tx.run`DELETE FROM feed_keys WHERE feed_id = ${feed.id}`;
   await tx.run`DELETE FROM feeds WHERE id = ${feed.id}`;
+}
+
+/** The addresses of the hosts of those among these shared feeds that the operator named, and so may be private. */
+export async function namedFeedAddresses(tx: Tx, urls: string[]): Promise<{ url: string; address: string }[]> {
+  return tx.all`
+    SELECT f.url, h.address FROM feed_keys k JOIN feeds f ON f.id = k.feed_id
+    JOIN queues q ON q.id = f.queue_id JOIN hosts h ON h.id = q.host_id
+    WHERE k.key IN ${urls.map(feedKeyOf)} AND k.owner = ${SHARED} AND f.is_named = 1 AND h.address IS NOT NULL`;
 }

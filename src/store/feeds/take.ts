@@ -12,7 +12,15 @@ export async function takeFeeds(tx: Tx, order: Order): Promise<FeedTask[]> {
   const feeds = await (lease.siteId === FEED_QUEUES.asked
     ? tx.all<FeedRow>`SELECT * FROM feeds WHERE asked_queue_id = ${lease.queueId} ORDER BY id LIMIT ${limit}`
     : tx.all<FeedRow>`SELECT * FROM feeds WHERE queue_id = ${lease.queueId} AND due_at <= ${tx.now} ORDER BY due_at LIMIT ${limit}`);
-  return feeds.map(toTask);
+  if (feeds.length === 0) return [];
+  const topics = await tx.all<{
+    feedId: number;
+  }>`SELECT DISTINCT feed_id FROM hub_subscriptions WHERE feed_id IN ${feeds.map(({ id }) => id)}`;
+  return feeds.map((feed) => ({
+    ...toTask(feed),
+    isTopic: topics.some(({ feedId }) => feedId === feed.id),
+    takenAt: tx.now,
+  }));
 }
 
 /** A redirect may end in a signed address, whose query is new each time. */
@@ -20,7 +28,7 @@ export function isSameResource(a: string, b: string | null): boolean {
   return a.split("?")[0] === b?.split("?")[0];
 }
 
-function toTask(feed: FeedRow): FeedTask {
+function toTask(feed: FeedRow): Omit<FeedTask, "isTopic" | "takenAt"> {
   const url = targetOf(feed.url, trailOf(feed));
   const origin = originOf(url);
   const isKnown = isSameResource(url, feed.readFrom);

@@ -30,6 +30,7 @@ export async function reschedule(settlement: Settlement): Promise<void> {
   for (const row of rows) {
     const page = required(index.get(row.id));
     const finding = required(findings.get(row));
+    if (page.dueAt === null && page.tries > 0) settlement.revisits[page.lane]++;
     if (isHint(page.dueWhy)) await judgeHint(settlement, timetable, row, page.dueWhy, finding);
     learnFrom(timetable, row, page, finding, tx.now);
     index.edit(row.id, { ...timetable.timingOf(row, page, poolOf(sites.get(row.siteId))), dueWhy: "pace" });

@@ -1,6 +1,5 @@
 import type { RobotsUpdate } from "../../core/work.ts";
 import { parseRobots } from "../../parse/robots.ts";
-import { BACKING } from "../../policy/priority.ts";
 import { saveRobots } from "../host-knowledge.ts";
 import { hostKeyOf, IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
 import type { Settlement } from "./settlement.ts";
@@ -18,11 +17,7 @@ export async function settleRobots(
   if (known?.body && file.body && rulesOf(known.body) !== rulesOf(file.body)) {
     await requeueAffected(settlement, file.origin, file.body, agent);
   }
-  if (!nextHop) return;
-  const errand = { kind: "robots", via: "robots", detail: file.origin, siteId, ...nextHop } as const;
-  const first = { state: "new", readyAt: IN_TURN, priority: 0, backing: BACKING.listed, depth: 0 } as const;
-  const blank = { reason: null, targetId: null, foundOn: null, queueId: null, inlinks: 0, attempts: 0 };
-  await urls.add([{ ...errand, ...first, ...blank }]);
+  if (nextHop) await urls.addErrand({ kind: "robots", detail: file.origin, siteId, ...nextHop });
 }
 
 /** Comments often carry the time of day. */

@@ -1,9 +1,11 @@
 import { isFeedQueue } from "../../core/feed-work.ts";
 import type { Report, Settled, Visit } from "../../core/work.ts";
+import { isErrand } from "../../core/work.ts";
 import { wallPausedUntil } from "../doubts/walls.ts";
 import { settlePolls } from "../feeds/settle.ts";
 import { isHeldBy, loadHosts, saveHealth } from "../frontier/hosts.ts";
 import { saveProbes } from "../host-knowledge.ts";
+import { settleKey } from "../indexnow.ts";
 import { required, type Tx } from "../sql.ts";
 import type { UrlRow } from "../url-rows.ts";
 import { settleFailure, settleSkip } from "./failure.ts";
@@ -47,7 +49,13 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
     const isServed = isFeedQueue(report.lease.siteId) || settlement.sites.get(report.lease.siteId)?.paused === false;
     if (!isServed || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) haltedHostIds.push(host.id);
   }
-  return { counts: settlement.index.counts, haltedHostIds, woke, notices: settlement.notices };
+  return {
+    counts: settlement.index.counts,
+    revisits: settlement.revisits,
+    haltedHostIds,
+    woke,
+    notices: settlement.notices,
+  };
 }
 
 async function settleVisits(settlement: Settlement, reports: Report[]): Promise<void> {
@@ -76,7 +84,7 @@ async function settleVisit(
 ): Promise<void> {
   const wasTried =
     response !== null || outcome.type === "failed" || (outcome.type === "skipped" && row.state === "indexed");
-  if (wasTried && row.kind !== "robots") settlement.noteVisit(row, response);
+  if (wasTried && !isErrand(row)) settlement.noteVisit(row, response);
   switch (outcome.type) {
     case "page":
       return settlePage(settlement, row, outcome, required(response ?? undefined), hostId);
@@ -93,6 +101,7 @@ async function settleVisit(
     case "postponed":
       return settlement.urls.edit(row, { readyAt: outcome.until });
     case "done":
+      if (row.kind === "key") await settleKey(settlement, row, outcome.text ?? "");
       return settlement.conclude(row, "read");
   }
 }

@@ -29,6 +29,8 @@ export class Settlement {
   /** What each visit showed. These URLs are given their next visit. */
   readonly findings = new Map<UrlRow, Finding>();
   readonly notices: string[] = [];
+  /** Visits that the schedule had asked for. */
+  readonly revisits = { deep: 0, fresh: 0 };
   sites: SiteDirectory;
   readonly #sightings: Sighting[] = [];
   readonly #links = new Map<number, string[]>();

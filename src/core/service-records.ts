@@ -1,0 +1,33 @@
+// The records of the service. Times are ISO 8601 in UTC.
+import type { Reason } from "./reasons.ts";
+import type { UrlState } from "./records.ts";
+
+/** `read` sees all but private feeds and changes nothing. `subscriptions` has only subscriptions of its own. */
+export type Access = "operator" | "read" | "subscriptions";
+
+export interface TokenInfo {
+  name: string;
+  access: Access;
+  createdAt: string;
+}
+
+/** The store at one moment. */
+export interface Sample {
+  at: string;
+  pagesPerSecond: number;
+  queued: number;
+  indexed: number;
+  staleShare: number | null;
+  // Running totals, since the store was made.
+  fetches: number;
+  errors: number;
+  deepRevisits: number;
+  freshRevisits: number;
+}
+
+export interface RefusedUrl {
+  url: string;
+  state: UrlState;
+  reason: Reason;
+  detail: string | null;
+}

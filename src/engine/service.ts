@@ -1,0 +1,156 @@
+import type { Clock } from "../core/clock.ts";
+import { sum } from "../core/collections.ts";
+import { MINUTE, SECOND } from "../core/duration.ts";
+import type { RefreshSummary } from "../core/feed-records.ts";
+import { Courier } from "../feeds/websub/courier.ts";
+import { Sender } from "../feeds/websub/sender.ts";
+import { Readers } from "../fetch/readers.ts";
+import type { FeedFilter } from "../store/feeds/listing.ts";
+import { openStore, type Store } from "../store/store.ts";
+import type { Configuration } from "./configuration.ts";
+import { Feeds } from "./feeds.ts";
+import { identityOf } from "./identity.ts";
+import type { LeaseLoop } from "./lease-loop.ts";
+import { type Base, type Listeners, type OpenOptions, openBase, type RunParts, startRun } from "./run.ts";
+import { Sites } from "./sites.ts";
+import { Tokens } from "./tokens.ts";
+import { WebSub } from "./websub.ts";
+import { runWorker } from "./worker.ts";
+
+/** How long a request waits for its new feeds. They are fetched all the same. */
+const FEED_WAIT_MS = 20 * SECOND;
+const FEED_POLL_MS = 50;
+const LONGEST_SAMPLE_STEP_MS = 5 * SECOND;
+/** Staleness takes longer to work out than the rest of a sample. It may have this share of the time. */
+const STALENESS_DUTY = 0.01;
+
+/** All that stands behind the HTTP routes, while it runs. */
+export interface Service {
+  /** On a connection of its own, so that a request does not wait behind the crawl's transactions. */
+  store: Store;
+  clock: Clock;
+  configuration: Configuration;
+  sites: Sites;
+  feeds: Feeds;
+  tokens: Tokens;
+  websub: WebSub;
+  /** Aborts when the service is told to stop. */
+  signal: AbortSignal;
+  wakeWorker(): void;
+}
+
+/** What the service needs of an HTTP server. */
+export interface Front {
+  /** Binds its address, and returns it as a URL with no final slash. */
+  listen(settings: Configuration["general"]): Promise<string>;
+  answer(service: Service): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** A worker, the WebSub courier and `front`, until `signal` aborts. */
+export async function runService(
+  options: OpenOptions,
+  front: Front,
+  listeners: Listeners & { signal: AbortSignal },
+): Promise<void> {
+  const base = await openBase(options);
+  let second: Base["opened"] | undefined;
+  const failure = new AbortController();
+  try {
+    const { general } = base.configuration;
+    second = await openStore(general.db, { create: false, clock: options.clock });
+    const { store } = second;
+    const localUrl = await front.listen(general);
+    await store.setPublicUrl(general.publicUrl ?? null);
+    const signal = AbortSignal.any([listeners.signal, failure.signal]);
+    await startRun(base, { ...listeners, signal }, null, async (parts, own) => {
+      const jobs = await startJobs(parts, { store, localUrl, front, signal }, own);
+      await Promise.allSettled(jobs.map((job) => job.catch((error) => failure.abort(error))));
+    });
+    failure.signal.throwIfAborted();
+  } finally {
+    await front.close();
+    await Promise.all([base.opened.close(), second?.close()]);
+  }
+}
+
+async function startJobs(
+  parts: RunParts,
+  { store, localUrl, front, signal }: { store: Store; localUrl: string; front: Front; signal: AbortSignal },
+  listeners: Listeners,
+): Promise<Promise<unknown>[]> {
+  const { clock, configuration, network } = parts;
+  const { publicUrl, feedAgent, contact, lease } = configuration.general;
+  let worker: LeaseLoop | undefined;
+  const wakeWorker = () => worker?.wake();
+
+  const sender = new Sender(network, identityOf({ agent: feedAgent, contact }).header, signal);
+  const post = { sender, baseUrl: publicUrl ?? localUrl, now: () => clock.now() };
+  const courier = new Courier(parts.store, clock, post, { isPublic: publicUrl !== undefined });
+  const readers = new Readers();
+  const awaitWorker = (_: RunParts, filter: FeedFilter) => {
+    wakeWorker();
+    return awaitAskedFeeds(store, clock, filter, signal);
+  };
+  await front.answer({
+    store,
+    clock,
+    configuration,
+    signal,
+    wakeWorker,
+    sites: new Sites(store, configuration),
+    feeds: new Feeds(store, (_, start) => start({ ...parts, store }, { signal }), awaitWorker),
+    tokens: new Tokens(store, clock),
+    websub: new WebSub({ store, post, courier, readers, wakeWorker }),
+  });
+
+  const onStart = (loop: LeaseLoop) => {
+    worker = loop;
+    const stepMs = Math.ceil(Math.min(lease / 4, LONGEST_SAMPLE_STEP_MS));
+    loop.every(stepMs, sampler(parts.store, clock, stepMs), { atOnce: true });
+    loop.every(MINUTE, () => parts.store.tidyHub());
+  };
+  return [runWorker(parts, { ...listeners, onStart }), courier.run(signal).finally(() => readers.close())];
+}
+
+function sampler(store: Store, clock: Clock, stepMs: number): () => Promise<void> {
+  let staleShare: number | null = null;
+  let staleAgainAt = 0;
+  return async () => {
+    const startedAt = clock.now();
+    if (startedAt >= staleAgainAt) {
+      const { sites, indexed } = await store.status();
+      staleShare = indexed === 0 ? null : sum(sites.map((site) => (site.staleShare ?? 0) * site.indexed)) / indexed;
+      staleAgainAt = startedAt + (clock.now() - startedAt) / STALENESS_DUTY;
+    }
+    await store.takeSample(stepMs, staleShare);
+  };
+}
+
+/** The worker's counts are not this request's, so only what is left is known. */
+async function awaitAskedFeeds(
+  store: Store,
+  clock: Clock,
+  filter: FeedFilter,
+  signal: AbortSignal,
+): Promise<RefreshSummary> {
+  const startedAt = clock.now();
+  const asked = await store.feedsAskedFor(filter);
+  let postponed = asked;
+  for (
+    let waitMs = FEED_POLL_MS;
+    postponed > 0 && clock.now() - startedAt < FEED_WAIT_MS && !signal.aborted;
+    waitMs = Math.min(waitMs * 1.2, SECOND)
+  ) {
+    await clock.sleep(waitMs, signal);
+    postponed = await store.feedsAskedFor(filter);
+  }
+  return {
+    fetched: Math.max(0, asked - postponed),
+    newEntries: 0,
+    editedEntries: 0,
+    errors: 0,
+    postponed,
+    elapsedMs: clock.now() - startedAt,
+  };
+}

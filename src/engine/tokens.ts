@@ -1,0 +1,87 @@
+import { hash, randomBytes } from "node:crypto";
+import type { Clock } from "../core/clock.ts";
+import { DAY } from "../core/duration.ts";
+import { FreshetError } from "../core/errors.ts";
+import type { Access, TokenInfo } from "../core/service-records.ts";
+import type { Store } from "../store/store.ts";
+
+/** Who has made a request. */
+export interface Caller {
+  name: string;
+  access: Access;
+  hash: string;
+}
+
+export const SESSION_MS = 14 * DAY;
+export const TOKEN_NAME = /^[a-z\d][\w.-]{0,59}$/i;
+const OPERATOR_TOKEN = "operator";
+
+/** The API's tokens. The store keeps only their hashes, which is enough for values that are long and random. */
+export class Tokens {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  #givenHash: string | null = null;
+
+  /** @internal */
+  constructor(store: Store, clock: Clock) {
+    this.#store = store;
+    this.#clock = clock;
+  }
+
+  /** Returns the token, which cannot be shown again. */
+  async create(name: string, access: Access): Promise<string> {
+    if (!TOKEN_NAME.test(name))
+      throw new FreshetError("usage", "A token's name has up to 60 letters, digits, dots, - and _.");
+    const token = await this.#save({ name, access, parentHash: null, expiresAt: null });
+    if (token === null) throw new FreshetError("usage", `There is a token named ${name} already. Revoke it first.`);
+    return token;
+  }
+
+  list(): Promise<TokenInfo[]> {
+    return this.#store.listTokens();
+  }
+
+  /** It stops working at once, and so do the sessions that it opened. */
+  async revoke(name: string): Promise<void> {
+    if (!(await this.#store.revokeToken(name))) throw new FreshetError("not-found", `There is no token named ${name}.`);
+  }
+
+  /** @internal Returns a new operator's token, if none is given and the store has none. */
+  async ensureOperator(given: string | undefined): Promise<string | null> {
+    if (given) this.#givenHash = hashOf(given);
+    return given ? null : this.#save({ name: OPERATOR_TOKEN, access: "operator", parentHash: null, expiresAt: null });
+  }
+
+  /** @internal */
+  async callerOf(token: string, kind: "token" | "session"): Promise<Caller | null> {
+    const hash = hashOf(token);
+    if (kind === "token") return this.#withHash(hash);
+    const parentHash = (await this.#store.findToken(hash))?.parentHash;
+    return parentHash ? this.#withHash(parentHash) : null;
+  }
+
+  /** @internal */
+  async openSession({ name, access, hash }: Caller): Promise<string> {
+    return (await this.#save({ name, access, parentHash: hash, expiresAt: this.#clock.now() + SESSION_MS })) ?? "";
+  }
+
+  /** @internal */
+  endSession(session: string): Promise<void> {
+    return this.#store.endSession(hashOf(session));
+  }
+
+  async #withHash(hash: string): Promise<Caller | null> {
+    if (hash === this.#givenHash) return { name: OPERATOR_TOKEN, access: "operator", hash };
+    const row = await this.#store.findToken(hash);
+    return row?.parentHash === null ? { name: row.name, access: row.access, hash } : null;
+  }
+
+  async #save(row: Omit<Parameters<Store["saveToken"]>[0], "hash">): Promise<string | null> {
+    const token = `freshet_${randomBytes(32).toString("base64url")}`;
+    return (await this.#store.saveToken({ ...row, hash: hashOf(token) })) ? token : null;
+  }
+}
+
+function hashOf(token: string): string {
+  return hash("sha256", token);
+}

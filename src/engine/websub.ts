@@ -1,0 +1,72 @@
+import type { Document, HubRequest } from "../core/websub.ts";
+import type { Courier } from "../feeds/websub/courier.ts";
+import { type Post, send } from "../feeds/websub/letters.ts";
+import { isSignedWith } from "../feeds/websub/signature.ts";
+import type { Readers } from "../fetch/readers.ts";
+import type { Store } from "../store/store.ts";
+import type { Verification } from "../store/websub/leases.ts";
+
+interface Parts {
+  store: Store;
+  post: Post;
+  courier: Courier;
+  readers: Readers;
+  wakeWorker(): void;
+}
+
+/** What the service does with each request of WebSub, as a hub and as a subscriber. */
+export class WebSub {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** With `isImmediate`, as PubSubHubbub 0.3 allows, the intent is verified before this returns. */
+  async request(
+    request: HubRequest,
+    isImmediate: boolean,
+  ): Promise<"accepted" | "verified" | "unverified" | "unknown-topic" | "too-many"> {
+    const { store, post, courier } = this.#parts;
+    const letter = await store.fileHubRequest(request, isImmediate);
+    if (typeof letter === "string") return letter;
+    if (!isImmediate) {
+      courier.wake();
+      return "accepted";
+    }
+    const receipt = await send(post, letter);
+    await store.settleMail(receipt ? [receipt] : []);
+    return receipt?.type === "verify" && receipt.isConfirmed ? "verified" : "unverified";
+  }
+
+  async ping(topics: string[]): Promise<void> {
+    await this.#parts.store.pingTopics(topics);
+    this.#parts.wakeWorker();
+  }
+
+  verify(token: string, verification: Verification): Promise<boolean> {
+    return this.#parts.store.verifyLease(token, verification);
+  }
+
+  /** Null if we no longer want this callback's pushes. Otherwise a function that takes one, if it is signed. */
+  async receiverOf(
+    token: string,
+  ): Promise<((document: Document, signature: string | undefined) => Promise<boolean>) | null> {
+    const { store, readers, courier, wakeWorker } = this.#parts;
+    const { feedId = null, secret = "", topic = "" } = (await store.findLease(token)) ?? {};
+    if (feedId === null) return null;
+    return async (document, signature) => {
+      if (!isSignedWith(secret, document.body, signature)) return false;
+      const read = await readers.read({
+        as: "feed",
+        bytes: document.body,
+        url: topic,
+        contentType: document.contentType ?? undefined,
+      });
+      await store.settlePush(feedId, read.ok && "feed" in read.value ? read.value.feed : null, document);
+      courier.wake();
+      wakeWorker();
+      return true;
+    };
+  }
+}

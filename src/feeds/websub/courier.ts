@@ -1,0 +1,69 @@
+import { Alarm } from "../../core/alarm.ts";
+import type { Clock } from "../../core/clock.ts";
+import { groupBy } from "../../core/collections.ts";
+import type { Letter, Receipt } from "../../core/websub.ts";
+import type { Store } from "../../store/store.ts";
+import { type Post, send } from "./letters.ts";
+
+/** Any worker may leave mail, and nothing tells us. */
+const POLL_MS = 200;
+const MOST_IN_FLIGHT = 512;
+/** So that one slow domain cannot take up all of that. */
+const BUSY_FROM = 50;
+
+/** Works off the store's queue of verifications, deliveries and requests to hubs. */
+export class Courier {
+  readonly #store: Store;
+  readonly #post: Post;
+  readonly #ownHub: string | null;
+  readonly #alarm: Alarm;
+  readonly #inFlight = new Map<Promise<void>, string>();
+  readonly #receipts: Receipt[] = [];
+
+  /** Without `isPublic`, no hub could reach us, so none is asked to. */
+  constructor(store: Store, clock: Clock, post: Post, { isPublic }: { isPublic: boolean }) {
+    this.#store = store;
+    this.#post = post;
+    this.#ownHub = isPublic ? `${post.baseUrl}/websub` : null;
+    this.#alarm = new Alarm(clock);
+  }
+
+  wake(): void {
+    this.#alarm.ring();
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    signal.addEventListener("abort", () => this.wake());
+    while (!signal.aborted) {
+      await this.#settle();
+      const order = { ownHub: this.#ownHub, busy: this.#busyDomains(), limit: MOST_IN_FLIGHT - this.#inFlight.size };
+      const letters = order.limit > 0 && (await this.#store.hasMail(order)) ? await this.#store.takeMail(order) : [];
+      for (const letter of letters) this.#dispatch(letter, signal);
+      await this.#alarm.sleep(POLL_MS);
+    }
+    await Promise.all(this.#inFlight.keys());
+    await this.#settle();
+  }
+
+  #dispatch(letter: Letter, signal: AbortSignal): void {
+    const sending = send(this.#post, letter).then((receipt) => {
+      this.#inFlight.delete(sending);
+      // A verification that our own stop cut short is no refusal. It is sent again when its lease is over.
+      if (receipt && !(signal.aborted && receipt.type === "verify" && !receipt.isConfirmed))
+        this.#receipts.push(receipt);
+      // Hubs are asked at the pace of the poll.
+      if (receipt) this.wake();
+    });
+    this.#inFlight.set(sending, letter.domain);
+  }
+
+  async #settle(): Promise<void> {
+    if (this.#receipts.length > 0) await this.#store.settleMail(this.#receipts.splice(0));
+  }
+
+  #busyDomains(): string[] {
+    return [...groupBy(this.#inFlight.values(), (domain) => domain)].flatMap(([domain, letters]) =>
+      letters.length >= BUSY_FROM ? domain : [],
+    );
+  }
+}

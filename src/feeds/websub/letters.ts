@@ -1,0 +1,87 @@
+// The requests of WebSub, as they go on the wire.
+import { randomBytes } from "node:crypto";
+import type { Letter, Receipt } from "../../core/websub.ts";
+import { isSuccess } from "../../fetch/exchange.ts";
+import { redirectTarget } from "../../net/redirect.ts";
+import { LEASE_SECONDS } from "../../policy/websub.ts";
+import type { Sender } from "./sender.ts";
+import { sign } from "./signature.ts";
+
+export interface Post {
+  sender: Sender;
+  /** The service's address, without a final slash. */
+  baseUrl: string;
+  now(): number;
+}
+
+const MOST_HUB_REDIRECTS = 3;
+
+/** Null when there is nothing to record: a hub answers our request by verifying it. */
+export function send(post: Post, letter: Letter): Promise<Receipt | null> {
+  if (letter.type === "verify") return verify(post, letter);
+  return letter.type === "deliver" ? deliver(post, letter) : askHub(post, letter);
+}
+
+async function verify({ sender, now }: Post, { id, request }: Letter & { type: "verify" }): Promise<Receipt> {
+  const { mode, topic, callback, leaseSeconds, legacy } = request;
+  const challenge = randomBytes(18).toString("base64url");
+  const query = new URLSearchParams({
+    "hub.mode": mode,
+    "hub.topic": topic,
+    ...(mode === "denied" ? { "hub.reason": "The hub no longer has this topic." } : { "hub.challenge": challenge }),
+    ...(mode === "subscribe" && { "hub.lease_seconds": String(leaseSeconds) }),
+    ...(legacy?.verifyToken && { "hub.verify_token": legacy.verifyToken }),
+  });
+  const sentAt = now();
+  const answer = await sender.send(`${callback}${callback.includes("?") ? "&" : "?"}${query}`);
+  const isConfirmed =
+    answer !== null &&
+    isSuccess(answer.status) &&
+    Buffer.from(answer.body ?? [])
+      .toString()
+      .trim() === challenge;
+  return { type: "verify", id, isConfirmed, sentAt };
+}
+
+async function deliver(
+  { sender, baseUrl }: Post,
+  { id, request, updateId, document }: Letter & { type: "deliver" },
+): Promise<Receipt> {
+  const { topic, callback, secret, legacy } = request;
+  const headers = {
+    "content-type": document.contentType ?? "application/xml",
+    link: `<${baseUrl}/websub>; rel="hub", <${new URL(topic).href}>; rel="self"`,
+    ...(secret !== null && { "x-hub-signature": sign(legacy ? "sha1" : "sha256", secret, document.body) }),
+  };
+  const status = (await sender.send(callback, headers, document.body))?.status ?? 0;
+  return {
+    type: "deliver",
+    id,
+    updateId,
+    result: isSuccess(status) ? "delivered" : status === 410 ? "gone" : "failed",
+  };
+}
+
+async function askHub(
+  { sender, baseUrl }: Post,
+  { token, mode, hub, topic, secret }: Letter & { type: "ask-hub" },
+): Promise<null> {
+  const form = new URLSearchParams({
+    "hub.mode": mode,
+    "hub.topic": topic,
+    "hub.callback": `${baseUrl}/websub/callback/${token}`,
+    ...(mode === "subscribe" && { "hub.secret": secret, "hub.lease_seconds": String(LEASE_SECONDS.usual) }),
+  });
+  const headers = { "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
+  let url: string | null = hub;
+  for (let tries = 0; url !== null && tries <= MOST_HUB_REDIRECTS; tries++) {
+    const answer = await sender.send(url, headers, Buffer.from(form.toString()));
+    if (answer?.status === 400 && !form.has("hub.verify")) {
+      // A PubSubHubbub 0.3 hub insists on this. A newer one might take it as a wish for SHA-1, so it is not sent at first.
+      form.set("hub.verify", "async");
+    } else {
+      url = answer && answer.status > 300 && answer.status < 400 ? redirectTarget(answer.headers, url) : null;
+    }
+  }
+  return null;
+}

@@ -1,0 +1,81 @@
+import { getOrAdd } from "../../core/collections.ts";
+import { SECOND } from "../../core/duration.ts";
+import { Semaphore } from "../../core/semaphore.ts";
+import type { Connection, FetchResponse, Network } from "../../net/network.ts";
+
+const AT_ONCE_A_HOST = 16;
+const TIMEOUT_MS = 10 * SECOND;
+const IDLE_MS = 5 * SECOND;
+const LONGEST_ANSWER = 4096;
+
+interface Line {
+  connection: Promise<Connection | null>;
+  permits: Semaphore;
+  users: number;
+  closing?: NodeJS.Timeout;
+}
+
+/**
+ * Sends to callbacks and hubs. They have asked for these requests, so no crawler's pause applies. Strangers name their
+ * addresses, so none may be a private one, and no redirect is followed here.
+ */
+export class Sender {
+  readonly #network: Network;
+  readonly #agent: string;
+  readonly #signal: AbortSignal;
+  readonly #lines = new Map<string, Line>();
+
+  constructor(network: Network, agent: string, signal: AbortSignal) {
+    this.#network = network;
+    this.#agent = agent;
+    this.#signal = signal;
+  }
+
+  /** With a body it is a POST. Null if no answer came. */
+  async send(url: string, headers: Record<string, string> = {}, body?: Uint8Array): Promise<FetchResponse | null> {
+    const { host, hostname } = new URL(url);
+    const line = getOrAdd(this.#lines, host, () => ({
+      connection: this.#connect(hostname),
+      permits: new Semaphore(AT_ONCE_A_HOST),
+      users: 0,
+    }));
+    line.users++;
+    clearTimeout(line.closing);
+    await line.permits.acquire();
+    try {
+      const limits = {
+        timeoutMs: TIMEOUT_MS,
+        headersTimeoutMs: TIMEOUT_MS,
+        maxBodyBytes: LONGEST_ANSWER,
+        keepStart: true,
+      };
+      const request = {
+        url,
+        headers: { "user-agent": this.#agent, ...headers },
+        body,
+        signal: this.#signal,
+        wantsBody: () => !body,
+      };
+      const answer = await (await line.connection)?.fetch({ ...request, ...limits });
+      return answer?.ok ? answer : null;
+    } finally {
+      line.permits.release();
+      if (--line.users === 0) line.closing = setTimeout(() => this.#hangUp(host, line), IDLE_MS).unref();
+    }
+  }
+
+  async #connect(hostname: string): Promise<Connection | null> {
+    const resolution = await this.#network.resolve(hostname);
+    if (!resolution.ok) return null;
+    return this.#network.connect({
+      addresses: resolution.addresses,
+      connections: AT_ONCE_A_HOST,
+      mayBePrivate: () => false,
+    });
+  }
+
+  async #hangUp(host: string, line: Line): Promise<void> {
+    this.#lines.delete(host);
+    await (await line.connection)?.close();
+  }
+}

@@ -1,0 +1,52 @@
+import type { Hono } from "hono";
+import { z } from "zod";
+import type { Service } from "../../engine/service.ts";
+import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
+import type { Env } from "../context.ts";
+import { Problem, validate } from "../problems.ts";
+import { CHANGE_ROUTES } from "./changes.ts";
+import { FEED_ROUTES } from "./feeds.ts";
+import { describeApi } from "./openapi.ts";
+import { PAGE_ROUTES } from "./pages.ts";
+import { ANYONE, type Route, route } from "./route.ts";
+import { SITE_ROUTES } from "./sites.ts";
+import { STATUS_ROUTES } from "./status.ts";
+import { TOKEN_ROUTES } from "./tokens.ts";
+
+const ROUTES: Route[] = [
+  ...STATUS_ROUTES,
+  ...SITE_ROUTES,
+  ...PAGE_ROUTES,
+  ...CHANGE_ROUTES,
+  ...FEED_ROUTES,
+  ...TOKEN_ROUTES,
+  route({
+    method: "get",
+    path: "/openapi.json",
+    summary: "This description",
+    access: ANYONE,
+    result: z.looseObject({}),
+    handle: async () => describeApi(ROUTES),
+  }),
+];
+
+export function addApi(app: Hono<Env>, service: Service): void {
+  for (const { method, path, access, query: querySchema, body: bodySchema, result, status, handle } of ROUTES) {
+    app.on(
+      method,
+      `/api/v1${path}`,
+      limitBody(typeof bodySchema === "string" ? BODY_BYTES.document : BODY_BYTES.usual),
+      async (c) => {
+        const { caller } = c.var;
+        if (!caller || !access.includes(caller.access))
+          throw new Problem(403, `This needs a token with the access ${access.join(" or ")}.`);
+        // A misspelt filter must not pass for no filter.
+        const query = validate((querySchema ?? z.object()).strict(), { ...c.req.query(), ...c.req.param() });
+        const body = typeof bodySchema === "object" ? validate(bodySchema, await readJson(c)) : undefined;
+        const answer = await handle({ service, caller, query, body, c });
+        if (answer instanceof Response) return answer;
+        return result === undefined ? c.body(null, 204) : c.json(answer as object, status ?? 200);
+      },
+    );
+  }
+}

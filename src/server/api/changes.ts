@@ -1,0 +1,102 @@
+import { streamSSE } from "hono/streaming";
+import { z } from "zod";
+import { SECOND } from "../../core/duration.ts";
+import type { Change } from "../../core/records.ts";
+import { catchUpLog } from "../../engine/catch-up.ts";
+import type { Service } from "../../engine/service.ts";
+import type { Caller } from "../../engine/tokens.ts";
+import type { RequestContext } from "../context.ts";
+import { Problem, problemOf, validate } from "../problems.ts";
+import { identify } from "../sessions.ts";
+import { ANYONE, paging, route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+import { namespaceOf } from "./subscribers.ts";
+
+const POLL_MS = 200;
+/** A comment keeps proxies from closing the stream, and the token is checked again. */
+const HEARTBEAT_MS = 10 * SECOND;
+const STREAMS_A_TOKEN = 50;
+const cursor = z.coerce.number().int().min(0).optional();
+const since = cursor.describe("Start after this cursor. By default, from the oldest change that is kept");
+const openStreams = new Map<string, number>();
+
+export const CHANGE_ROUTES = [
+  route({
+    method: "get",
+    path: "/changes",
+    summary: "The change log. With Accept: text/event-stream, as /changes/stream",
+    access: ANYONE,
+    query: z.object({ since, cursor: cursor.describe("The `nextCursor` of the previous answer"), limit: paging.limit }),
+    result: z.object({ items: z.array(schemas.change), nextCursor: z.string(), hasMore: z.boolean() }),
+    async handle({ service, caller, query, c }) {
+      const from = query.cursor ?? query.since ?? null;
+      if (c.req.header("accept")?.includes("text/event-stream")) return stream(c, service, caller, from);
+      const { items, last, hasMore } = await changesFor(service, caller, from, query.limit);
+      return { items, nextCursor: String(last ?? (await service.store.status()).cursor), hasMore };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/changes/stream",
+    summary: "The change log as server-sent events, each with its cursor as its id. It resumes from Last-Event-ID",
+    access: ANYONE,
+    query: z.object({ since }),
+    result: "text/event-stream",
+    handle: ({ service, caller, query, c }) => stream(c, service, caller, query.since ?? null),
+  }),
+];
+
+/** `last` moves past what this caller may not see. */
+async function changesFor(
+  { store }: Service,
+  caller: Caller,
+  after: number | null,
+  limit: number,
+): Promise<{ items: Change[]; last: number | null; hasMore: boolean }> {
+  await catchUpLog(store);
+  const all = await store.changesAfter(after, limit);
+  const position = { last: all.at(-1)?.cursor ?? after, hasMore: all.length === limit };
+  if (caller.access === "operator" || all.length === 0) return { items: all, ...position };
+  if (caller.access === "read")
+    return { items: all.filter((change) => !("feed" in change && change.subscriber)), ...position };
+  const entryKeys = all.flatMap((change) => ("feed" in change ? change.entryKey : []));
+  const followed = new Set(await store.entriesFollowedBy(namespaceOf(caller.name), entryKeys));
+  return { items: all.filter((change) => "feed" in change && followed.has(change.entryKey)), ...position };
+}
+
+async function stream(c: RequestContext, service: Service, caller: Caller, since: number | null): Promise<Response> {
+  const { clock, signal } = service;
+  const resumed = validate(z.object({ "Last-Event-ID": cursor }), {
+    "Last-Event-ID": c.req.header("last-event-id") || undefined,
+  });
+  // Before the stream begins, so that a cursor that is too old gets its 410.
+  let batch = await changesFor(service, caller, resumed["Last-Event-ID"] ?? since, 500);
+  const count = (by: number) => openStreams.set(caller.hash, (openStreams.get(caller.hash) ?? 0) + by);
+  if ((openStreams.get(caller.hash) ?? 0) >= STREAMS_A_TOKEN)
+    throw new Problem(429, `A token may have ${STREAMS_A_TOKEN} streams open.`);
+
+  count(1);
+  c.header("x-accel-buffering", "no");
+  return streamSSE(c, async (events) => {
+    try {
+      for (
+        let beatAt = 0;
+        !events.aborted && !signal.aborted;
+        batch = await changesFor(service, caller, batch.last, 500)
+      ) {
+        for (const change of batch.items)
+          await events.writeSSE({ id: String(change.cursor), data: JSON.stringify(change) });
+        if (clock.now() >= beatAt) {
+          if (!(await identify(c, service))) return;
+          await events.write(":\n\n");
+          beatAt = clock.now() + HEARTBEAT_MS;
+        }
+        if (!batch.hasMore) await clock.sleep(POLL_MS, signal);
+      }
+    } catch (error) {
+      await events.writeSSE({ event: "problem", data: await problemOf(error).toResponse().text() });
+    } finally {
+      count(-1);
+    }
+  });
+}

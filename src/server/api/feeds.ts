@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { OPERATOR as OPERATOR_ID } from "../../core/feed-work.ts";
+import { toAddress } from "../../engine/feeds.ts";
+import type { Service } from "../../engine/service.ts";
+import type { Caller } from "../../engine/tokens.ts";
+import type { FeedFilter } from "../../store/feeds/listing.ts";
+import { Problem } from "../problems.ts";
+import { ANYONE, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
+import * as schemas from "./schemas.ts";
+import { subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
+
+const OPML = "text/x-opml";
+const url = z.string().max(4096);
+
+function filterFor(caller: Caller, query: { url?: string; subscriber?: string }): FeedFilter {
+  const urls = query.url === undefined ? null : [toAddress(query.url).url];
+  return { urls, subscriber: subscriberFor(caller, query.subscriber) ?? null, isPublic: caller.access === "read" };
+}
+
+async function listFeeds(
+  { store }: Service,
+  filter: FeedFilter,
+  { cursor, limit }: { cursor?: string; limit: number },
+) {
+  const rows = await store.feedsAfter(filter, readCursor(cursor)?.[0] ?? 0, limit);
+  return {
+    items: rows.map(({ feed }) => feed),
+    nextCursor: rows.length === limit ? String(rows.at(-1)?.position) : null,
+  };
+}
+
+export const FEED_ROUTES = [
+  route({
+    method: "get",
+    path: "/feeds",
+    summary: "The feeds that this token may see, with their health",
+    access: ANYONE,
+    query: z.object({ url: url.optional(), subscriber, ...paging }),
+    result: listOf(schemas.feed),
+    handle: ({ service, caller, query }) => listFeeds(service, filterFor(caller, query), query),
+  }),
+  route({
+    method: "get",
+    path: "/feeds/entries",
+    summary: "Entries, newest first: of one feed, or across all of a subscriber's",
+    access: ANYONE,
+    query: z.object({ url: url.optional(), subscriber, ...paging }),
+    result: listOf(schemas.entry),
+    async handle({ service: { store }, caller, query }) {
+      const filter = filterFor(caller, query);
+      if (filter.urls && (await store.feedsAfter(filter, 0, 1)).length === 0)
+        throw new Problem(404, "There is no subscription to that feed.");
+      const [sortAt, entryId = 0] = readCursor(query.cursor, 2) ?? [];
+      const rows = await store.entriesAfter(filter, sortAt === undefined ? null : { sortAt, entryId }, query.limit);
+      const last = rows[query.limit - 1]?.position;
+      return { items: rows.map(({ entry }) => entry), nextCursor: last ? `${last.sortAt}.${last.entryId}` : null };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/feeds/refresh",
+    summary: "Fetch the feeds that are due, or with force every live one. It waits up to 20 seconds for them",
+    access: OPERATOR,
+    body: z.strictObject({ url: url.optional(), subscriber, force: z.boolean().default(false) }),
+    result: z.object({ pending: z.number() }),
+    handle: async ({ service, body }) => ({ pending: (await service.feeds.refresh(body)).postponed }),
+  }),
+  route({
+    method: "get",
+    path: "/subscriptions",
+    summary: "One subscriber's feeds",
+    access: SUBSCRIBERS,
+    query: z.object({ subscriber, ...paging }),
+    result: listOf(schemas.feed),
+    handle: ({ service, caller, query }) =>
+      listFeeds(service, { urls: null, subscriber: subscriberFor(caller, query.subscriber) ?? OPERATOR_ID }, query),
+  }),
+  route({
+    method: "post",
+    path: "/subscriptions",
+    summary: "Subscribe to a feed, or to the one that a page advertises. It waits up to 20 seconds for a new one",
+    access: SUBSCRIBERS,
+    body: z.strictObject({ url, subscriber, fetch: z.boolean().default(true) }),
+    result: schemas.feed,
+    status: 201,
+    handle: ({ service, caller, body }) =>
+      service.feeds.add(body.url, {
+        subscriber: subscriberFor(caller, body.subscriber),
+        fetch: body.fetch,
+        allowPrivate: false,
+      }),
+  }),
+  route({
+    method: "delete",
+    path: "/subscriptions",
+    summary: "End a subscription",
+    access: SUBSCRIBERS,
+    query: z.object({ url, subscriber }),
+    handle: ({ service, caller, query }) =>
+      service.feeds.remove(query.url, { subscriber: subscriberFor(caller, query.subscriber) }),
+  }),
+  route({
+    method: "post",
+    path: "/subscriptions/opml",
+    summary: "Subscribe to the feeds of an OPML file. The new ones are fetched in the background",
+    access: SUBSCRIBERS,
+    query: z.object({ subscriber }),
+    body: OPML,
+    result: z.object({ added: z.number(), refused: z.array(z.string()) }),
+    async handle({ service, caller, query, c }) {
+      const options = { subscriber: subscriberFor(caller, query.subscriber), fetch: false, allowPrivate: false };
+      const { added, refused } = await service.feeds.import(new Uint8Array(await c.req.arrayBuffer()), options);
+      service.wakeWorker();
+      return { added, refused };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/subscriptions/opml",
+    summary: "Subscriptions as OPML",
+    access: SUBSCRIBERS,
+    query: z.object({ subscriber }),
+    result: OPML,
+    async handle({ service, caller, query, c }) {
+      const headers = {
+        "content-type": `${OPML}; charset=utf-8`,
+        "content-disposition": 'attachment; filename="subscriptions.opml"',
+      };
+      return c.body(await service.feeds.export({ subscriber: subscriberFor(caller, query.subscriber) }), 200, headers);
+    },
+  }),
+];

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { getOrAdd } from "../../core/collections.ts";
+import { VERSION } from "../../core/version.ts";
+import { problemSchema } from "../problems.ts";
+import type { Route } from "./route.ts";
+
+/** OpenAPI 3.1, whose schemas are JSON Schema as zod writes it. */
+export function describeApi(routes: Route[]): Record<string, unknown> {
+  const paths = new Map<string, Record<string, unknown>>();
+  for (const route of routes)
+    getOrAdd(paths, route.path.replace(/:(\w+)/g, "{$1}"), () => ({}))[route.method] = operationOf(route);
+  return {
+    openapi: "3.1.0",
+    info: { title: "Freshet", version: VERSION },
+    servers: [{ url: "/api/v1" }],
+    security: [{ token: [] }],
+    paths: Object.fromEntries(paths),
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: {
+        Problem: {
+          description: "An error, as in RFC 9457",
+          content: { "application/problem+json": { schema: schemaOf(problemSchema, "output") } },
+        },
+      },
+    },
+  };
+}
+
+function operationOf({ method, path, summary, access, query, body, result, status }: Route): object {
+  const { properties = {}, required = [] } = schemaOf(query ?? z.object(), "input");
+  const parameters = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: path.includes(`:${name}`) ? "path" : "query",
+    required: required.includes(name) || path.includes(`:${name}`),
+    schema,
+  }));
+  const answer = result
+    ? { [status ?? 200]: { description: summary, content: contentOf(result, "output") } }
+    : { 204: { description: "Done" } };
+  return {
+    operationId: method + path.replace(/\W+(\w)/g, (_, letter) => letter.toUpperCase()),
+    summary,
+    description: `Access: ${access.join(", ")}.`,
+    parameters,
+    ...(body && { requestBody: { required: true, content: contentOf(body, "input") } }),
+    responses: { ...answer, default: { $ref: "#/components/responses/Problem" } },
+  };
+}
+
+function contentOf(schema: z.ZodType | string, io: "input" | "output"): object {
+  return typeof schema === "string"
+    ? { [schema]: { schema: { type: "string" } } }
+    : { "application/json": { schema: schemaOf(schema, io) } };
+}
+
+function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+    io,
+    // Records may gain fields, which must not break a client that was generated before.
+    override: ({ jsonSchema }) =>
+      void (io === "output" && jsonSchema.additionalProperties === false && delete jsonSchema.additionalProperties),
+  });
+  return rest;
+}

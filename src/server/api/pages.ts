@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { normalizeUrl } from "../../core/url.ts";
+import { toUrl } from "../../engine/to-url.ts";
+import { Problem } from "../problems.ts";
+import { ANYONE, listOf, OPERATOR, paging, READERS, readCursor, route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+import { subscriberFor, subscriberParameter } from "./subscribers.ts";
+
+const MOST_HITS = 1000;
+const address = z
+  .string()
+  .max(4096)
+  .transform((url) => url.trim());
+const normalized = (url: string) => normalizeUrl(url) ?? toUrl(url);
+
+export const PAGE_ROUTES = [
+  route({
+    method: "get",
+    path: "/pages",
+    summary: "The pages now in the index",
+    access: READERS,
+    query: z.object(paging),
+    result: listOf(schemas.page),
+    async handle({ service, query: { cursor, limit } }) {
+      const rows = await service.store.pagesAfter(readCursor(cursor)?.[0] ?? 0, limit);
+      return {
+        items: rows.map(({ page }) => page),
+        nextCursor: rows.length === limit ? String(rows.at(-1)?.position) : null,
+      };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/pages/inspect",
+    summary: "How a URL was found, what decided its fate, its changes, and its next visit",
+    access: READERS,
+    query: z.object({ url: address }),
+    result: schemas.inspection.extend({
+      page: schemas.page.nullable(),
+      history: z.array(schemas.pageChange),
+      diff: schemas.pageDiff.nullable(),
+    }),
+    async handle({ service: { store }, query }) {
+      const url = normalized(query.url);
+      const [inspection, page, history, diff] = await Promise.all([
+        store.inspect(url),
+        store.pageAt(url),
+        store.historyOf(url),
+        store.lastChange(url),
+      ]);
+      return { ...inspection, page, history, diff };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/pages/fetch",
+    summary: "Fetch a URL of a site as soon as politeness allows",
+    access: OPERATOR,
+    body: z.strictObject({ url: address }),
+    result: schemas.inspection,
+    status: 202,
+    async handle({ service, body }) {
+      const url = normalized(body.url);
+      const isQueued = await service.store.fetchSoon(url);
+      service.wakeWorker();
+      const inspection = await service.store.inspect(url);
+      if (!isQueued)
+        throw new Problem(422, `It cannot be fetched: ${inspection.explanation ?? "it lies outside every site"}.`);
+      return inspection;
+    },
+  }),
+  route({
+    method: "get",
+    path: "/search",
+    summary: "Search pages and podcast episodes, or all feed entries",
+    access: ANYONE,
+    query: z.object({
+      q: z.string(),
+      in: z.enum(["pages", "feeds"]).optional(),
+      subscriber: subscriberParameter,
+      cursor: paging.cursor,
+      limit: z.coerce.number().int().min(1).max(100).default(10),
+    }),
+    result: listOf(schemas.searchHit),
+    async handle({ service, caller, query }) {
+      const inFeeds = (query.in ?? (caller.access === "subscriptions" ? "feeds" : "pages")) === "feeds";
+      if (!inFeeds && caller.access === "subscriptions")
+        throw new Problem(403, "This token may search only its own feeds.");
+      const from = Math.max(0, readCursor(query.cursor)?.[0] ?? 0);
+      const to = Math.min(from + query.limit, MOST_HITS);
+      const hits = await service.store.search(query.q, to + 1, {
+        inFeeds,
+        subscriber: subscriberFor(caller, query.subscriber) ?? null,
+      });
+      return { items: hits.slice(from, to), nextCursor: hits.length > to && to < MOST_HITS ? String(to) : null };
+    },
+  }),
+];

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Access } from "../../core/service-records.ts";
+import type { Service } from "../../engine/service.ts";
+import type { Caller } from "../../engine/tokens.ts";
+import type { RequestContext } from "../context.ts";
+import { Problem } from "../problems.ts";
+
+export const OPERATOR: Access[] = ["operator"];
+export const READERS: Access[] = ["operator", "read"];
+export const SUBSCRIBERS: Access[] = ["operator", "subscriptions"];
+export const ANYONE: Access[] = ["operator", "read", "subscriptions"];
+
+/** One definition gives a route its validation, its handler's types and its place in the OpenAPI description. */
+export interface Route<
+  Query extends z.ZodObject = z.ZodObject,
+  Body extends z.ZodType = z.ZodType,
+  Result extends z.ZodType = z.ZodType,
+> {
+  method: "get" | "post" | "put" | "delete";
+  /** Below /api/v1, with `:name` for a part that varies. */
+  path: string;
+  summary: string;
+  access: Access[];
+  /** The parameters of its path and its query. */
+  query?: Query;
+  /** A schema for JSON, or the media type of a body that the handler reads itself. */
+  body?: Body | string;
+  /** Likewise. With neither, the answer is a 204. */
+  result?: Result | string;
+  status?: 201 | 202;
+  handle(request: {
+    service: Service;
+    caller: Caller;
+    query: z.output<Query>;
+    body: z.output<Body>;
+    c: RequestContext;
+  }): Promise<z.output<Result> | Response>;
+}
+
+export function route<Query extends z.ZodObject, Body extends z.ZodType, Result extends z.ZodType = z.ZodVoid>(
+  definition: Route<Query, Body, Result>,
+): Route {
+  return definition as Route;
+}
+
+export const paging = {
+  cursor: z.string().max(100).optional().describe("The `nextCursor` of the previous answer"),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+};
+
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
+
+/** A cursor is some whole numbers with dots between them. */
+export function readCursor(cursor: string | undefined, parts = 1): number[] | null {
+  if (cursor === undefined) return null;
+  const numbers = cursor.split(".").map((part) => (/^-?\d{1,15}$/.test(part) ? Number(part) : Number.NaN));
+  if (numbers.length !== parts || numbers.some(Number.isNaN))
+    throw new Problem(400, "cursor: it is not one that this route gave.");
+  return numbers;
+}

@@ -1,0 +1,243 @@
+// The records as schemas. `satisfies` keeps each in step with its type.
+import { z } from "zod";
+import type { Feed, FeedEntry } from "../../core/feed-records.ts";
+import { REASONS, type Reason } from "../../core/reasons.ts";
+import type {
+  Change,
+  Inspection,
+  Page,
+  PageChange,
+  PageDiff,
+  SavedSettings,
+  SearchHit,
+  SiteStatus,
+  Status,
+} from "../../core/records.ts";
+import type { RefusedUrl, Sample, TokenInfo } from "../../core/service-records.ts";
+
+const text = z.string();
+const maybeText = z.string().nullable();
+const time = z.iso.datetime();
+const count = z.number();
+export const reason = z.enum(Object.keys(REASONS) as Reason[]);
+const doubtKind = z.enum([...reason.options, "rewritten", "moved-for-now"]);
+const urlState = z.enum(["new", "indexed", "read", "skipped", "failed"]);
+const credence = z.enum(["unproven", "trusted", "ignored"]);
+const feedState = z.enum(["ok", "failing", "blocked", "gone"]);
+const budget = z.object({ perDay: count, neededPerDay: count });
+const tally = {
+  indexed: count,
+  queued: count,
+  skipped: z.partialRecord(reason, count),
+  failed: z.partialRecord(reason, count),
+};
+export const access = z.enum(["operator", "read", "subscriptions"]);
+
+export const page = z.object({
+  url: text,
+  title: maybeText,
+  description: maybeText,
+  text,
+  markdown: text,
+  language: maybeText,
+  fetchedAt: time,
+  changedAt: time,
+  hash: text,
+  importance: count,
+}) satisfies z.ZodType<Page>;
+
+export const searchHit = z.object({
+  url: text,
+  title: maybeText,
+  snippet: text,
+  highlights: z.array(z.tuple([count, count])),
+  score: count,
+  similar: z.array(text),
+  feed: maybeText,
+  entryKey: count.nullable(),
+}) satisfies z.ZodType<SearchHit>;
+
+export const pageChange = z.object({
+  cursor: count,
+  type: z.enum(["page.added", "page.changed", "page.removed"]),
+  url: text,
+  at: time,
+  reason: reason.nullable(),
+  cause: z.literal("extractor").nullable(),
+}) satisfies z.ZodType<PageChange>;
+
+export const change = z.union([
+  pageChange,
+  z.object({
+    cursor: count,
+    type: z.enum(["entry.added", "entry.changed"]),
+    url: text,
+    at: time,
+    feed: text,
+    entryId: maybeText,
+    entryKey: count,
+    backfill: z.boolean(),
+    subscriber: maybeText,
+  }),
+]) satisfies z.ZodType<Change>;
+
+export const inspection = z.object({
+  url: text,
+  state: z.enum([...urlState.options, "unknown"]),
+  reason: reason.nullable(),
+  explanation: maybeText,
+  detail: maybeText,
+  site: maybeText,
+  found: z
+    .object({
+      via: z.enum(["seed", "link", "redirect", "canonical", "sitemap", "robots", "request"]),
+      on: maybeText,
+      at: time,
+      depth: count,
+    })
+    .nullable(),
+  target: maybeText,
+  title: maybeText,
+  status: count.nullable(),
+  fetchedAt: time.nullable(),
+  changedAt: time.nullable(),
+  queued: z.boolean(),
+  nextFetchAt: time.nullable(),
+  nextFetchWhy: text,
+  region: z.object({ home: text, latencyMs: z.record(text, count) }).nullable(),
+  importance: count.nullable(),
+  changesPerDay: count.nullable(),
+  revisits: count,
+  changesSeen: count,
+  doubt: z.object({ kind: doubtKind, since: time, held: z.boolean() }).nullable(),
+}) satisfies z.ZodType<Inspection>;
+
+export const pageDiff = z.object({ url: text, changedAt: time, patch: text }) satisfies z.ZodType<PageDiff>;
+
+export const refusedUrl = z.object({
+  url: text,
+  state: urlState,
+  reason,
+  detail: maybeText,
+}) satisfies z.ZodType<RefusedUrl>;
+
+export const siteSettings = z
+  .strictObject({
+    scope: z.enum(["path", "host", "domain"]),
+    include: z.array(text),
+    exclude: z.array(text),
+    maxDepth: count,
+    maxPages: count,
+    trapLimit: count,
+    delay: text.describe("A duration, such as 250ms or 2s"),
+    perHost: count,
+    timeout: text,
+    maxBody: count,
+    budget: count.describe("Revisits a day"),
+    boost: z.array(text.describe("PATTERN=FACTOR")),
+    region: text,
+  })
+  .partial() satisfies z.ZodType<SavedSettings>;
+
+export const site = z.object({
+  id: count,
+  url: text,
+  seeds: z.array(text),
+  settings: siteSettings,
+  state: z.enum(["active", "paused", "blocked"]),
+  ...tally,
+  pass: z.object({ startedAt: time, finishedAt: time.nullable() }).nullable(),
+  staleShare: count.nullable(),
+  held: z.partialRecord(doubtKind, count),
+  budget: budget.nullable(),
+  trust: z.object({ sitemap: credence, cacheControl: credence, link: credence, validators: credence }),
+}) satisfies z.ZodType<SiteStatus>;
+
+export const status = z.object({
+  ...tally,
+  sites: z.array(site),
+  hosts: z.array(z.object({ host: text, error: maybeText, pausedUntil: time.nullable() })),
+  workers: z.array(
+    z.object({
+      id: count,
+      machine: text,
+      pid: count,
+      region: maybeText,
+      addresses: z.array(text),
+      startedAt: time,
+      leases: count,
+      pagesPerSecond: count,
+    }),
+  ),
+  regions: z.array(z.object({ name: text, workers: count, hosts: count, leases: count, pagesPerSecond: count })),
+  feeds: z.record(feedState, count),
+  budget,
+  minIntervalMs: count,
+  deepIntervalMs: count,
+  cursor: count,
+}) satisfies z.ZodType<Status>;
+
+export const sample = z.object({
+  at: time,
+  pagesPerSecond: count,
+  queued: count,
+  indexed: count,
+  staleShare: count.nullable(),
+  fetches: count,
+  errors: count,
+  deepRevisits: count,
+  freshRevisits: count,
+}) satisfies z.ZodType<Sample>;
+
+export const feed = z.object({
+  url: text,
+  title: maybeText,
+  state: feedState,
+  subscribers: count,
+  nextFetchAt: time.nullable(),
+  fetchedAt: time.nullable(),
+  id: text,
+  subscriber: maybeText,
+  link: maybeText,
+  description: maybeText,
+  language: maybeText,
+  image: maybeText,
+  isPodcast: z.boolean(),
+  reason: reason.nullable(),
+  error: maybeText,
+  warnings: z.array(text),
+  push: z.enum(["active", "silent"]).nullable(),
+}) satisfies z.ZodType<Feed>;
+
+const episode = z.object({
+  durationSeconds: count.nullable(),
+  episode: count.nullable(),
+  season: count.nullable(),
+  type: z.enum(["full", "trailer", "bonus"]).nullable(),
+  explicit: z.boolean().nullable(),
+  image: maybeText,
+  transcripts: z.array(z.object({ url: text, type: maybeText, language: maybeText })),
+  chapters: z.object({ url: text, type: maybeText }).nullable(),
+  people: z.array(z.object({ name: text, role: text })),
+});
+
+export const entry = z.object({
+  id: maybeText,
+  key: count,
+  feed: text,
+  title: maybeText,
+  link: maybeText,
+  author: maybeText,
+  published: time.nullable(),
+  updated: time.nullable(),
+  firstSeenAt: time,
+  summary: maybeText,
+  content: maybeText,
+  enclosures: z.array(z.object({ url: text, type: maybeText, length: count.nullable() })),
+  categories: z.array(text),
+  image: maybeText,
+  blocked: z.boolean(),
+  podcast: episode.nullable(),
+}) satisfies z.ZodType<FeedEntry>;
+
+export const tokenInfo = z.object({ name: text, access, createdAt: time }) satisfies z.ZodType<TokenInfo>;

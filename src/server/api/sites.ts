@@ -1,0 +1,110 @@
+import { z } from "zod";
+import type { SiteStatus } from "../../core/records.ts";
+import type { Service } from "../../engine/service.ts";
+import { Problem } from "../problems.ts";
+import { listOf, OPERATOR, paging, READERS, readCursor, route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+
+const byId = z.object({ id: z.coerce.number().int() });
+
+async function siteWith({ sites }: Service, test: (site: SiteStatus) => boolean): Promise<SiteStatus> {
+  const site = (await sites.list()).find(test);
+  if (!site) throw new Problem(404, "There is no such site.");
+  return site;
+}
+
+/** A route that does something to a site, and answers with the site as it then is. */
+function action(name: string, summary: string, act: (service: Service, site: SiteStatus) => Promise<unknown>) {
+  return route({
+    method: "post",
+    path: `/sites/:id/${name}`,
+    summary,
+    access: OPERATOR,
+    query: byId,
+    result: schemas.site,
+    async handle({ service, query }) {
+      await act(service, await siteWith(service, ({ id }) => id === query.id));
+      service.wakeWorker();
+      return siteWith(service, ({ id }) => id === query.id);
+    },
+  });
+}
+
+export const SITE_ROUTES = [
+  route({
+    method: "get",
+    path: "/sites",
+    summary: "The sites, oldest first",
+    access: READERS,
+    query: z.object(paging),
+    result: listOf(schemas.site),
+    async handle({ service, query: { cursor, limit } }) {
+      const [after = 0] = readCursor(cursor) ?? [];
+      const rest = (await service.sites.list()).filter(({ id }) => id > after).sort((a, b) => a.id - b.id);
+      return { items: rest.slice(0, limit), nextCursor: rest.length > limit ? String(rest[limit - 1]?.id) : null };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/sites",
+    summary: "Add a site. Its address must be public, or within allowNet",
+    access: OPERATOR,
+    body: z.strictObject({ url: z.string(), settings: schemas.siteSettings.optional() }),
+    result: schemas.site,
+    status: 201,
+    async handle({ service, body }) {
+      const [root] = await service.sites.add(body.url, { ...body.settings, allowPrivate: false });
+      service.wakeWorker();
+      return siteWith(service, ({ url }) => url === root);
+    },
+  }),
+  route({
+    method: "get",
+    path: "/sites/:id",
+    summary: "One site",
+    access: READERS,
+    query: byId,
+    result: schemas.site,
+    handle: ({ service, query }) => siteWith(service, ({ id }) => id === query.id),
+  }),
+  route({
+    method: "put",
+    path: "/sites/:id/settings",
+    summary: "Replace the settings that are saved with a site",
+    access: OPERATOR,
+    query: byId,
+    body: schemas.siteSettings,
+    result: schemas.site,
+    async handle({ service, query, body }) {
+      await service.sites.configure((await siteWith(service, ({ id }) => id === query.id)).url, body);
+      return siteWith(service, ({ id }) => id === query.id);
+    },
+  }),
+  route({
+    method: "delete",
+    path: "/sites/:id",
+    summary: "Remove a site, and its pages from the index",
+    access: OPERATOR,
+    query: byId,
+    result: z.object({ removed: z.number() }),
+    async handle({ service, query }) {
+      return { removed: await service.sites.remove((await siteWith(service, ({ id }) => id === query.id)).url) };
+    },
+  }),
+  action("pause", "Send a site no requests, and keep its pages", ({ sites }, { url }) => sites.pause(url)),
+  action("resume", "End a pause", ({ sites }, { url }) => sites.resume(url)),
+  action("confirm", "Carry out the removals that are being held", ({ sites }, { url }) => sites.confirm(url)),
+  action("crawl", "Start a pass over all of a site's pages", ({ store }, { id }) => store.beginPass([id])),
+  route({
+    method: "get",
+    path: "/sites/:id/urls",
+    summary: "A site's URLs that were skipped or failed, and why. A page of the list may be empty before its end",
+    access: READERS,
+    query: byId.extend({ reason: schemas.reason.optional(), ...paging }),
+    result: listOf(schemas.refusedUrl),
+    async handle({ service, query: { id, reason = null, cursor, limit } }) {
+      const { urls, next } = await service.store.refusedUrlsAfter(id, reason, readCursor(cursor)?.[0] ?? 0, limit);
+      return { items: urls, nextCursor: next === null ? null : String(next) };
+    },
+  }),
+];

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { checkSubscriber } from "../../engine/feeds.ts";
+import type { Caller } from "../../engine/tokens.ts";
+import { Problem } from "../problems.ts";
+
+export const subscriberParameter = z
+  .string()
+  .max(120)
+  .optional()
+  .describe("Your id for a person. An application's ids are its own");
+
+/** The subscriber that a request acts for. An application's all lie under its own name, which none can leave. */
+export function subscriberFor({ access, name }: Caller, given: string | undefined): string | undefined {
+  if (given !== undefined) checkSubscriber(given);
+  if (access === "subscriptions") return given === undefined ? namespaceOf(name) : `${namespaceOf(name)}/${given}`;
+  if (access === "read" && given !== undefined)
+    throw new Problem(403, "A read-only token cannot see anyone's subscriptions.");
+  return given;
+}
+
+export function namespaceOf(tokenName: string): string {
+  return `app:${tokenName}`;
+}

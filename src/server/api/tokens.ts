@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { TOKEN_NAME } from "../../engine/tokens.ts";
+import { OPERATOR, route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+
+export const TOKEN_ROUTES = [
+  route({
+    method: "get",
+    path: "/tokens",
+    summary: "The tokens in the store",
+    access: OPERATOR,
+    result: z.object({ items: z.array(schemas.tokenInfo) }),
+    handle: async ({ service }) => ({ items: await service.tokens.list() }),
+  }),
+  route({
+    method: "post",
+    path: "/tokens",
+    summary: "Make a token. It is shown this once",
+    access: OPERATOR,
+    body: z.strictObject({ name: z.string().regex(TOKEN_NAME), access: schemas.access }),
+    result: z.object({ name: z.string(), access: schemas.access, token: z.string() }),
+    status: 201,
+    handle: async ({ service, body }) => ({ ...body, token: await service.tokens.create(body.name, body.access) }),
+  }),
+  route({
+    method: "delete",
+    path: "/tokens/:name",
+    summary: "Revoke a token. Its subscriptions stay, for another of the same name",
+    access: OPERATOR,
+    query: z.object({ name: z.string() }),
+    handle: ({ service, query }) => service.tokens.revoke(query.name),
+  }),
+];

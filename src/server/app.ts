@@ -1,0 +1,109 @@
+import { Hono, type MiddlewareHandler } from "hono";
+import { matchedRoutes } from "hono/route";
+import { secureHeaders } from "hono/secure-headers";
+import type { Logger } from "pino";
+import { SECOND } from "../core/duration.ts";
+import type { Service } from "../engine/service.ts";
+import { parseRange } from "../net/address.ts";
+import { addApi } from "./api/api.ts";
+import { clientAddress, networkOf } from "./client.ts";
+import type { Env, RequestContext } from "./context.ts";
+import { addDashboard } from "./dashboard.ts";
+import { Metrics } from "./metrics.ts";
+import { Problem, problemOf } from "./problems.ts";
+import { addIndexNow } from "./public/indexnow.ts";
+import { addWebmasterRoutes } from "./public/webmasters.ts";
+import { addWebSubRoutes } from "./public/websub.ts";
+import { RateLimit } from "./rate-limit.ts";
+import { addSessionRoutes, identify } from "./sessions.ts";
+
+const ANONYMOUS_SHARE = 0.5;
+
+// Nothing runs, styles or frames but our own files. Only a podcast's audio comes from elsewhere, when it is played.
+const CONTENT_POLICY = {
+  defaultSrc: ["'none'"],
+  scriptSrc: ["'self'"],
+  styleSrc: ["'self'"],
+  imgSrc: ["'self'"],
+  connectSrc: ["'self'"],
+  mediaSrc: ["https:", "http:"],
+  formAction: ["'self'"],
+  baseUri: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+export function createApp(service: Service, log: Logger): Hono<Env> {
+  const app = new Hono<Env>();
+  const metrics = new Metrics(service);
+  app.onError((error, c) => {
+    const problem = problemOf(error);
+    if (problem.status >= 500) log.error({ err: error, route: routeOf(c) }, "request failed");
+    return problem.toResponse();
+  });
+  app.notFound(() => new Problem(404, "There is no such route.").toResponse());
+  app.use(observe(log, metrics));
+  app.use(
+    secureHeaders({ contentSecurityPolicy: CONTENT_POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }),
+  );
+
+  app.get("/healthz", (c) => c.json({ status: "ok" }));
+  app.use(admit(service));
+  addWebmasterRoutes(app, service);
+  addIndexNow(app, service);
+  addWebSubRoutes(app, service, log);
+  addSessionRoutes(app, service);
+  addDashboard(app);
+
+  app.use("/api/*", requireCaller).use("/metrics", requireCaller);
+  addApi(app, service);
+  app.get("/metrics", async (c) => {
+    if (c.var.caller?.access === "subscriptions") throw new Problem(403, "This token is for subscriptions only.");
+    return c.body(await metrics.text(), 200, { "content-type": metrics.contentType });
+  });
+  return app;
+}
+
+/** Says who is asking, and holds them to their rate: a token's own, or else their network's. */
+function admit(service: Service): MiddlewareHandler<Env> {
+  const { trustProxy = [], rateLimit } = service.configuration.general;
+  const proxies = trustProxy.map(parseRange).filter((range) => range !== null);
+  const limits = { known: new RateLimit(rateLimit), anonymous: new RateLimit(rateLimit * ANONYMOUS_SHARE) };
+  return async (c, next) => {
+    const client = clientAddress(c.env.incoming.socket.remoteAddress ?? "", c.req.header("x-forwarded-for"), proxies);
+    c.set("client", client);
+    const caller = /^\/(api\/|metrics$)/.test(c.req.path) ? await identify(c, service) : null;
+    c.set("caller", caller);
+    const now = service.clock.now();
+    const waitMs = caller ? limits.known.waitMs(caller.hash, now) : limits.anonymous.waitMs(networkOf(client), now);
+    if (waitMs > 0)
+      throw new Problem(429, "Too many requests.", {}, { "retry-after": String(Math.ceil(waitMs / SECOND)) });
+    await next();
+  };
+}
+
+const requireCaller: MiddlewareHandler<Env> = async (c, next) => {
+  if (!c.var.caller)
+    throw new Problem(401, "Send a token, as Authorization: Bearer TOKEN.", {}, { "www-authenticate": "Bearer" });
+  c.header("cache-control", "no-store");
+  await next();
+};
+
+/** Only the route is logged. A path or a query may hold a callback's token or a feed's password. */
+function observe(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    const startedAt = performance.now();
+    await next();
+    const facts = { method: c.req.method, route: routeOf(c), status: c.res.status };
+    const ms = performance.now() - startedAt;
+    metrics.noteRequest(facts, ms / SECOND);
+    const isRoutine = facts.method === "GET" && facts.status < 400;
+    log[isRoutine ? "debug" : "info"](
+      { ...facts, ms: Math.round(ms), client: c.var.client, caller: c.var.caller?.name },
+      "request",
+    );
+  };
+}
+
+function routeOf(c: RequestContext): string {
+  return matchedRoutes(c).findLast(({ method }) => method !== "ALL")?.path ?? "none";
+}

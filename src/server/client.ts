@@ -1,0 +1,20 @@
+import { isIP } from "node:net";
+import ipaddr from "ipaddr.js";
+import { type AddressRange, inRange } from "../net/address.ts";
+
+/** Each proxy appends the address that it saw, so the list is believed from its end for as long as that is a proxy's. */
+export function clientAddress(peer: string, forwardedFor: string | undefined, proxies: AddressRange[]): string {
+  const hops = (forwardedFor ?? "")
+    .split(",")
+    .map((hop) => hop.trim().replace(/^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/, "$1$3"));
+  let client = peer;
+  while (proxies.some((range) => inRange(client, range)) && isIP(hops.at(-1) ?? "")) client = hops.pop() ?? client;
+  return client;
+}
+
+/** One IPv6 customer has a whole /64. */
+export function networkOf(address: string): string {
+  if (!ipaddr.isValid(address)) return address;
+  const parsed = ipaddr.process(address);
+  return parsed instanceof ipaddr.IPv6 ? parsed.parts.slice(0, 4).join(":") : parsed.toString();
+}

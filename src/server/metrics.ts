@@ -1,0 +1,87 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { sum } from "../core/collections.ts";
+import type { Service } from "../engine/service.ts";
+
+type Series = [labels: Record<string, string>, value: number][];
+
+/** For Prometheus. All but the HTTP and process metrics describe the whole store, whichever server is asked. */
+export class Metrics {
+  readonly #service: Service;
+  readonly #ofProcess = new Registry();
+  readonly #requests = new Histogram({
+    name: "freshet_http_request_duration_seconds",
+    help: "Requests to this server",
+    labelNames: ["method", "route", "status"],
+    buckets: [0.005, 0.025, 0.1, 0.5, 2.5],
+    registers: [this.#ofProcess],
+  });
+  readonly contentType = this.#ofProcess.contentType;
+
+  constructor(service: Service) {
+    this.#service = service;
+    collectDefaultMetrics({ register: this.#ofProcess, eventLoopMonitoringPrecision: 100 });
+  }
+
+  noteRequest(labels: { method: string; route: string; status: number }, seconds: number): void {
+    this.#requests.observe(labels, seconds);
+  }
+
+  async text(): Promise<string> {
+    const { store } = this.#service;
+    const [status, totals, searchLag] = await Promise.all([store.status(), store.totals(), store.searchLag()]);
+    const registry = new Registry();
+    const add = (name: string, help: string, values: number | Series) => {
+      const series: Series = typeof values === "number" ? [[{}, values]] : values;
+      const options = {
+        name: `freshet_${name}`,
+        help,
+        labelNames: Object.keys(series[0]?.[0] ?? {}),
+        registers: [registry],
+      };
+      const metric = name.endsWith("_total") ? new Counter(options) : new Gauge(options);
+      if (series.length === 0) registry.removeSingleMetric(options.name);
+      for (const [labels, value] of series) metric.inc(labels, value);
+    };
+    const by = (label: string, counts: Record<string, number>): Series =>
+      Object.entries(counts).map(([key, value]) => [{ [label]: key }, value]);
+
+    const { sites, workers, indexed } = status;
+    add("fetches_total", "Pages and feeds fetched", totals.fetches);
+    add("fetch_errors_total", "Requests that failed", totals.errors);
+    add(
+      "revisits_total",
+      "Scheduled revisits",
+      by("crawl", { deep: totals.deepRevisits, fresh: totals.freshRevisits }),
+    );
+    add("changes_total", "The end of the change log", status.cursor);
+    add("pages_indexed", "Pages in the index", indexed);
+    add("urls_queued", "URLs that wait for a fetch", status.queued);
+    add("urls_skipped", "URLs left out of the index", by("reason", status.skipped));
+    add("urls_failed", "URLs whose last fetch failed", by("reason", status.failed));
+    add(
+      "stale_ratio",
+      "The estimated share of pages that have changed since their last visit",
+      sum(sites.map((site) => (site.staleShare ?? 0) * site.indexed)) / Math.max(1, indexed),
+    );
+    add(
+      "removals_held",
+      "Pages whose removal waits for the operator",
+      sum(sites.flatMap(({ held }) => Object.values(held))),
+    );
+    add(
+      "budget_per_day",
+      "Revisits a day",
+      by("kind", { allowed: status.budget.perDay, needed: status.budget.neededPerDay }),
+    );
+    add(
+      "sites",
+      "Sites",
+      ["active", "paused", "blocked"].map((state) => [{ state }, sites.filter((site) => site.state === state).length]),
+    );
+    add("feeds", "Feeds", by("state", status.feeds));
+    add("workers", "Live workers", workers.length);
+    add("leases", "Hosts that are leased", sum(workers.map(({ leases }) => leases)));
+    add("search_lag_changes", "Changes that search has yet to see", searchLag);
+    return Registry.merge([registry, this.#ofProcess]).metrics();
+  }
+}

@@ -1,0 +1,68 @@
+// Every error is a problem detail, as in RFC 9457.
+import { STATUS_CODES } from "node:http";
+import { HTTPException } from "hono/http-exception";
+import { z } from "zod";
+import { FreshetError } from "../core/errors.ts";
+
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  detail: z.string(),
+  code: z.string().optional(),
+  errors: z.array(z.object({ name: z.string(), detail: z.string() })).optional(),
+});
+
+type Extensions = Pick<z.infer<typeof problemSchema>, "code" | "errors">;
+
+export class Problem extends Error {
+  readonly status: number;
+  readonly extensions: Extensions;
+  readonly headers: Record<string, string>;
+
+  constructor(status: number, detail: string, extensions: Extensions = {}, headers: Record<string, string> = {}) {
+    super(detail);
+    this.status = status;
+    this.extensions = extensions;
+    this.headers = headers;
+  }
+
+  toResponse(): Response {
+    const { status, message: detail, extensions, headers } = this;
+    const body = JSON.stringify({ type: "about:blank", title: STATUS_CODES[status], status, detail, ...extensions });
+    return new Response(body, { status, headers: { "content-type": "application/problem+json", ...headers } });
+  }
+}
+
+const STATUS_OF: Record<FreshetError["code"], number> = {
+  usage: 400,
+  "not-found": 404,
+  "cursor-expired": 410,
+  feed: 422,
+  file: 500,
+  listen: 500,
+  store: 500,
+  "store-unavailable": 503,
+};
+
+/** What went wrong inside is for the log, and not for the client. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  if (error instanceof HTTPException) return new Problem(error.status, error.message);
+  if (!(error instanceof FreshetError)) return new Problem(500, "Something went wrong. The server's log has more.");
+  const status = STATUS_OF[error.code];
+  return new Problem(status, status >= 500 ? "The store cannot be used just now." : error.message, {
+    code: error.code,
+  });
+}
+
+/** Throws a 400 that names each bad field. */
+export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const errors = result.error.issues.map(({ path, message }) => ({ name: path.join("."), detail: message }));
+  throw new Problem(400, errors.map(({ name, detail }) => (name ? `${name}: ${detail}` : detail)).join("; "), {
+    code: "usage",
+    errors,
+  });
+}

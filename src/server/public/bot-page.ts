@@ -1,0 +1,127 @@
+import { html } from "hono/html";
+import { formatDuration } from "../../core/duration.ts";
+import type { Configuration } from "../../engine/configuration.ts";
+import { feedAgentOf, identityOf } from "../../engine/identity.ts";
+import type { Plan } from "../../policy/plan.ts";
+
+interface Facts {
+  configuration: Configuration;
+  plan: Plan;
+  /** Where requests come from. */
+  prefixes: string[];
+}
+
+const UNITS: Record<string, string> = { ms: "millisecond", s: "second", m: "minute", h: "hour", d: "day" };
+
+/** For a webmaster who has found us in a log. Every figure is from the settings in force. */
+export function botPage(facts: Facts) {
+  const { agent, feedAgent } = facts.configuration.general;
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>About ${agent} and ${feedAgent}</title>
+<link rel="stylesheet" href="assets/public.css">
+<main>
+  <h1>About ${agent} and ${feedAgent}</h1>
+  ${introduction(facts)} ${crawler(facts)} ${feedfetcher(facts)} ${verifying(facts)} ${oddities()}
+  <h2 id="help">Getting help</h2>
+  <p>${contactOf(facts)} Please include a few lines of your log, with their times.</p>
+</main>
+</html>`;
+}
+
+function introduction(facts: Facts) {
+  const { general } = facts.configuration;
+  return html`<p>These requests come from one installation of Freshet, an open-source crawler and feed fetcher. Its operator
+    chooses what it fetches; Freshet's authors have no part in that. ${contactOf(facts)}</p>
+  <dl>
+    <dt>The crawler, which keeps a search index fresh</dt>
+    <dd><code>${identityOf(general).header}</code></dd>
+    <dt>Feedfetcher, which fetches the feeds that people have subscribed to</dt>
+    <dd><code>${feedAgentOf(general)({ subscribers: 12, publicId: "1234567890" })}</code></dd>
+  </dl>`;
+}
+
+function crawler({ configuration, plan }: Facts) {
+  const { agent, perAddress } = configuration.general;
+  const { delayMs, perHost } = configuration.usualProfile;
+  const pause =
+    delayMs > 0
+      ? `waits at least ${inWords(delayMs)} after each answer, and longer if your server is slow`
+      : "does not pause between them";
+  return html`<h2 id="crawler">The crawler</h2>
+  <p>It sends ${perHost === 1 ? "one request" : `up to ${perHost} requests`} at a time to a host, and ${pause}. One IP address
+    gets at most ${Math.max(perAddress, perHost)} at a time. It returns to every page within ${inWords(plan.deepMs)}, and sooner to pages
+    that are popular and change often, though not by itself within ${inWords(plan.minMs)}. It sends conditional requests.</p>
+  <h3>To slow it down</h3>
+  <p>Put this in <code>/robots.txt</code>, with the seconds that you want between requests. It reads that file daily.</p>
+  <pre>User-agent: ${agent}\nCrawl-delay: 10</pre>
+  <p>For relief at once, answer 429 or 503. It pauses, for as long as your <code>Retry-After</code> says.</p>
+  <h3>To keep it out</h3>
+  <pre>User-agent: ${agent}\nDisallow: /</pre>
+  <p>On a hosted blog, where you cannot edit that file, put <code>&lt;meta name="${agent}" content="noindex, nofollow"&gt;</code>
+    in your theme's head, or switch on the blog's setting that hides it from search engines.</p>
+  <h3>To tell it of a change</h3>
+  <p>Keep <code>lastmod</code> true in your sitemap, or send the URL to <code>/indexnow</code> here, as the IndexNow protocol describes.</p>`;
+}
+
+function feedfetcher({ configuration, plan }: Facts) {
+  const { feedAgent } = configuration.general;
+  const { usualMs, slowestMs, fastestMs } = plan.feedBounds;
+  return html`<h2 id="feedfetcher">Feedfetcher</h2>
+  <p>It fetches a feed once for all its subscribers, and gives their number in its user agent. It comes at most once in
+    ${inWords(usualMs)} and at least once in ${inWords(slowestMs)}. A feed that publishes more often than that first interval may be
+    fetched every ${inWords(fastestMs)}, and a WebSub ping to <code>/websub</code> brings a fetch at once.</p>
+  <h3>Why it does not read robots.txt</h3>
+  <p>That file is for robots that choose what to fetch. Feedfetcher asks only for an address that a person has given it,
+    as their browser would, and follows no links in a feed.</p>
+  <h3>To slow it down</h3>
+  <p>It honours <code>ttl</code>, <code>skipHours</code>, <code>skipDays</code> and the syndication module in your feed, and the headers
+    <code>Cache-Control</code> and <code>Retry-After</code>.</p>
+  <h3>To keep it out</h3>
+  <p>Answer requests whose user agent starts with <code>${feedAgent}</code> with 410, and it stops at once. After 401, 403 or
+    404 it tries only rarely. On a hosted blog, switch the feed off or make the blog private, or ask your host to do that for you.</p>`;
+}
+
+function verifying({ prefixes }: Facts) {
+  const lists = html`<a href="ip-ranges/crawler.json">crawler.json</a> and <a href="ip-ranges/feedfetcher.json">feedfetcher.json</a>`;
+  return html`<h2 id="verify">Is a request really ours?</h2>
+  <p>Anyone can copy a user agent, so go by the address. ${
+    prefixes.length > 0
+      ? html`Ours come from <code>${prefixes.join(", ")}</code>. ${lists} have the current lists.`
+      : html`The operator has not published ours, so ${lists} are empty. Please ask.`
+  }</p>`;
+}
+
+function oddities() {
+  return html`<h2 id="oddities">Requests that may surprise you</h2>
+  <dl>
+    <dt>An address that you thought was secret</dt>
+    <dd>Something links to it, a sitemap lists it, or a person has subscribed to it. Only a password keeps a page secret.</dd>
+    <dt>An address that does not exist</dt>
+    <dd>A link is broken or out of date, or a subscriber has mistyped it. The crawler also asks for a few made-up addresses, most with
+      <code>freshet-probe</code> in them, to learn what your "not found" page looks like.</dd>
+    <dt>Requests from several machines</dt>
+    <dd>The work is shared, and goes to the machines nearest to you. Only one of them talks to your host at a time.</dd>
+    <dt>The same request twice</dt>
+    <dd>After a restart, what had been fetched but not yet saved is fetched again. A page that seems to have gone is asked for once more.</dd>
+  </dl>`;
+}
+
+function contactOf({ configuration }: Facts) {
+  const { contact, publicUrl } = configuration.general;
+  if (contact === undefined || contact === `${publicUrl}/bot`)
+    return "Its operator has given no contact, so please ask whoever runs the domain of this page.";
+  const href = /^https?:\/\//.test(contact)
+    ? contact
+    : /^(mailto:)?[^\s:@]+@\S+$/.test(contact)
+      ? `mailto:${contact.replace("mailto:", "")}`
+      : null;
+  return html`You can reach its operator at ${href ? html`<a href="${href}">${contact}</a>` : contact}.`;
+}
+
+function inWords(ms: number): string {
+  const [, amount, unit = ""] = /^([\d.]+)(\w+)$/.exec(formatDuration(ms)) ?? [];
+  return `${amount} ${UNITS[unit]}${amount === "1" ? "" : "s"}`;
+}

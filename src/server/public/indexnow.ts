@@ -1,0 +1,57 @@
+import type { Hono } from "hono";
+import { z } from "zod";
+import { LIMITS } from "../../core/limits.ts";
+import { directoryOf } from "../../core/site.ts";
+import { hostOf, normalizeUrl, originOf } from "../../core/url.ts";
+import type { Service } from "../../engine/service.ts";
+import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
+import type { Env, RequestContext } from "../context.ts";
+import { Problem, validate } from "../problems.ts";
+
+const KEY = /^[A-Za-z\d-]{8,128}$/;
+const common = { key: z.string(), keyLocation: z.string().max(LIMITS.urlLength).nullish() };
+const single = z.object({ url: z.string(), ...common });
+const batch = z.object({ host: z.string(), urlList: z.array(z.string()).min(1).max(10_000), ...common });
+
+const REFUSALS = {
+  "wrong-key": [403, "The key file does not hold that key."],
+  "not-crawled": [422, "None of these URLs lies within a site that is crawled here."],
+  "too-many": [429, "This host has used up its quota for now."],
+} as const;
+
+export function addIndexNow(app: Hono<Env>, service: Service): void {
+  app.get("/indexnow", (c) => {
+    const { url, ...rest } = validate(single, c.req.query());
+    return notify(c, service, { urlList: [url], ...rest });
+  });
+  app.post("/indexnow", limitBody(BODY_BYTES.list), async (c) =>
+    notify(c, service, validate(batch, await readJson(c))),
+  );
+}
+
+async function notify(
+  c: RequestContext,
+  service: Service,
+  given: Omit<z.infer<typeof batch>, "host"> & { host?: string },
+): Promise<Response> {
+  const { key, urlList, host } = given;
+  const urls = urlList.flatMap((url) => normalizeUrl(url) ?? []);
+  const keyLocation = urls[0] && normalizeUrl(given.keyLocation || `${originOf(urls[0])}/${key}.txt`);
+  if (!KEY.test(key)) throw new Problem(422, "A key has from 8 to 128 letters, digits and dashes.");
+  if (urls.length < urlList.length || !keyLocation)
+    throw new Problem(400, "Every URL must be an http or https address.");
+
+  // A key speaks for its own host, from its own directory down.
+  const withoutScheme = (url: string) => url.slice(url.indexOf("/"));
+  const reach = withoutScheme(directoryOf(keyLocation));
+  const isItsHost =
+    host === undefined || [hostOf(keyLocation), new URL(keyLocation).hostname].includes(host.toLowerCase());
+  if (!isItsHost || !urls.every((url) => withoutScheme(url).startsWith(reach))) {
+    throw new Problem(422, "Every URL must lie on the named host, in the key file's directory or below it.");
+  }
+
+  const result = await service.store.notifyOfChanges({ keyLocation, key, urls });
+  service.wakeWorker();
+  if (result === "accepted" || result === "checking-key") return c.body(null, result === "accepted" ? 200 : 202);
+  throw new Problem(REFUSALS[result][0], REFUSALS[result][1]);
+}

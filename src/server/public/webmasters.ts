@@ -1,0 +1,31 @@
+import type { Hono } from "hono";
+import type { Service } from "../../engine/service.ts";
+import { parseRange } from "../../net/address.ts";
+import type { Env } from "../context.ts";
+import { botPage } from "./bot-page.ts";
+
+export function addWebmasterRoutes(app: Hono<Env>, { store, clock, configuration }: Service): void {
+  const prefixes = async () =>
+    [...new Set([...configuration.addresses, ...(await store.egressAddresses())].flatMap(toPrefix))].sort();
+
+  app.get("/bot", async (c) =>
+    c.html(botPage({ configuration, plan: await store.loadPlan(), prefixes: await prefixes() })),
+  );
+
+  // Every worker does both jobs, so the two lists are the same. Their shape is that of Google's, which filters can read.
+  for (const name of ["crawler", "feedfetcher"]) {
+    app.get(`/ip-ranges/${name}.json`, async (c) =>
+      c.json({
+        creationTime: new Date(clock.now()).toISOString().replace("Z", "000"),
+        prefixes: (await prefixes()).map((prefix) =>
+          prefix.includes(":") ? { ipv6Prefix: prefix } : { ipv4Prefix: prefix },
+        ),
+      }),
+    );
+  }
+}
+
+function toPrefix(text: string): string[] {
+  const range = parseRange(text);
+  return range ? [`${range[0].toString()}/${range[1]}`] : [];
+}

@@ -1,0 +1,111 @@
+import type { Hono } from "hono";
+import type { Logger } from "pino";
+import type { HubRequest } from "../../core/websub.ts";
+import type { Service } from "../../engine/service.ts";
+import { normalizeFeedUrl, readFeedAddress } from "../../parse/feed/address.ts";
+import { clamp } from "../../policy/revisit/limits.ts";
+import { LEASE_SECONDS } from "../../policy/websub.ts";
+import { BODY_BYTES, limitBody } from "../bodies.ts";
+import type { Env, RequestContext } from "../context.ts";
+
+/** WebSub section 5.1. */
+const LONGEST_SECRET_BYTES = 199;
+const TOPICS_A_PING = 100;
+
+const ANSWERS = {
+  accepted: [202, "The request will be verified."],
+  unverified: [409, "The callback did not confirm the request."],
+  "unknown-topic": [403, "This hub serves only the feeds that it already fetches."],
+  "too-many": [429, "That callback's domain has left too many requests unconfirmed. Try again in an hour."],
+} as const;
+
+/** WebSub asks for errors in plain text, so these routes do not answer with problem details. */
+export function addWebSubRoutes(app: Hono<Env>, service: Service, log: Logger): void {
+  const { websub, configuration } = service;
+
+  app.post("/websub", limitBody(), async (c) => {
+    const form = new URLSearchParams(await c.req.text());
+    if (form.get("hub.mode") === "publish") return publish(c, service, form);
+    const request = readRequest(form, configuration.general.openHub ?? false);
+    if (typeof request === "string") return c.text(request, 400);
+    // A 0.3 subscriber lists its modes in the order that it prefers them.
+    const isImmediate =
+      form
+        .getAll("hub.verify")
+        .join()
+        .split(/[\s,]+/)
+        .find((mode) => /^a?sync$/.test(mode)) === "sync";
+    const result = await websub.request(request, isImmediate);
+    return result === "verified" ? c.body(null, 204) : c.text(ANSWERS[result][1], ANSWERS[result][0]);
+  });
+
+  app.get("/websub/callback/:token", async (c) => {
+    const {
+      "hub.mode": mode = "",
+      "hub.topic": topic = "",
+      "hub.challenge": challenge,
+      "hub.lease_seconds": lease,
+    } = c.req.query();
+    const isWellFormed = mode === "denied" || challenge !== undefined;
+    const isWanted =
+      isWellFormed && (await websub.verify(c.req.param("token"), { mode, topic, leaseSeconds: leaseOf(lease) }));
+    return isWanted ? c.text(challenge ?? "") : c.text("No such request is pending.", 404);
+  });
+
+  app.post(
+    "/websub/callback/:token",
+    // Before the body, so that only a hub that we have asked can make us read a large one.
+    async (c, next) =>
+      (await websub.receiverOf(c.req.param("token"))) ? next() : c.text("This subscription has ended.", 410),
+    limitBody(BODY_BYTES.document),
+    async (c) => {
+      const document = {
+        contentType: c.req.header("content-type") ?? null,
+        body: new Uint8Array(await c.req.arrayBuffer()),
+      };
+      const receive = await websub.receiverOf(c.req.param("token"));
+      if (!(await receive?.(document, c.req.header("x-hub-signature"))))
+        log.warn("dropped a push with a wrong signature");
+      // Whatever the signature, or the answer would help to guess one.
+      return c.body(null, 204);
+    },
+  );
+}
+
+/** Publishers name their topics as `hub.url`, `hub.url[]` or `hub.topic`, once or many times. */
+async function publish(c: RequestContext, { websub }: Service, form: URLSearchParams): Promise<Response> {
+  const named = [...form].flatMap(([name, value]) => (/^hub\.(url|topic)(\[\d*\])?$/.test(name) ? value : []));
+  const topics = named.flatMap((topic) => normalizeFeedUrl(topic) ?? []);
+  if (topics.length === 0 || topics.length > TOPICS_A_PING)
+    return c.text(`Name from 1 to ${TOPICS_A_PING} topics with hub.url.`, 400);
+  await websub.ping(topics);
+  return c.body(null, 204);
+}
+
+/** Or what is wrong with it. */
+function readRequest(form: URLSearchParams, opensTopic: boolean): HubRequest | string {
+  const [mode, secret, lease] = [
+    form.get("hub.mode"),
+    form.get("hub.secret") || null,
+    form.get("hub.lease_seconds") || undefined,
+  ];
+  const topic = form.get("hub.topic")?.trim() ?? "";
+  const callback = normalizeFeedUrl(form.get("hub.callback") ?? "");
+  const address = readFeedAddress(topic);
+  if (mode !== "subscribe" && mode !== "unsubscribe") return "hub.mode must be subscribe, unsubscribe or publish.";
+  if (callback === null) return "hub.callback must be an http or https address.";
+  if ("problem" in address || normalizeFeedUrl(topic) === null) return "hub.topic must be an http or https address.";
+  if (address.hasCredentials) return "A feed with credentials is not served by this hub.";
+  if (Buffer.byteLength(secret ?? "") > LONGEST_SECRET_BYTES) return "hub.secret must be shorter than 200 bytes.";
+  if (mode === "subscribe" && lease !== undefined && !/^\d+$/.test(lease))
+    return "hub.lease_seconds must be a whole number.";
+  const legacy = form.has("hub.verify")
+    ? { verifyToken: form.get("hub.verify_token"), isPermanent: lease === undefined }
+    : null;
+  return { mode, topic, callback, secret, leaseSeconds: leaseOf(lease), legacy, opensTopic };
+}
+
+function leaseOf(text: string | undefined): number {
+  const { least, usual, most } = LEASE_SECONDS;
+  return Number(text) > 0 ? Math.floor(clamp(Number(text), least, most)) : usual;
+}

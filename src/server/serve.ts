@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { type DestinationStream, pino } from "pino";
+import { SECOND } from "../core/duration.ts";
+import { FreshetError, messageOf } from "../core/errors.ts";
+import type { OpenOptions } from "../engine/run.ts";
+import { type Front, runService } from "../engine/service.ts";
+import { authority } from "../net/address.ts";
+import { createApp } from "./app.ts";
+
+export interface ServeOptions extends OpenOptions {
+  signal: AbortSignal;
+  /** The operator's. Without one, the store's is used, or one is made. */
+  token?: string;
+  log?: { level?: string; destination?: DestinationStream };
+  /** `newToken` is the operator's, if it has just been made. */
+  onReady?(facts: { url: string; newToken: string | null; routes: { method: string; path: string }[] }): void;
+}
+
+const GRACE_MS = 2 * SECOND;
+
+/** A worker with the API, the web pages and WebSub, until `signal` aborts. */
+export async function serve({ signal, token, log: logging = {}, onReady, ...options }: ServeOptions): Promise<void> {
+  const { level = "info", destination = process.stderr } = logging;
+  const formatters = { level: (level: string) => ({ level }) };
+  const log = pino({ level, formatters, base: null, timestamp: pino.stdTimeFunctions.isoTime }, destination);
+  const server = createServer({ headersTimeout: 20 * SECOND, requestTimeout: 120 * SECOND });
+  const early = (_: unknown, response: ServerResponse) => response.writeHead(503, { "retry-after": "1" }).end();
+  let url = "";
+
+  const front: Front = {
+    async listen({ host, port }) {
+      await once(server.on("request", early).listen(port, host), "listening").catch((error) => {
+        const why = error.code === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
+        throw new FreshetError("listen", `Cannot listen on ${authority(host, port)}: ${why}.`);
+      });
+      url = `http://${authority(host, (server.address() as AddressInfo).port)}`;
+      return url;
+    },
+    async answer(service) {
+      const newToken = await service.tokens.ensureOperator(token);
+      const app = createApp(service, log);
+      server.off("request", early).on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+      log.info({ url }, "listening");
+      onReady?.({ url, newToken, routes: app.routes });
+    },
+    async close() {
+      const timer = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+      await new Promise((resolve) => server.close(resolve).closeIdleConnections());
+      clearTimeout(timer);
+      server.closeAllConnections();
+    },
+  };
+  await runService(options, front, { signal, onNotice: (message) => log.warn(message) });
+  log.info("stopped");
+}
