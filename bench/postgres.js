@@ -1,44 +1,145 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Freshet } from "../dist/index.js";
 import { runSql, startPostgres } from "../test/support/postgres.js";
 import { withManual } from "./manual.js";
-import { inScratchFolder } from "./measure.js";
+import { FRESHET, inScratchFolder, measure } from "./measure.js";
+
+const SITEMAPS = 4;
+const URLS_A_SITEMAP = 50_000;
+/** Further apart than a worker looks at the schedule, so that no two share a transaction. */
+const REVISITS = { count: 10, everyMs: 3000 };
 
 const median = (runs) => runs.toSorted((a, b) => a.rate - b.rate)[1];
 
-/** The manual workload on both stores by turns, and what a page costs PostgreSQL. */
+/** What a page, a queued URL and a revisit cost PostgreSQL. */
 export async function postgres() {
-  const settings = ["shared_preload_libraries=pg_stat_statements"];
-  const server = await startPostgres({ durable: true, settings });
+  return [...(await withServer(manualPages)), ...(await withServer(queuedUrls)), ...(await withServer(loneRevisits))];
+}
+
+async function withServer(use) {
+  const server = await startPostgres({ durable: true, settings: ["shared_preload_libraries=pg_stat_statements"] });
   const sql = async (text) => (await runSql(server.url, text))[0];
-  const runs = { sqlite: [], postgres: [] };
   try {
     await sql("CREATE EXTENSION pg_stat_statements SCHEMA public");
-    await withManual(async (crawl) => {
-      for (let round = 0; round < 3; round++) {
-        runs.sqlite.push(await inScratchFolder((folder) => crawl(join(folder, "bench.db"))));
-        await sql("DROP SCHEMA IF EXISTS freshet CASCADE; CHECKPOINT; SELECT public.pg_stat_statements_reset()");
-        runs.postgres.push(await crawl(server.url));
-      }
-    });
-    const { rate, indexed } = median(runs.postgres);
-    const cost = await sql(`
-      SELECT sum(calls) AS statements, sum(total_exec_time) AS ms, sum(wal_bytes) AS wal FROM public.pg_stat_statements`);
-    const bytesOf = async (...tables) =>
-      Number(
-        (await sql(`SELECT ${tables.map((table) => `pg_total_relation_size('${table}')`).join(" + ")} AS bytes`)).bytes,
-      );
-    const perPage = (name, total, unit) => ({ name, value: total / indexed, unit: `${unit} a page` });
-    return [
-      { name: "Manual on PostgreSQL", value: rate, unit: "pages/s" },
-      { name: "  against SQLite in the same run", value: rate / median(runs.sqlite).rate, unit: "times", atLeast: 0.5 },
-      perPage("  statements", cost.statements, ""),
-      perPage("  time in them", cost.ms, "ms"),
-      perPage("  write-ahead log", cost.wal / 1000, "kB"),
-      perPage("  schedule, links and change log", await bytesOf("pages", "links", "changes"), "bytes"),
-      perPage("  text and Markdown", await bytesOf("contents"), "bytes"),
-      perPage("  search index", await bytesOf("search_index", "search_documents"), "bytes"),
-    ];
+    return await use({ db: server.url, sql });
   } finally {
     await server.close();
+  }
+}
+
+const RESET = "SELECT public.pg_stat_statements_reset()";
+const COST = `
+  SELECT sum(calls) AS statements, sum(total_exec_time) AS ms, sum(wal_bytes) AS wal,
+    sum(calls) FILTER (WHERE query = 'COMMIT') AS transactions
+  FROM public.pg_stat_statements WHERE query NOT LIKE '%pg_stat_statements%' AND query NOT LIKE 'SET search_path%'`;
+
+/** The manual workload on both stores by turns. */
+async function manualPages({ db, sql }) {
+  const runs = { sqlite: [], postgres: [] };
+  await withManual(async (crawl) => {
+    for (let round = 0; round < 3; round++) {
+      runs.sqlite.push(await inScratchFolder((folder) => crawl(join(folder, "bench.db"))));
+      await sql(`DROP SCHEMA IF EXISTS freshet CASCADE; CHECKPOINT; ${RESET}`);
+      runs.postgres.push(await crawl(db));
+    }
+  });
+  const { rate, indexed } = median(runs.postgres);
+  const cost = await sql(COST);
+  const bytesOf = async (...tables) =>
+    Number(
+      (await sql(`SELECT ${tables.map((table) => `pg_total_relation_size('${table}')`).join(" + ")} AS bytes`)).bytes,
+    );
+  const perPage = (name, total, unit) => ({ name, value: total / indexed, unit: `${unit} a page` });
+  return [
+    { name: "Manual on PostgreSQL", value: rate, unit: "pages/s" },
+    { name: "  against SQLite in the same run", value: rate / median(runs.sqlite).rate, unit: "times", atLeast: 0.5 },
+    perPage("  statements", cost.statements, ""),
+    perPage("  time in them", cost.ms, "ms"),
+    perPage("  write-ahead log", cost.wal / 1000, "kB"),
+    perPage("  schedule, links and change log", await bytesOf("pages", "links", "changes"), "bytes"),
+    perPage("  text and Markdown", await bytesOf("contents"), "bytes"),
+    perPage("  search index", await bytesOf("search_index", "search_documents"), "bytes"),
+  ];
+}
+
+/** A crawl reads a site's sitemaps, and stops at its second page. */
+async function queuedUrls({ db, sql }) {
+  const lines = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("\n");
+  const bodyOf = ({ origin, pathname }) => {
+    if (pathname === "/robots.txt") return lines(SITEMAPS, (n) => `Sitemap: ${origin}/lists/${n}.txt`);
+    const [, list] = /^\/lists\/(\d+)/.exec(pathname) ?? [];
+    if (list) return lines(URLS_A_SITEMAP, (n) => `${origin}/catalogue/section-${list}/item-${n}.html`);
+    return /^\/($|catalogue)/.test(pathname) && `<title>${pathname}</title>`;
+  };
+  const { stdout } = await withSite(bodyOf, (port) =>
+    measure(FRESHET, ["crawl", `http://127.0.0.1:${port}/`, "--delay", "0", "--max-pages", "2", "--json", "--db", db]),
+  );
+  const { queued } = JSON.parse(stdout);
+  const { wal } = await sql(COST);
+  const { rows, indexes, length } = await sql(`
+    SELECT pg_table_size('urls') AS rows, pg_indexes_size('urls') AS indexes, avg(length(url)) AS length FROM urls`);
+  const perUrl = (name, total) => ({ name, value: total / queued, unit: "bytes a URL" });
+  return [
+    perUrl(`Queued on PostgreSQL, ${queued} URLs`, Number(rows) + Number(indexes)),
+    { name: "  the URL itself", value: Number(length), unit: "bytes a URL" },
+    perUrl("  table", rows),
+    perUrl("  indexes", indexes),
+    perUrl("  write-ahead log", wal),
+  ];
+}
+
+/** One unchanged page at a time falls due, so that each revisit has a lease to itself. Idle polling is taken off. */
+function loneRevisits({ db, sql }) {
+  let visits = 0;
+  const bodyOf = ({ host, pathname }) => {
+    if (pathname !== "/") return null;
+    visits++;
+    return `<title>${host}</title><p>News of ${host}.</p>`;
+  };
+  const costOf = async (seeds, step) => {
+    await sql(RESET);
+    for (const seed of seeds) await Promise.all([step(seed), sleep(REVISITS.everyMs)]);
+    return sql(`${COST} AND query NOT LIKE 'UPDATE pages nudged%'`);
+  };
+  const makeDue = (seed) => sql(`UPDATE pages nudged SET due_at = 1 FROM urls WHERE id = url_id AND url = '${seed}'`);
+
+  return withSite(bodyOf, async (port) => {
+    const seeds = Array.from({ length: REVISITS.count }, (_, n) => `http://h${n}.test:${port}/`);
+    const freshet = await Freshet.open({ db, resolve: ["*.test=127.0.0.1"] });
+    try {
+      await freshet.crawl(seeds);
+      await Promise.race([freshet.work(), sleep(REVISITS.everyMs)]);
+      const idle = await costOf(seeds, () => {});
+      visits = 0;
+      const busy = await costOf(seeds, makeDue);
+      const extra = (key) => (busy[key] - idle[key]) / visits;
+      const seconds = (REVISITS.count * REVISITS.everyMs) / 1000;
+      return [
+        { name: `Lone revisits on PostgreSQL, ${visits}: statements`, value: extra("statements"), unit: "a revisit" },
+        { name: "  transactions", value: extra("transactions"), unit: "a revisit" },
+        { name: "  time in them", value: extra("ms"), unit: "ms a revisit" },
+        { name: "  write-ahead log", value: extra("wal") / 1000, unit: "kB a revisit" },
+        { name: "  statements of the worker when idle", value: idle.statements / seconds, unit: "a second" },
+      ];
+    } finally {
+      await freshet.close();
+    }
+  });
+}
+
+/** Serves what `bodyOf` gives for a URL, or else a 404. */
+async function withSite(bodyOf, use) {
+  const server = createServer((request, response) => {
+    const body = bodyOf(new URL(request.url, `http://${request.headers.host}`));
+    response.writeHead(body ? 200 : 404, { "content-type": "text/html" }).end(body || "");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  try {
+    return await use(server.address().port);
+  } finally {
+    server.close();
   }
 }
