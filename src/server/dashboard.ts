@@ -1,4 +1,39 @@
+// The web pages hold no data, so anyone may fetch them. All that they show comes from the API.
+import { hash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { extname } from "node:path";
 import type { Hono } from "hono";
-import type { Env } from "./context.ts";
+import { etag } from "hono/etag";
+import type { Env, RequestContext } from "./context.ts";
+import { Problem } from "./problems.ts";
 
-export function addDashboard(_app: Hono<Env>): void {}
+/** The same folder, whether this file runs from src/ or from dist/. */
+const FOLDER = new URL("../../dist/web/", import.meta.url);
+const ASSETS = ["app.js", "app.css", "public.css", "favicon.svg"];
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+};
+
+export function addDashboard(app: Hono<Env>): void {
+  app.get("/", etag(), (c) => send(c, "index.html"));
+  app.get("/assets/:name", etag(), (c) => {
+    const name = c.req.param("name");
+    if (!ASSETS.includes(name)) throw new Problem(404, "There is no such file.");
+    return send(c, `assets/${name}`);
+  });
+}
+
+async function send(c: RequestContext, path: string): Promise<Response> {
+  const text = await readFile(new URL(path, FOLDER), "utf8").catch((error) => {
+    throw error.code === "ENOENT" ? new Problem(404, 'The web pages have not been built. Run "npm run build".') : error;
+  });
+  return c.body(text, 200, {
+    "content-type": `${TYPES[extname(path)]}; charset=utf-8`,
+    // The names stay the same from one version to the next, so a browser must always ask.
+    "cache-control": "no-cache",
+    etag: `"${hash("sha256", text, "base64url")}"`,
+  });
+}

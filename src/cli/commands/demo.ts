@@ -1,66 +1,75 @@
+import { randomBytes } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { Freshet } from "../../engine/freshet.ts";
-import { type DemoWeb, serveDemoWeb } from "../demo-web.ts";
-import { interruption } from "../session.ts";
-import { progressDisplay, summaryLines } from "../summary.ts";
-import { print, showProgress, styled } from "../terminal.ts";
-import { changeLine } from "./changes.ts";
-import { inspectionLines } from "./inspect.ts";
-import { hitLines } from "./search.ts";
+import type { Settings } from "../../engine/settings.ts";
+import { tour } from "../demo/tour.ts";
+import { DEMO_RESOLVE, type DemoWeb, serveDemoWeb } from "../demo/web.ts";
+import { interruption, settingsFromFlags } from "../session.ts";
+import { print } from "../terminal.ts";
+
+/** Weeks of a real crawl, in minutes. */
+const QUICKENED: Settings = { minInterval: "2s", deepInterval: "2m", feedInterval: "10s", lease: "8s", budget: "3/s" };
+const NEXT_STEP = "To crawl a site of your own: freshet crawl https://example.com/docs/";
 
 export function demoCommand(program: Command): void {
-  const command = program.command("demo").description("crawl a small built-in web on loopback; --db keeps the result");
+  const command = program
+    .command("demo")
+    .description("crawl a small built-in web on loopback, and show it in the web pages; --db keeps the result")
+    .option("--serve", "go on serving after the tour, even if the output is not a terminal")
+    .option("--port <n>", "for the web pages (default: any that is free)");
 
-  command.action(async () => {
+  command.action(async (flags: { serve?: boolean }) => {
+    const willServe = flags.serve || process.stdout.isTTY;
+    const { db, port = 0 } = settingsFromFlags(command);
+    const signal = interruption();
     const folder = await mkdtemp(join(tmpdir(), "freshet-demo-"));
+    const settings = { db: db ?? join(folder, "demo.db"), resolve: DEMO_RESOLVE, delay: "50ms" };
     const web = await serveDemoWeb();
-    const db = command.optsWithGlobals().db ?? join(folder, "demo.db");
-    let freshet: Freshet | undefined;
     try {
-      freshet = await Freshet.open({ db, resolve: ["*.test=127.0.0.1"], delay: "50ms" });
-      await tour(freshet, web, interruption());
+      const freshet = await Freshet.open(settings);
+      try {
+        await tour(freshet, web, signal);
+        if (signal.aborted) return;
+        if (willServe) await addLiveWeb(freshet, web);
+      } finally {
+        await freshet.close();
+      }
+      await print(NEXT_STEP);
+      if (willServe) await serveUntil(signal, { ...settings, port });
+      else
+        await print(
+          'The output is not a terminal, so the demo ends here. "freshet demo --serve" goes on to the web pages.',
+        );
     } finally {
-      await freshet?.close();
       web.close();
       await rm(folder, { recursive: true });
     }
   });
 }
 
-async function tour(freshet: Freshet, web: DemoWeb, signal: AbortSignal): Promise<void> {
-  const seeds = [web.riverUrl, web.libraryUrl];
-  const step = async (command: string, run: () => Promise<string[]>) => {
-    if (signal.aborted) return;
-    await print(styled("cyan", `$ freshet ${command}`));
-    const lines = await run();
-    showProgress("");
-    await print(`${lines.join("\n").trimEnd()}\n`);
-  };
-  const crawl = () =>
-    step(`crawl ${seeds.join(" ")}`, async () =>
-      summaryLines(await freshet.crawl(seeds, { signal, onProgress: progressDisplay() })),
-    );
+async function addLiveWeb({ sites, feeds }: Freshet, { liveUrls, feedUrls }: DemoWeb): Promise<void> {
+  await sites.add(liveUrls);
+  for (const url of feedUrls) await feeds.add(url, { fetch: false });
+}
 
-  await print("Two small sites are now running on this machine. Nothing leaves it.\n");
-  await crawl();
-  for (const query of ["spring flood", "春汛"]) {
-    await step(`search ${query}`, async () => (await freshet.search(query)).flatMap(hitLines));
-  }
-  const refused = `${web.riverUrl}members/list`;
-  await step(`inspect ${refused}`, async () => inspectionLines(await freshet.inspect(refused)));
-  if (signal.aborted) return;
-
-  const { cursor: since } = await freshet.status();
-  web.moveOn();
-  await print("Now the river rises, and the duck race is called off.\n");
-  await crawl();
-  await step(`changes --since ${since}`, async () => {
-    const lines = [];
-    for await (const change of freshet.changes({ since })) lines.push(changeLine(change));
-    return lines;
+async function serveUntil(signal: AbortSignal, settings: Settings): Promise<void> {
+  const { serve } = await import("../../server/serve.ts");
+  const token = randomBytes(18).toString("base64url");
+  await serve({
+    ...settings,
+    ...QUICKENED,
+    // So that the demo's sites can be removed and added again in the web pages.
+    allowNet: ["127.0.0.1/32"],
+    token,
+    signal,
+    log: { level: "error" },
+    // A browser does not send the fragment, so the token reaches no log.
+    onReady: ({ url }) =>
+      print(
+        `\nMore sites and feeds have joined, and they keep changing. Watch Freshet follow them:\n\n  ${url}/#token=${token}\n\nCtrl-C ends the demo.`,
+      ),
   });
-  await print("To crawl a site of your own: freshet crawl https://example.com/docs/");
 }

@@ -1,0 +1,22 @@
+// Compiles web/ into dist/web, which src/server/dashboard.ts serves.
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+await build({
+  absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
+  entryPoints: [
+    { in: "web/index.html", out: "index" },
+    { in: "web/main.tsx", out: "assets/app" },
+    { in: "web/styles/app.css", out: "assets/app" },
+    { in: "web/styles/public.css", out: "assets/public" },
+    { in: "web/favicon.svg", out: "assets/favicon" },
+  ],
+  outdir: "dist/web",
+  loader: { ".html": "copy", ".svg": "copy" },
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["chrome120", "firefox121", "safari17.5"],
+  banner: { js: "/*! Includes Preact, copyright Jason Miller, under the MIT licence. */" },
+  logLevel: "warning",
+});

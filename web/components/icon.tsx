@@ -1,0 +1,19 @@
+const PATHS = {
+  overview: "M3 12h4l3-7 4 14 3-7h4",
+  sites: "M3 12a9 9 0 1 0 18 0 9 9 0 1 0-18 0h18M12 3c-5 5-5 13 0 18 5-5 5-13 0-18",
+  search: "M4 11a7 7 0 1 0 14 0 7 7 0 1 0-14 0M16 16l5 5",
+  inspect: "M2 12c5-9 15-9 20 0-5 9-15 9-20 0M9 12a3 3 0 1 0 6 0 3 3 0 1 0-6 0",
+  feeds: "M5 4a15 15 0 0 1 15 15M5 11a8 8 0 0 1 8 8M5 18.5a.5.5 0 1 0 1 0 .5.5 0 1 0-1 0",
+  news: "M4 4h16v16H4zM8 8.5h8M8 12h8M8 15.5h4",
+  play: "M7 4v16l13-8z",
+  pause: "M8 5v14M16 5v14",
+  close: "M6 6l12 12M18 6L6 18",
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

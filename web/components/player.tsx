@@ -1,0 +1,93 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "./icon.tsx";
+import { OutsideLink } from "./text.tsx";
+
+export interface Track {
+  url: string;
+  title: string;
+  show: string;
+}
+
+const SPEEDS = [0.75, 1, 1.25, 1.5, 2];
+const PlayerContext = createContext({ playingUrl: null as string | null, toggle(_: Track) {} });
+
+/** The player stands outside the page, so it plays on when the page changes. Nothing is fetched until Play is pressed. */
+export function WithPlayer({ children }: { children: ComponentChildren }) {
+  const [track, setTrack] = useState<Track | null>(null);
+  const [state, setState] = useState<"playing" | "paused" | "failed">("paused");
+  const [speed, setSpeed] = useState(1);
+  const audio = useRef<HTMLAudioElement>(null);
+
+  useEffect(() => {
+    if (audio.current) audio.current.playbackRate = audio.current.defaultPlaybackRate = speed;
+  }, [speed, track]);
+  useEffect(() => {
+    if (!("mediaSession" in navigator)) return;
+    navigator.mediaSession.metadata = track && new MediaMetadata({ title: track.title, artist: track.show });
+  }, [track]);
+
+  const choose = (next: Track | null) => {
+    setState("paused");
+    setTrack(next);
+  };
+  const toggle = (next: Track) => {
+    if (next.url !== track?.url) return choose(next);
+    if (state === "playing") return audio.current?.pause();
+    // Loading again is what retries, and `autoplay` then starts it.
+    if (state === "failed") return audio.current?.load();
+    audio.current?.play().catch(() => setState("paused"));
+  };
+
+  return (
+    <PlayerContext.Provider value={{ playingUrl: track && state === "playing" ? track.url : null, toggle }}>
+      {children}
+      {track && (
+        <section class="player" aria-label="Player">
+          <div class="track">
+            <strong dir="auto">{track.title}</strong>
+            {state === "failed" ? (
+              <span role="alert">
+                It cannot be played here. <OutsideLink url={track.url}>Open the file</OutsideLink>
+              </span>
+            ) : (
+              <span class="muted" dir="auto">
+                {track.show}
+              </span>
+            )}
+          </div>
+          {/* biome-ignore lint/a11y/useMediaCaption: the audio is the publisher's; its entry links any transcript */}
+          <audio
+            ref={audio}
+            src={track.url}
+            controls
+            autoplay
+            onPlay={() => setState("playing")}
+            onPause={({ currentTarget }) => setState(currentTarget.error ? "failed" : "paused")}
+            onError={() => setState("failed")}
+          />
+          <select aria-label="Speed" value={speed} onChange={(event) => setSpeed(Number(event.currentTarget.value))}>
+            {SPEEDS.map((choice) => (
+              <option key={choice} value={choice}>
+                {choice}×
+              </option>
+            ))}
+          </select>
+          <button type="button" class="quiet" aria-label="Close the player" onClick={() => choose(null)}>
+            <Icon name="close" />
+          </button>
+        </section>
+      )}
+    </PlayerContext.Provider>
+  );
+}
+
+export function PlayButton({ track }: { track: Track }) {
+  const { playingUrl, toggle } = useContext(PlayerContext);
+  const isPlaying = playingUrl === track.url;
+  return (
+    <button type="button" onClick={() => toggle(track)}>
+      <Icon name={isPlaying ? "pause" : "play"} /> {isPlaying ? "Pause" : "Play"}
+    </button>
+  );
+}

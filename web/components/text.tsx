@@ -1,0 +1,49 @@
+// What came from the web is shown as text, isolated so that its direction cannot disturb what stands beside it.
+import type { ComponentChildren } from "preact";
+import type { Change } from "../../src/core/records.ts";
+import { fromNow, isWebUrl, shortUrl } from "../lib/format.ts";
+import { hrefOf } from "../lib/route.ts";
+import { Badge, type Tone } from "./layout.tsx";
+
+const CHANGES: Record<Change["type"], [string, Tone]> = {
+  "page.added": ["added", "good"],
+  "page.changed": ["changed", "info"],
+  "page.removed": ["removed", "bad"],
+  "entry.added": ["new entry", "good"],
+  "entry.changed": ["edited", "info"],
+};
+
+export function Url({ url }: { url: string }) {
+  return <bdi dir="ltr">{shortUrl(url)}</bdi>;
+}
+
+/** Only an http or https address becomes a link. */
+export function OutsideLink({ url, children }: { url: string | null; children: ComponentChildren }) {
+  if (!isWebUrl(url)) return <span>{children}</span>;
+  return (
+    <a href={url} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+export function InspectLink({ url }: { url: string }) {
+  return (
+    <a href={hrefOf("inspect", { url })}>
+      <Url url={url} />
+    </a>
+  );
+}
+
+export function Time({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {fromNow(at)}
+    </time>
+  );
+}
+
+export function ChangeBadge({ type }: Pick<Change, "type">) {
+  const [text, tone] = CHANGES[type];
+  return <Badge tone={tone}>{text}</Badge>;
+}

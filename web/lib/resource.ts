@@ -1,0 +1,98 @@
+import { useEffect, useState } from "preact/hooks";
+import { api, apiUrl, type List, messageOf, type Query } from "./api.ts";
+
+/** After a failed refresh there is both an error and the data from before it. */
+export interface Resource<Data> {
+  data: Data | undefined;
+  error: string | undefined;
+  reload(): void;
+}
+
+export interface ListResource<Item> extends Resource<List<Item>> {
+  showMore(): void;
+}
+
+/** An answer that is slow to make is asked for less often, so that an open tab cannot keep the store busy. */
+const REST_FACTOR = 10;
+const LONGEST_REST_MS = 60_000;
+
+/** With `everyMs`, it is kept up to date while the tab is in view. */
+export function useApi<Data>(path: string, query?: Query, everyMs?: number): Resource<Data> {
+  return useResource(apiUrl(path, query), (signal) => api.get<Data>(path, query, signal), everyMs);
+}
+
+/** The start of a list, which grows by `step` items at a time. */
+export function useList<Item>(
+  path: string,
+  query: Query,
+  { step, everyMs }: { step: number; everyMs?: number },
+): ListResource<Item> {
+  const key = apiUrl(path, query);
+  const [grown, setGrown] = useState({ key, wanted: step });
+  const wanted = grown.key === key ? grown.wanted : step;
+  const load = async (signal: AbortSignal) => {
+    const items: Item[] = [];
+    let nextCursor: string | null = null;
+    do {
+      const paging: Query = {
+        cursor: nextCursor ?? undefined,
+        limit: Math.min(wanted - items.length, Math.max(step, 100)),
+      };
+      const page = await api.get<List<Item>>(path, { ...query, ...paging }, signal);
+      items.push(...page.items);
+      nextCursor = page.nextCursor;
+    } while (nextCursor !== null && items.length < wanted);
+    return { items, nextCursor };
+  };
+  const resource = useResource(key, load, everyMs);
+  const showMore = () => {
+    setGrown({ key, wanted: wanted + step });
+    resource.reload();
+  };
+  return { ...resource, showMore };
+}
+
+export function useIsVisible(): boolean {
+  const [isVisible, setIsVisible] = useState(!document.hidden);
+  useEffect(() => {
+    const follow = () => setIsVisible(!document.hidden);
+    document.addEventListener("visibilitychange", follow);
+    return () => document.removeEventListener("visibilitychange", follow);
+  }, []);
+  return isVisible;
+}
+
+/** `key` names what `load` fetches. What was loaded under another key is never returned. */
+function useResource<Data>(
+  key: string,
+  load: (signal: AbortSignal) => Promise<Data>,
+  everyMs?: number,
+): Resource<Data> {
+  const [state, setState] = useState<{ key: string; data?: Data; error?: string }>({ key });
+  const [reloads, setReloads] = useState(0);
+  const pollMs = useIsVisible() ? everyMs : undefined;
+
+  useEffect(() => {
+    const leaving = new AbortController();
+    let timer: number | undefined;
+    const refresh = async () => {
+      const startedAt = performance.now();
+      const outcome = await load(leaving.signal).then(
+        (data) => ({ data, error: undefined }),
+        (error) => ({ error: messageOf(error) }),
+      );
+      if (leaving.signal.aborted) return;
+      setState((before) => ({ ...(before.key === key && before), key, ...outcome }));
+      const restMs = Math.min(REST_FACTOR * (performance.now() - startedAt), LONGEST_REST_MS);
+      if (pollMs) timer = setTimeout(refresh, Math.max(pollMs, restMs));
+    };
+    refresh();
+    return () => {
+      leaving.abort();
+      clearTimeout(timer);
+    };
+  }, [key, reloads, pollMs]);
+
+  const { data, error } = state.key === key ? state : {};
+  return { data, error, reload: () => setReloads((count) => count + 1) };
+}

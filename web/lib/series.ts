@@ -1,0 +1,31 @@
+import type { Sample } from "../../src/core/service-records.ts";
+
+type Total = "fetches" | "errors" | "deepRevisits" | "freshRevisits";
+
+/** Over one step a rate is mostly noise: a few requests more or less. */
+const STEPS_AVERAGED = 3;
+
+/** How fast a running total grew up to each sample, in each `perMs`. The first sample has no rate. */
+export function ratesOf(samples: Sample[], total: Total, perMs: number): (number | null)[] {
+  return samples.map((sample, index) => {
+    const before = samples[Math.max(0, index - STEPS_AVERAGED)] ?? sample;
+    const elapsedMs = Date.parse(sample.at) - Date.parse(before.at);
+    return elapsedMs > 0 ? (Math.max(0, sample[total] - before[total]) * perMs) / elapsedMs : null;
+  });
+}
+
+/** The least round number that is no smaller, and whose half is round too. */
+export function niceCeiling(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 3, 4, 6, 8].find((digit) => digit * power >= value) ?? 10);
+}
+
+/** The stretches between the gaps. */
+export function runsOf(values: (number | null)[]): { index: number; value: number }[][] {
+  const runs: { index: number; value: number }[][] = [[]];
+  for (const [index, value] of values.entries()) {
+    if (value === null) runs.push([]);
+    else runs.at(-1)?.push({ index, value });
+  }
+  return runs.filter((run) => run.length > 0);
+}

@@ -1,0 +1,105 @@
+import type { Status } from "../../../src/core/records.ts";
+import { BudgetWarning } from "../../components/budget-warning.tsx";
+import { Banner, Figure, Figures, PageHeading, Tabs } from "../../components/layout.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Url } from "../../components/text.tsx";
+import { brief, count, lengthOfTime, percent, total } from "../../lib/format.ts";
+import { useApi } from "../../lib/resource.ts";
+import { hrefOf } from "../../lib/route.ts";
+import { useCanChange } from "../../lib/session.ts";
+import { Charts } from "./charts.tsx";
+import { HostsInTrouble, Regions, Workers } from "./fleet.tsx";
+import { LatestChanges } from "./latest-changes.tsx";
+
+const SPANS = ["5m", "1h", "24h", "7d", "30d"];
+const SITES_NAMED = 5;
+
+export function Overview({ span: asked }: { span?: string }) {
+  const span = SPANS.find((choice) => choice === asked) ?? "1h";
+  const status = useApi<Status>("status", {}, 2000);
+  const tabs = SPANS.map((text) => ({ text, href: hrefOf("overview", { span: text }), isCurrent: text === span }));
+  const { data } = status;
+  const lead =
+    data && `Each page is revisited every ${lengthOfTime(data.minIntervalMs)} to ${lengthOfTime(data.deepIntervalMs)}.`;
+  return (
+    <>
+      <PageHeading title="Overview" lead={lead}>
+        <Tabs label="Span of the charts" tabs={tabs} />
+      </PageHeading>
+      <Loaded from={status}>
+        {(status) => (
+          <>
+            <Warnings status={status} />
+            <Totals status={status} />
+            <Charts span={span} budget={status.budget} />
+            <div class="columns">
+              <LatestChanges cursor={status.cursor} />
+              <div class="stack">
+                <HostsInTrouble hosts={status.hosts} />
+                <Workers workers={status.workers} />
+                {status.regions.length > 0 && <Regions regions={status.regions} />}
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Warnings({ status: { sites, feeds, budget } }: { status: Status }) {
+  const canChange = useCanChange();
+  const troubled = sites.filter(({ state, held }) => state === "blocked" || total(held) > 0);
+  return (
+    <>
+      {canChange && sites.length + total(feeds) === 0 && (
+        <Banner tone="info">
+          <strong>There is nothing to fetch yet.</strong> <a href={hrefOf("sites")}>Add a site</a> or{" "}
+          <a href={hrefOf("feeds")}>subscribe to a feed</a>.
+        </Banner>
+      )}
+      <BudgetWarning budget={budget} />
+      {troubled.slice(0, SITES_NAMED).map(({ id, url, state, held }) => (
+        <Banner key={id} tone="warn">
+          <a href={hrefOf(`sites/${id}`)}>
+            <Url url={url} />
+          </a>{" "}
+          {state === "blocked" ? "is keeping the crawler out." : `has ${count(total(held), "removal")} on hold.`}
+        </Banner>
+      ))}
+      {troubled.length > SITES_NAMED && (
+        <Banner tone="warn">
+          <a href={hrefOf("sites")}>{count(troubled.length - SITES_NAMED, "more site")}</a> to look at.
+        </Banner>
+      )}
+    </>
+  );
+}
+
+function Totals({ status: { sites, indexed, queued, skipped, failed, feeds, workers } }: { status: Status }) {
+  const stalePages = sites.reduce((pages, site) => pages + (site.staleShare ?? 0) * site.indexed, 0);
+  const rate = workers.reduce((rate, worker) => rate + worker.pagesPerSecond, 0);
+  const ailing = total(feeds) - feeds.ok;
+  return (
+    <Figures>
+      <Figure label="Pages indexed" value={count(indexed)}>
+        on {count(sites.length, "site")}
+      </Figure>
+      <Figure label="Pages a second" value={brief(rate)}>
+        by {count(workers.length, "worker")}
+      </Figure>
+      <Figure label="Queued" value={count(queued)}>
+        waiting for a fetch
+      </Figure>
+      <Figure label="Stale" value={percent(indexed > 0 ? stalePages / indexed : null)}>
+        by importance
+      </Figure>
+      <Figure label="Failed" value={count(total(failed))}>
+        and {count(total(skipped))} skipped
+      </Figure>
+      <Figure label="Feeds" value={count(total(feeds))}>
+        {ailing > 0 ? <a href={hrefOf("feeds", { of: "everyone" })}>{count(ailing)} in trouble</a> : "none in trouble"}
+      </Figure>
+    </Figures>
+  );
+}

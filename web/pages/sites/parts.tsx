@@ -1,0 +1,31 @@
+import type { SiteStatus } from "../../../src/core/records.ts";
+import { ActionButton } from "../../components/actions.tsx";
+import { Badge } from "../../components/layout.tsx";
+import { api } from "../../lib/api.ts";
+import { count, total } from "../../lib/format.ts";
+
+export interface SiteProps {
+  site: SiteStatus;
+  /** Called once the site has been changed. */
+  onDone(): void;
+}
+
+const TONES = { active: "good", paused: "plain", blocked: "bad" } as const;
+
+export function SiteBadges({ site: { state, held } }: { site: SiteStatus }) {
+  return (
+    <>
+      <Badge tone={TONES[state]}>{state}</Badge>{" "}
+      {total(held) > 0 && <Badge tone="warn">{count(total(held))} held</Badge>}
+    </>
+  );
+}
+
+export function PauseButton({ site: { id, state }, onDone }: SiteProps) {
+  const isPaused = state === "paused";
+  return (
+    <ActionButton act={() => api.post(`sites/${id}/${isPaused ? "resume" : "pause"}`).then(onDone)}>
+      {isPaused ? "Resume" : "Pause"}
+    </ActionButton>
+  );
+}

@@ -1,0 +1,71 @@
+import { useState } from "preact/hooks";
+import type { Reason } from "../../../src/core/reasons.ts";
+import type { SiteStatus } from "../../../src/core/records.ts";
+import type { RefusedUrl } from "../../../src/core/service-records.ts";
+import { Badge, Card } from "../../components/layout.tsx";
+import { Empty, LoadedList } from "../../components/states.tsx";
+import { InspectLink } from "../../components/text.tsx";
+import { count, explain, sentence } from "../../lib/format.ts";
+import { useList } from "../../lib/resource.ts";
+
+interface Group {
+  siteId: number;
+  reason: Reason;
+  urls: number;
+  isFailure: boolean;
+}
+
+export function Refusals({ site: { id, skipped, failed } }: { site: SiteStatus }) {
+  const groups = (Object.keys({ ...failed, ...skipped }) as Reason[])
+    .map((reason) => ({ reason, urls: (skipped[reason] ?? 0) + (failed[reason] ?? 0), isFailure: reason in failed }))
+    .sort((a, b) => b.urls - a.urls);
+  return (
+    <Card title="Why URLs were skipped">
+      {groups.length === 0 ? (
+        <Empty title="None was skipped, and none failed" />
+      ) : (
+        <div>
+          {groups.map((group) => (
+            <ReasonGroup key={group.reason} siteId={id} {...group} />
+          ))}
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function ReasonGroup(group: Group) {
+  const [isOpen, setIsOpen] = useState(false);
+  return (
+    <details class="reason" onToggle={(event) => setIsOpen(event.currentTarget.open)}>
+      <summary>
+        <span class="grow">
+          {sentence(explain(group.reason)).replace(/^Robots/, "robots")}{" "}
+          <Badge tone={group.isFailure ? "bad" : "plain"}>{group.reason}</Badge>
+        </span>
+        <b>{count(group.urls)}</b>
+      </summary>
+      {isOpen && <Urls {...group} />}
+    </details>
+  );
+}
+
+function Urls({ siteId, reason }: Group) {
+  const urls = useList<RefusedUrl>(`sites/${siteId}/urls`, { reason }, { step: 20 });
+  return (
+    <LoadedList from={urls} empty={<p class="muted">These were counted, but their addresses are not kept.</p>}>
+      {(items) => (
+        <ul>
+          {items.map(({ url, detail }) => (
+            <li key={url}>
+              <InspectLink url={url} />
+              <p class="muted" dir="auto">
+                {detail}
+              </p>
+            </li>
+          ))}
+        </ul>
+      )}
+    </LoadedList>
+  );
+}

@@ -1,0 +1,111 @@
+import { useState } from "preact/hooks";
+import type { SavedSettings } from "../../../src/core/records.ts";
+import { Form } from "../../components/actions.tsx";
+import { Card, Fact } from "../../components/layout.tsx";
+import { notify } from "../../components/notices.tsx";
+import { api } from "../../lib/api.ts";
+import { useCanChange } from "../../lib/session.ts";
+import type { SiteProps } from "./parts.tsx";
+
+interface Field {
+  label: string;
+  kind: "scope" | "text" | "number" | "lines";
+  hint: string;
+}
+
+// Saving replaces all of a site's settings, so the type makes sure that each has its field.
+const FIELDS: Record<keyof SavedSettings, Field> = {
+  scope: { label: "Scope", kind: "scope", hint: "How far from the seed links are followed" },
+  maxPages: { label: "Page limit", kind: "number", hint: "The most pages to keep" },
+  maxDepth: { label: "Depth limit", kind: "number", hint: "Links from a seed. Turns sitemaps off" },
+  delay: { label: "Delay", kind: "text", hint: "After each answer, such as 250ms or 2s" },
+  perHost: { label: "Requests at once", kind: "number", hint: "To one host" },
+  timeout: { label: "Timeout", kind: "text", hint: "For a whole answer, such as 30s" },
+  budget: { label: "Budget", kind: "number", hint: "Revisits a day, for this site alone" },
+  maxBody: { label: "Largest page", kind: "number", hint: "In bytes" },
+  trapLimit: { label: "Trap limit", kind: "number", hint: "Fruitless requests for one kind of URL" },
+  include: { label: "Include", kind: "lines", hint: "A pattern a line, such as /docs/*" },
+  exclude: { label: "Exclude", kind: "lines", hint: "A pattern a line, such as *?action=" },
+  boost: { label: "Boost", kind: "lines", hint: "Factors on importance, such as /news/*=5" },
+  region: { label: "Region", kind: "text", hint: "Whose workers fetch it" },
+};
+const NAMES = Object.keys(FIELDS) as (keyof SavedSettings)[];
+
+export function Settings({ site: { id, settings }, onDone }: SiteProps) {
+  const canChange = useCanChange();
+  const save = async (field: (name: string) => string) => {
+    const given = NAMES.filter((name) => field(name) !== "");
+    await api.put(
+      `sites/${id}/settings`,
+      Object.fromEntries(given.map((name) => [name, read(FIELDS[name], field(name))])),
+    );
+    notify("The settings are saved.");
+    onDone();
+  };
+  if (!canChange) {
+    return (
+      <Card title="Settings">
+        <dl class="facts">
+          {NAMES.map((name) => (
+            <Fact key={name} label={FIELDS[name].label}>
+              {write(settings[name], ", ")}
+            </Fact>
+          ))}
+        </dl>
+        <p class="muted">Whatever is not listed follows the server's settings.</p>
+      </Card>
+    );
+  }
+  return (
+    <Card title="Settings" aside={<span class="muted">An empty field follows the server's setting</span>}>
+      <Form layout="stacked" button="Save settings" submit={save}>
+        <div class="fields">
+          {NAMES.map((name) => (
+            <Input key={name} name={name} saved={write(settings[name], "\n")} />
+          ))}
+        </div>
+      </Form>
+    </Card>
+  );
+}
+
+function Input({ name, saved }: { name: keyof SavedSettings; saved: string }) {
+  const { label, kind, hint } = FIELDS[name];
+  // The site is fetched again and again, which must not undo what is being typed.
+  const [draft, setDraft] = useState<string | null>(null);
+  const shared = {
+    id: `setting-${name}`,
+    name,
+    value: draft ?? saved,
+    "aria-describedby": `hint-${name}`,
+    onInput: (event: { currentTarget: { value: string } }) => setDraft(event.currentTarget.value),
+  };
+  return (
+    <div>
+      <label for={shared.id}>{label}</label>
+      {kind === "scope" && (
+        <select {...shared}>
+          <option value="">As on the server</option>
+          <option value="path">The seed's directory</option>
+          <option value="host">The whole host</option>
+          <option value="domain">The whole domain</option>
+        </select>
+      )}
+      {kind === "lines" && <textarea {...shared} rows={2} spellcheck={false} />}
+      {kind === "number" && <input {...shared} type="number" min="0" step="any" />}
+      {kind === "text" && <input {...shared} autocapitalize="none" spellcheck={false} />}
+      <p id={shared["aria-describedby"]} class="muted">
+        {hint}
+      </p>
+    </div>
+  );
+}
+
+function read({ kind }: Field, text: string): string | number | string[] {
+  if (kind === "lines") return text.split(/\s*\n\s*/);
+  return kind === "number" ? Number(text) : text;
+}
+
+function write(value: SavedSettings[keyof SavedSettings], separator: string): string {
+  return [value ?? []].flat().join(separator);
+}

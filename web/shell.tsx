@@ -1,0 +1,83 @@
+import type { VNode } from "preact";
+import { useContext, useEffect, useRef } from "preact/hooks";
+import { ActionButton } from "./components/actions.tsx";
+import { Icon } from "./components/icon.tsx";
+import { PageHeading } from "./components/layout.tsx";
+import { Notices } from "./components/notices.tsx";
+import { WithPlayer } from "./components/player.tsx";
+import { Empty } from "./components/states.tsx";
+import { signOut } from "./lib/api.ts";
+import { hrefOf, type Route, useRoute } from "./lib/route.ts";
+import { CallerContext } from "./lib/session.ts";
+import { Feeds } from "./pages/feeds/feeds.tsx";
+import { Inspector } from "./pages/inspector/inspector.tsx";
+import { News } from "./pages/news.tsx";
+import { Overview } from "./pages/overview/overview.tsx";
+import { Search } from "./pages/search.tsx";
+import { Site } from "./pages/sites/site.tsx";
+import { Sites } from "./pages/sites/sites.tsx";
+
+const SECTIONS = [
+  { name: "overview", label: "Overview", page: ({ query }) => <Overview span={query.span} /> },
+  { name: "sites", label: "Sites", page: ({ id }) => (id ? <Site key={id} id={id} /> : <Sites />) },
+  { name: "search", label: "Search", page: ({ query }) => <Search words={query.q} inFeeds={query.in === "feeds"} /> },
+  { name: "inspect", label: "Inspect", page: ({ query }) => <Inspector url={query.url} /> },
+  { name: "feeds", label: "Feeds", page: ({ query }) => <Feeds ofEveryone={query.of === "everyone"} /> },
+  { name: "news", label: "News", page: ({ query }) => <News feed={query.feed} /> },
+] as const satisfies { name: string; label: string; page(route: Route): VNode }[];
+
+export function Shell({ onSignedOut }: { onSignedOut(): void }) {
+  const caller = useContext(CallerContext);
+  const route = useRoute();
+  const section = SECTIONS.find(({ name }) => name === route.section);
+  const main = useRef<HTMLElement>(null);
+
+  // As after a real navigation, the keyboard and a screen reader go on from the top of the new page.
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
+  }, [route.section, route.id]);
+
+  return (
+    <div class="shell">
+      <button type="button" class="skip" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <header class="rail">
+        <a class="brand" href={hrefOf("overview")}>
+          <img src="assets/favicon.svg" alt="" width="28" height="28" /> Freshet
+        </a>
+        <nav aria-label="Sections">
+          {SECTIONS.map(({ name, label }) => (
+            <a key={name} href={hrefOf(name)} aria-current={name === section?.name ? "page" : undefined}>
+              <Icon name={name} /> {label}
+            </a>
+          ))}
+        </nav>
+        <div class="account">
+          <span class="muted">{caller.access === "read" ? `${caller.name} (read-only)` : caller.name}</span>
+          <ActionButton act={() => signOut().then(onSignedOut)}>Sign out</ActionButton>
+        </div>
+      </header>
+      <div class="stage">
+        <WithPlayer>
+          <main ref={main} tabIndex={-1}>
+            {section ? section.page(route) : <NotFound />}
+          </main>
+        </WithPlayer>
+      </div>
+      <Notices />
+    </div>
+  );
+}
+
+function NotFound() {
+  return (
+    <>
+      <PageHeading title="Not found" />
+      <Empty title="There is no such page">
+        <a href={hrefOf("overview")}>Go to the overview</a>
+      </Empty>
+    </>
+  );
+}
