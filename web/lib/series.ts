@@ -3,7 +3,7 @@ import type { Sample } from "../../src/core/service-records.ts";
 type Total = "fetches" | "errors" | "deepRevisits" | "freshRevisits";
 
 /** Over one step a rate is mostly noise: a few requests more or less. */
-const STEPS_AVERAGED = 3;
+const STEPS_AVERAGED = 5;
 
 /** How fast a running total grew up to each sample, in each `perMs`. The first sample has no rate. */
 export function ratesOf(samples: Sample[], total: Total, perMs: number): (number | null)[] {

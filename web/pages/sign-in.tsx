@@ -1,13 +1,14 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Form } from "../components/actions.tsx";
 import { Banner } from "../components/layout.tsx";
 import { signIn } from "../lib/api.ts";
 import type { Caller } from "../lib/session.ts";
 
 export function SignIn({ why, onSignedIn }: { why?: string; onSignedIn(caller: Caller): void }) {
+  const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
     document.title = "Sign in · Freshet";
-    document.querySelector("input")?.focus();
+    field.current?.focus();
   }, []);
   return (
     <main class="gate">
@@ -15,10 +16,12 @@ export function SignIn({ why, onSignedIn }: { why?: string; onSignedIn(caller: C
         <img src="assets/favicon.svg" alt="" width="44" height="44" />
         <h1>Sign in to Freshet</h1>
         {why && <Banner tone="warn">{why}</Banner>}
-        <Form layout="stacked" button="Sign in" submit={(field) => signIn(field("token")).then(onSignedIn)}>
+        <Form layout="stacked" button="Sign in" submit={(value) => signIn(value("token")).then(onSignedIn)}>
+          {/* A password manager files the token under this name. */}
+          <input hidden autocomplete="username" value="freshet" />
           <label>
             Token
-            <input name="token" type="password" autocomplete="current-password" required />
+            <input ref={field} name="token" type="password" autocomplete="current-password" required />
           </label>
         </Form>
         <p class="muted">

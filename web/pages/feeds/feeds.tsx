@@ -36,7 +36,7 @@ export function Feeds({ ofEveryone }: { ofEveryone: boolean }) {
       </PageHeading>
       {canChange && (
         <Form layout="inline" button="Subscribe" submit={(field, form) => subscribe(field("url"), form)}>
-          <UrlInput label="Address of the feed" placeholder="A feed, or a page that has one" />
+          <UrlInput label="Address of the feed" placeholder="A feed, or its home page" />
         </Form>
       )}
       <div class="card">

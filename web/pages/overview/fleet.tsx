@@ -11,7 +11,7 @@ export function HostsInTrouble({ hosts }: Pick<Status, "hosts">) {
       {hosts.length === 0 ? (
         <p class="muted">None is failing or paused.</p>
       ) : (
-        <ul class="rows">
+        <ul class="rows scrolls">
           {hosts.map(({ host, error, pausedUntil }) => (
             <li key={host}>
               <div class="grow">

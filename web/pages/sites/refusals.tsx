@@ -5,7 +5,7 @@ import type { RefusedUrl } from "../../../src/core/service-records.ts";
 import { Badge, Card } from "../../components/layout.tsx";
 import { Empty, LoadedList } from "../../components/states.tsx";
 import { InspectLink } from "../../components/text.tsx";
-import { count, explain, sentence } from "../../lib/format.ts";
+import { count, explain } from "../../lib/format.ts";
 import { useList } from "../../lib/resource.ts";
 
 interface Group {
@@ -40,8 +40,7 @@ function ReasonGroup(group: Group) {
     <details class="reason" onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>
         <span class="grow">
-          {sentence(explain(group.reason)).replace(/^Robots/, "robots")}{" "}
-          <Badge tone={group.isFailure ? "bad" : "plain"}>{group.reason}</Badge>
+          <Badge tone={group.isFailure ? "bad" : "plain"}>{group.reason}</Badge> {explain(group.reason)}
         </span>
         <b>{count(group.urls)}</b>
       </summary>
