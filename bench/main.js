@@ -10,6 +10,7 @@ import { manual } from "./manual.js";
 import { postgres } from "./postgres.js";
 import { queued } from "./queued.js";
 import { secondPass } from "./second-pass.js";
+import { searchWhileCrawling, websub } from "./service.js";
 
 const WORKLOADS = {
   manual,
@@ -21,6 +22,8 @@ const WORKLOADS = {
   cluster,
   feeds,
   "feed-schedule": feedSchedule,
+  search: searchWhileCrawling,
+  websub,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);

@@ -44,6 +44,8 @@ const program = new Command("freshet")
   .option("--config <file>", "settings, also per site (default: freshet.yaml, if present)")
   .option("--json", "print JSON Lines")
   .configureHelp({ showGlobalOptions: true })
+  // A mistyped flag is quoted, and may hold a store's password.
+  .configureOutput({ outputError: (message, write) => write(message.replace(/:\/\/\S*@/g, "://…@")) })
   .exitOverride();
 for (const define of COMMANDS) define(program);
 

@@ -44,7 +44,7 @@ export interface RefreshSummary {
   fetched: number;
   newEntries: number;
   editedEntries: number;
-  /** Requests that failed. */
+  /** Polls that brought no feed. */
   errors: number;
   /** Feeds that were left for later, because the run was stopped or their hosts could not be waited for. */
   postponed: number;

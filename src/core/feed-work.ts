@@ -53,8 +53,8 @@ export interface EntryReading {
   title: string | null;
   /** Its link, or failing that its enclosure. */
   url: string | null;
-  /** A hash of its enclosures' exact addresses, which may be signed and run out. */
-  media: number;
+  /** A hash of all its fields. Some changes to them, such as a renewed signature on an address, are no edit. */
+  record: number;
   isEpisode: boolean;
   blocked: boolean;
   /** Its plain text and its record, compressed for the store. */

@@ -101,7 +101,7 @@ export interface Inspection {
   doubt: { kind: DoubtKind; since: string; held: boolean } | null;
 }
 
-/** `rewritten`: it has become something short and quite different, as a wall in unknown words would be. */
+/** `rewritten`: it has become something quite different, as a wall in unknown words would be. */
 export type DoubtKind = Reason | "rewritten" | "moved-for-now";
 
 /** A page's last change. */
@@ -210,6 +210,7 @@ export interface Progress {
   unchanged: number;
   newEntries: number;
   editedEntries: number;
+  failedPolls: number;
   /** Requests that failed, whether or not a retry then worked. */
   errors: number;
   queued: number;

@@ -196,10 +196,11 @@ export interface Counts {
   unchanged: number;
   newEntries: number;
   editedEntries: number;
+  failedPolls: number;
 }
 
 export function noCounts(): Counts {
-  return { added: 0, changed: 0, removed: 0, unchanged: 0, newEntries: 0, editedEntries: 0 };
+  return { added: 0, changed: 0, removed: 0, unchanged: 0, newEntries: 0, editedEntries: 0, failedPolls: 0 };
 }
 
 export interface Settled {

@@ -54,7 +54,7 @@ export async function fetchAskedFeeds(
     }
     await catchUpSearch(store);
     await dropOldRecords(store, signal);
-    const { fetched, newEntries, editedEntries, errors, elapsedMs } = await loop.progress();
+    const { fetched, newEntries, editedEntries, failedPolls: errors, elapsedMs } = await loop.progress();
     return { fetched, newEntries, editedEntries, errors, postponed, elapsedMs };
   });
 }

@@ -20,6 +20,8 @@ export interface SubscribeOptions extends ForSubscriber, WorkOptions {
   fetch?: boolean;
   /** Whether the address may be a private one. By default only the operator's own may. */
   allowPrivate?: boolean;
+  /** The address holds a secret in a form that Freshet would not notice, so it is treated as having credentials. */
+  secret?: boolean;
 }
 
 export interface ImportSummary extends RefreshSummary {
@@ -49,8 +51,10 @@ export class Feeds {
 
   /** Subscribes to a feed, or to the one that a web page advertises. One that fails is kept for a few more tries. */
   async add(url: string, options: SubscribeOptions = {}): Promise<Feed> {
-    const { filter } = await this.#subscribe([{ ...toAddress(url), title: null, folders: [] }], options);
-    for await (const { feed } of this.#rows(filter)) return feed;
+    const address = toAddress(url);
+    const { filter } = await this.#subscribe([{ ...address, title: null, folders: [] }], options);
+    const isOwn = address.hasCredentials || options.secret === true;
+    for await (const { feed } of this.#rows(filter)) if ((feed.subscriber !== null) === isOwn) return feed;
     throw new FreshetError("feed", `${filter.urls?.[0]} has never worked, and was dropped.`);
   }
 
@@ -117,9 +121,20 @@ export class Feeds {
   }
 
   #subscribe(addresses: Omit<Wish, "subscriber" | "isNamed">[], options: SubscribeOptions) {
-    const { subscriber = OPERATOR, fetch = true, allowPrivate = subscriber === OPERATOR, ...rest } = options;
+    const {
+      subscriber = OPERATOR,
+      fetch = true,
+      allowPrivate = subscriber === OPERATOR,
+      secret = false,
+      ...rest
+    } = options;
     const filter = { urls: addresses.map(({ url }) => url), subscriber: checkSubscriber(subscriber) };
-    const wishes = addresses.map((address) => ({ ...address, subscriber, isNamed: allowPrivate }));
+    const wishes = addresses.map((address) => ({
+      ...address,
+      subscriber,
+      isNamed: allowPrivate,
+      hasCredentials: address.hasCredentials || secret,
+    }));
     return this.#run(rest, async (parts, listeners) => {
       await parts.store.savePlan(parts.configuration.plan, { merge: true });
       if (!allowPrivate) await refusePrivateFeeds(parts, filter.urls);

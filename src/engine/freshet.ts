@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
@@ -53,6 +54,8 @@ export class Freshet {
   readonly #runs = new Set<Promise<unknown>>();
 
   private constructor({ opened, configuration }: Base) {
+    // Every run listens to it, and a busy backend has many at once.
+    setMaxListeners(0, this.#closing.signal);
     this.#opened = opened;
     this.#configuration = configuration;
     this.#clock = opened.clock;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Alarm } from "../core/alarm.ts";
 import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
@@ -66,6 +67,7 @@ export class LeaseLoop {
     const { store, clock, network, configuration, patienceMs } = parts;
     const { concurrency, perAddress, maxPages = Infinity, lease: leaseMs, region = null } = configuration.general;
     this.#parts = parts;
+    setMaxListeners(0, this.#over.signal);
     this.#startedAt = clock.now();
     this.#alarm = new Alarm(clock);
     // A host that is pausing needs a lease but no request.

@@ -1,6 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import type { Progress } from "../core/records.ts";
 import { Network } from "../net/network.ts";
+import { checkSourceAddress } from "../net/source-address.ts";
 import { type OpenStore, openStore } from "../store/store.ts";
 import { Configuration } from "./configuration.ts";
 import type { LoopParts } from "./lease-loop.ts";
@@ -53,6 +54,7 @@ export async function startRun<Result>(
   const publicUrl =
     given.general.contact === undefined ? (given.general.publicUrl ?? (await outages.store.publicUrl())) : null;
   const configuration = publicUrl ? given.with({ contact: `${publicUrl}/bot` }) : given;
+  await checkSourceAddress(configuration.general.sourceAddress);
   const network = networkOf(configuration, clock);
   try {
     return await start(

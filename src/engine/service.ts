@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "../core/clock.ts";
 import { sum } from "../core/collections.ts";
 import { MINUTE, SECOND } from "../core/duration.ts";
@@ -63,6 +64,8 @@ export async function runService(
     const localUrl = await front.listen(general);
     await store.setPublicUrl(general.publicUrl ?? null);
     const signal = AbortSignal.any([listeners.signal, failure.signal]);
+    // Every open stream and waiting request listens to it.
+    setMaxListeners(0, signal);
     await startRun(base, { ...listeners, signal }, null, async (parts, own) => {
       const jobs = await startJobs(parts, { store, localUrl, front, signal }, own);
       await Promise.allSettled(jobs.map((job) => job.catch((error) => failure.abort(error))));

@@ -12,7 +12,9 @@ export async function runWorker(
   { signal, onProgress, onNotice = () => {}, onStart }: Listeners & { onStart?(loop: LeaseLoop): void },
 ): Promise<Progress> {
   const { store, clock, configuration } = parts;
-  await store.savePlan(configuration.plan, { merge: false });
+  // One that joins others takes on their terms, where it has none of its own.
+  const hasPeers = (await store.listWorkers()).some(({ expiresAt }) => expiresAt > clock.now());
+  await store.savePlan(configuration.plan, { merge: hasPeers });
   if (configuration.seeds.length > 0)
     await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
   await store.spreadOverdueFeeds();

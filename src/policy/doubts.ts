@@ -76,9 +76,11 @@ export function mayBeAccident(kind: DoubtKind): boolean {
 
 export function ruleOn(doubt: Doubt, site: SiteEvidence, { graceMs, runStartedAt }: Terms): Ruling {
   const { kind } = doubt;
-  // Being shut out says nothing about the page, however long it lasts.
-  if (isWall(kind) && isMass({ ...site, removedLately: 0 })) return "hold";
-  if (doubt.seenAt - doubt.since >= graceMs && !isOutlived(doubt, site)) return "accept";
+  // Being shut out says nothing about the page, however long it lasts, unless other pages are served meanwhile.
+  const hasLasted = doubt.seenAt - doubt.since >= graceMs;
+  if (isWall(kind) && isMass({ ...site, removedLately: 0 }))
+    return hasLasted && site.lastGoodAt > doubt.since + graceMs / 2 ? "accept" : "hold";
+  if (hasLasted && !isOutlived(doubt, site)) return "accept";
   if (kind !== "rewritten" && isMass(site)) return "hold";
   // The rest of the mass has recovered, and this page may have too.
   if (isOutlived(doubt, site)) return recheckOnce(doubt);
@@ -118,8 +120,9 @@ export function looksRewritten(
   before: { title: string | null; textLength: number; simhash: Simhash },
   now: Pick<PageReading, "title" | "textLength" | "simhash">,
 ): boolean {
-  if (now.textLength > LONGEST_WALL || simhashDistance(before.simhash, now.simhash) < UNRELATED_BITS) return false;
-  return wordsOf(before.title) !== wordsOf(now.title) || now.textLength < before.textLength / 3;
+  if (simhashDistance(before.simhash, now.simhash) < UNRELATED_BITS) return false;
+  const hasShrunk = now.textLength <= LONGEST_WALL && now.textLength < before.textLength / 3;
+  return hasShrunk || wordsOf(before.title) !== wordsOf(now.title);
 }
 
 /** The same for all the pages that one wall has replaced, whatever ticket or address each one shows. */

@@ -42,7 +42,7 @@ export async function serve({ signal, token, log: logging = {}, onReady, ...opti
     async answer(service) {
       const newToken = await service.tokens.ensureOperator(token);
       const app = createApp(service, log);
-      server.off("request", early).on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+      server.off("request", early).on("request", getRequestListener(app.fetch));
       log.info({ url }, "listening");
       onReady?.({ url, newToken, routes: app.routes });
     },

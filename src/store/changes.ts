@@ -52,6 +52,12 @@ export async function changesAfter(tx: Tx, cursor: number | null, limit: number)
         `replace your copy with "freshet export", and then follow from cursor ${await readCounter(tx, "last_change")}.`,
     );
   }
+  if (cursor !== null && cursor > (await readCounter(tx, "last_change"))) {
+    throw new FreshetError(
+      "cursor-expired",
+      `Cursor ${cursor} lies past the end of this store's log. It may be another store's, or from before a restore.`,
+    );
+  }
   const rows = await tx.all<NewChange & { cursor: number; at: number }>`
     SELECT * FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
   return rows.map(({ cursor, type, url, at, reason, cause, entry }) => ({

@@ -112,7 +112,7 @@ async function rebuildSearch(
     WHERE d.id > ? AND coalesce(c.url_id, e.entry_id) IS NOT NULL ORDER BY d.id LIMIT ${AT_ONCE.documents}`,
   );
   let count = 0;
-  for (let rows = select.all(0); rows.length > 0; rows = select.all(rows.at(-1)?.id ?? 0)) {
+  for (let rows = select.all(Number.MIN_SAFE_INTEGER); rows.length > 0; rows = select.all(rows.at(-1)?.id ?? 0)) {
     await index(tx, rows);
     count += rows.length;
     onProgress("search_index", count);

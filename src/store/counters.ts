@@ -8,6 +8,7 @@ type Counter =
   | "last_ranked_change"
   | "ranked_at"
   | "retimed_through"
+  | "swept_through"
   | "fetches"
   | "errors"
   | "deep_revisits"

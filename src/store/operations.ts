@@ -31,6 +31,7 @@ import { required, type Tx } from "./sql.ts";
 import { status } from "./status.ts";
 import { workerTally } from "./tallies.ts";
 import { endSession, findToken, listTokens, revokeToken, saveToken } from "./tokens.ts";
+import { sweepOutsideUrls } from "./url-sweep.ts";
 import { fileHubRequest, pingTopics, tidyHub } from "./websub/hub.ts";
 import { findLease, verifyLease } from "./websub/leases.ts";
 import { hasMail, settleMail, takeMail } from "./websub/mail.ts";
@@ -114,6 +115,7 @@ const BY_ISOLATION = {
     settlePush,
     stopAskingForFeeds,
     subscribe,
+    sweepOutsideUrls,
     take,
     takeMail,
     takeSample,

@@ -15,7 +15,7 @@ import { loadSites } from "./sites.ts";
 import type { Tx } from "./sql.ts";
 import { UrlBook } from "./url-book.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "./url-rows.ts";
-import { editUrlsOfSites } from "./url-scan.ts";
+import { editUrls } from "./url-scan.ts";
 
 /** Refusals that only another sighting can lift. */
 const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-id"];
@@ -35,7 +35,14 @@ export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: b
 
   const sites = await loadSites(tx);
   await takeOverSitemaps(tx, freshIds, sites);
-  await editUrlsOfSites(tx, freshIds, (row) => requeued(row, sites));
+  const hosts = await tx.all<{ name: string }>`
+    SELECT DISTINCT h.name FROM queues q JOIN hosts h ON h.id = q.host_id WHERE q.site_id IN ${freshIds}`;
+  const isFresh = new Set(freshIds);
+  await editUrls(
+    tx,
+    hosts.map(({ name }) => name),
+    (row) => (isFresh.has(row.siteId) ? requeued(row, sites) : null),
+  );
   await tx.run`UPDATE robots SET expires_at = 0 WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
   await tx.run`DELETE FROM probes WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
 

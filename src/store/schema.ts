@@ -7,7 +7,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
   INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0),
     ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1),
-    ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
+    ('swept_through', 0), ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
 
   CREATE TABLE plan (settings TEXT NOT NULL);
   INSERT INTO plan VALUES ('{}');
@@ -55,6 +55,7 @@ export const MIGRATIONS: readonly string[] = [
     expires_at INTEGER NOT NULL
   );
   CREATE TABLE worker_sites (worker_id INTEGER NOT NULL, site_id INTEGER NOT NULL, PRIMARY KEY (worker_id, site_id));
+  CREATE INDEX crawls_by_site ON worker_sites (site_id);
 
   CREATE TABLE domains (name TEXT PRIMARY KEY, blocked_until INTEGER NOT NULL);
   CREATE TABLE hosts (
@@ -255,6 +256,7 @@ export const MIGRATIONS: readonly string[] = [
     -- The one subscriber of a feed with credentials; else empty
     owner TEXT NOT NULL,
     public_id TEXT NOT NULL,
+    -- 0 for a scout, which only finds out where a detour leads now
     subscribers INTEGER NOT NULL,
     -- As first given. Only it gets the credentials, and if the operator named it, only it may be private.
     origin TEXT NOT NULL,
@@ -274,11 +276,17 @@ export const MIGRATIONS: readonly string[] = [
     body_hash TEXT,
     -- The key of read_from, while a temporary redirect has led there from the first
     landing TEXT,
+    -- When the addresses that joined it by a temporary redirect were last looked at; null if it has none
+    scouted_at INTEGER,
+    -- Polls in a row that were led to a different feed
+    stranger_polls INTEGER NOT NULL,
     trail TEXT,
     move TEXT,
     schedule TEXT,
     -- The ids of the entries in the last document
     shown BLOB,
+    -- When a whole document was first read
+    first_read_at INTEGER,
     fetched_at INTEGER,
     due_at INTEGER,
     -- Its own Retry-After, which holds even when someone asks for it
@@ -296,14 +304,22 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX feeds_due ON feeds (queue_id, due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX feeds_asked ON feeds (asked_queue_id) WHERE asked_queue_id IS NOT NULL;
   CREATE INDEX feeds_by_landing ON feeds (landing) WHERE landing IS NOT NULL;
-  -- Every address under which a feed is known
-  CREATE TABLE feed_keys (key TEXT NOT NULL, owner TEXT NOT NULL, feed_id INTEGER NOT NULL, PRIMARY KEY (key, owner));
+  -- Every address under which a feed is known. One that leads to it only for now is a detour, and keeps its URL.
+  CREATE TABLE feed_keys (
+    key TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    feed_id INTEGER NOT NULL,
+    detour TEXT,
+    PRIMARY KEY (key, owner)
+  );
   CREATE INDEX keys_by_feed ON feed_keys (feed_id);
   CREATE TABLE subscriptions (
     subscriber TEXT NOT NULL,
     feed_id INTEGER NOT NULL,
     title TEXT,
     folders TEXT NOT NULL,
+    -- Of the address that was asked for
+    key TEXT NOT NULL,
     PRIMARY KEY (subscriber, feed_id)
   );
   CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id);
@@ -318,7 +334,7 @@ export const MIGRATIONS: readonly string[] = [
     title INTEGER NOT NULL,
     date INTEGER,
     body INTEGER,
-    media INTEGER NOT NULL,
+    record INTEGER NOT NULL,
     blocked INTEGER NOT NULL,
     first_seen_at INTEGER NOT NULL,
     -- When it left the feed, while its content is kept

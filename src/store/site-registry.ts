@@ -1,9 +1,10 @@
 import { groupBy } from "../core/collections.ts";
 import { directoryOf, type Site, type SiteSettings } from "../core/site.ts";
+import { hostOf } from "../core/url.ts";
 import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
 import { poolOf } from "../policy/plan.ts";
 import { BACKING } from "../policy/priority.ts";
-import type { SiteDirectory } from "../policy/scope.ts";
+import { rootsOf, type SiteDirectory } from "../policy/scope.ts";
 import { setCounter } from "./counters.ts";
 import { discover } from "./discovery.ts";
 import { outdateSchedule } from "./plan.ts";
@@ -11,7 +12,7 @@ import { loadSites, noteSitesChanged } from "./sites.ts";
 import { required, type Tx } from "./sql.ts";
 import { UrlBook } from "./url-book.ts";
 import { IN_TURN, type UrlRow } from "./url-rows.ts";
-import { editUrlsOfSites } from "./url-scan.ts";
+import { editUrls } from "./url-scan.ts";
 
 /** A site's settings are these three in order, with what was last saved standing in for `saved` if that is not given. */
 export interface SiteRequest {
@@ -47,8 +48,13 @@ export async function registerSites(tx: Tx, requests: SiteRequest[]): Promise<nu
   await noteSitesChanged(tx);
   const sites = await loadSites(tx);
 
-  if ([...siteIds].some((id) => reachOf(before.get(id)) !== reachOf(sites.get(id))))
-    await applyScopes(tx, before, sites);
+  const changedIds = [...siteIds].filter((id) => reachOf(before.get(id)) !== reachOf(sites.get(id)));
+  if (before.all().length > 0)
+    await applyScopes(
+      tx,
+      changedIds.flatMap((id) => [before.get(id) ?? [], sites.get(id) ?? []].flat()),
+      sites,
+    );
   await followSettings(tx, before, sites, siteIds);
   const book = new UrlBook(tx);
   const seeds = requests.map(({ seed }) => ({ url: seed, siteId: required(sites.withSeed(seed)).id }));
@@ -134,12 +140,19 @@ function reachOf(site: Site | undefined): string {
 }
 
 /** Judges known URLs again: an unchanged page will not be read again, so its links would not come up by themselves. */
-async function applyScopes(tx: Tx, before: SiteDirectory, sites: SiteDirectory): Promise<void> {
-  const knownSiteIds = before.all().map(({ id }) => id);
-  await editUrlsOfSites(tx, knownSiteIds, (row) => (row.kind === "page" ? rescoped(row, sites) : null));
+async function applyScopes(tx: Tx, changed: Site[], sites: SiteDirectory): Promise<void> {
+  if (changed.length === 0) return;
+  const hosts = new Set(changed.flatMap(rootsOf).map(hostOf));
+  const spansHosts = changed.some(({ settings }) => settings.scope === "domain");
+  const touched = new Set(changed.map(({ id }) => id));
+  await editUrls(tx, spansHosts ? "all" : hosts, (row) => {
+    if (row.kind === "sitemap") touched.add(row.siteId);
+    return row.kind === "page" ? rescoped(row, sites) : null;
+  });
   // Sitemaps list more than was kept of them.
   await tx.run`
-    UPDATE pages SET etag = NULL, last_modified = NULL WHERE url_id IN (SELECT id FROM urls WHERE kind = 'sitemap')`;
+    UPDATE pages SET etag = NULL, last_modified = NULL
+    WHERE url_id IN (SELECT id FROM urls WHERE kind = 'sitemap' AND site_id IN ${[...touched]})`;
 }
 
 export function rescoped(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | null {

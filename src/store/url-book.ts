@@ -1,4 +1,4 @@
-import { getOrAdd } from "../core/collections.ts";
+import { chunksOf, getOrAdd } from "../core/collections.ts";
 import { hostOf } from "../core/url.ts";
 import { isErrand } from "../core/work.ts";
 import { BACKING } from "../policy/priority.ts";
@@ -6,6 +6,9 @@ import { ensureQueue, wakeQueues } from "./frontier/queues.ts";
 import type { Tx } from "./sql.ts";
 import { TallyChanges } from "./tallies.ts";
 import { findUrls, hostKeyOf, IN_TURN, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
+
+/** PostgreSQL takes a long silence between two statements for a frozen worker. */
+const ADDED_AT_ONCE = 2000;
 
 /**
  * The rows of `urls` that one transaction works on. Every write goes through here, which keeps three things true:
@@ -58,6 +61,12 @@ export class UrlBook {
 
   /** Inserts the rows that are not there yet, and returns those. */
   async add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
+    const added: UrlRow[][] = [];
+    for (const some of chunksOf(drafts, ADDED_AT_ONCE)) added.push(await this.#add(some));
+    return added.flat();
+  }
+
+  async #add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
     const rows = [];
     for (const draft of drafts) {
       // What an errand is for stands in its `detail`.

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { chunksOf } from "../core/collections.ts";
 import { hash32 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Reason } from "../core/reasons.ts";
@@ -35,6 +36,8 @@ export const IN_TURN = 0;
 export const URL_COLUMNS = sql`id, url, kind, site_id, state, reason, detail, target_id, via, found_on, depth, hops,
   inlinks, backing, queue_id, ready_at, priority, attempts`;
 
+const LOOKED_UP_AT_ONCE = 5000;
+
 export function hostKeyOf(url: string): number {
   return hash32(hostOf(url));
 }
@@ -50,7 +53,10 @@ export function storable(url: string): string {
 }
 
 export async function findUrls(tx: Tx, urls: Iterable<string>): Promise<UrlRow[]> {
-  const keys = [...urls].map((url): [number, bigint] => [hostKeyOf(url), urlKeyOf(url)]);
-  if (keys.length === 0) return [];
-  return tx.all`SELECT ${URL_COLUMNS} FROM urls WHERE (host_key, url_key) IN ${new Pairs(keys)}`;
+  const rows: UrlRow[][] = [];
+  for (const some of chunksOf([...urls], LOOKED_UP_AT_ONCE)) {
+    const keys = new Pairs(some.map((url) => [hostKeyOf(url), urlKeyOf(url)]));
+    rows.push(await tx.all`SELECT ${URL_COLUMNS} FROM urls WHERE (host_key, url_key) IN ${keys}`);
+  }
+  return rows.flat();
 }

@@ -46,6 +46,8 @@ test.each([
   [["worker", "--budget", "lots"], "--budget: expected a number of revisits"],
   [["add", "site.test", "--boost", "/news"], "--boost: expected a factor"],
   [["add"], "Name a site"],
+  [["worker", "--source-address", "192.0.2.1"], "not one of this machine"],
+  [["status", "--bd=postgres://me:hush@host/db"], "postgres://…@host"],
 ])("%j is refused", async (args, message) => {
   expect(await cli().run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });

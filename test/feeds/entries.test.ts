@@ -118,6 +118,24 @@ test("no entry comes back as new after an empty poll, or after its content has p
   expect(await freshet.search("topic1", { in: "feeds" })).toEqual([]);
   expect(await publish([item(2), item(1)])).toEqual([]);
   expect([await entries(), await events()]).toMatchObject([[{ id: "id-2" }, { id: "id-1" }], []]);
+  expect(await freshet.search("topic1", { in: "feeds" })).toHaveLength(1);
+});
+
+test("an archive that a feed begins to show is backfill, and one backdated post is not", async () => {
+  const { publish } = await publishing([item(9), item(8)]);
+  expect(await publish([10, 9, 8, 7, 6, 5].map((n) => item(n)))).toEqual([
+    "backfill /5",
+    "backfill /6",
+    "backfill /7",
+    "added /10",
+  ]);
+  expect(await publish([item(1), item(10)])).toEqual(["added /1"]);
+});
+
+test("a change that is no edit is stored all the same", async () => {
+  const { publish, entries } = await publishing([item(2), item(1)]);
+  expect(await publish([2, 1].map((n) => item(n, { link: `http://moved.test/${n}`, author: "Ann" })))).toEqual([]);
+  expect((await entries())[0]).toMatchObject({ link: "http://moved.test/2", author: "Ann" });
 });
 
 test("a renewed signature on an episode's address is kept, with no event", async () => {

@@ -113,6 +113,42 @@ test.each([
   expect(notices).toEqual([expect.stringContaining("has never worked")]);
 });
 
+test("newcomers to a feed that has never worked cause no request, and do not use up its tries", async () => {
+  const { add, web } = await setUpFeeds({ "/feed": { status: 500 } });
+  for (const name of "abcdefgh") await add("/feed", name);
+  expect(await add("/feed", "i")).toMatchObject({ subscribers: 9, state: "failing" });
+  expect(web.log).toHaveLength(1);
+});
+
+test.each([
+  ["serves a feed of its own", rss([item(7)], { title: "Show" }), "/show"],
+  ["leads elsewhere", redirect("/v2", 302), "/show"],
+])("an address that joined a feed by a 302 takes its subscribers along when it %s", async (_, later, url) => {
+  const routes = { "/show": redirect("/feed", 302), "/feed": FEED, "/v2": rss([item(7)], { title: "Show" }) };
+  const { add, poll, feeds, entries, clock, web } = await setUpFeeds(routes);
+  await add("/feed", "bob");
+  await add("/show", "ann");
+  const aWeekOn = async () => {
+    clock.skip(8 * 24 * HOUR);
+    await poll();
+  };
+  await aWeekOn();
+  expect([await feeds(), web.hits("/feed").length]).toMatchObject([[{ subscribers: 2 }], 2]);
+  routes["/show"] = later;
+  await aWeekOn();
+  expect(await feeds()).toMatchObject([
+    { url: web.url("/feed"), subscribers: 1 },
+    { url: web.url(url), subscribers: 1 },
+  ]);
+  expect(await entries("/show", "ann")).toMatchObject([{ id: "id-7" }]);
+});
+
+test("others cannot share the operator's feed from a private network", async () => {
+  const { add } = await setUpFeeds({ "/feed": FEED }, { allowNet: [] });
+  await add();
+  await expect(add("/feed", "bob")).rejects.toThrow("private address");
+});
+
 test("a subscriber's address may not be a private one, nor may the operator's redirect to one", async () => {
   const { add, web } = await setUpFeeds(
     ({ path }) => (path === "/away" ? redirect(web.url("/feed", "inner.test")) : FEED),
@@ -149,6 +185,23 @@ describe("a feed with credentials", () => {
     const changes = await collect(freshet.changes());
     expect(changes.map(({ subscriber }) => subscriber)).toEqual(["ann", "eve", null]);
     expect(JSON.stringify([changes, await feeds(), await freshet.feeds.export()])).not.toMatch(/cret/);
+  });
+
+  test("replaces the same subscriber's failed try without them", async () => {
+    const { add, web, feeds } = await setUpFeeds(({ headers }) => (headers.authorization ? FEED : { status: 401 }));
+    await add("/feed", "ann");
+    expect(await add(web.url("/feed").replace("//", "//a:b@"), "ann")).toMatchObject({ state: "ok" });
+    expect(await feeds()).toHaveLength(1);
+  });
+
+  test("is never made of a shared one by a redirect, and may be declared", async () => {
+    const { add, web, freshet } = await setUpFeeds(({ path }) =>
+      path === "/go" ? redirect("/z?token=SECRET999") : FEED,
+    );
+    expect(await add("/go")).toMatchObject({ url: web.url("/go"), state: "ok" });
+    expect(await freshet.feeds.add(web.url("/x/9f"), { subscriber: "ann", secret: true })).toMatchObject({
+      subscriber: "ann",
+    });
   });
 
   test("sends them to no other origin, and takes a new password at once", async () => {
@@ -202,6 +255,39 @@ describe("moves", () => {
     web.log.length = 0;
     await poll();
     expect(web.log).toMatchObject([{ path: "/new", status: 304 }]);
+  });
+
+  test("a different feed that differs only in its query is no move", async () => {
+    const routes = { "/f?id=1": FEED, "/f?id=0": rss([item(7)], { title: "Default" }) };
+    const { add, poll, entries } = await setUpFeeds(routes);
+    await add("/f?id=1");
+    routes["/f?id=1"] = redirect("/f?id=0");
+    await poll();
+    expect(await entries()).toHaveLength(2);
+  });
+
+  test("an announced address that fails once is tried again, even when the old one has gone", async () => {
+    const { routes, poll, url, web, events } = await moving();
+    routes["/feed"] = rss([item(2), item(1)], {
+      extra: `<itunes:new-feed-url>${web.url("/new")}</itunes:new-feed-url>`,
+    });
+    routes["/new"] = ({ nth }) => (nth === 1 ? { status: 500 } : rss([item(3), item(2), item(1)]));
+    await poll();
+    routes["/feed"] = { status: 410 };
+    for (let polls = 0; polls < 4; polls++) await poll();
+    expect([await url(), await events()]).toEqual(["/new", ["added /3"]]);
+  });
+
+  test("a merge keeps the entries that only the old feed had, and a feed that was never fetched does not replace it", async () => {
+    for (const fetch of [true, false]) {
+      const { routes, poll, freshet, web, entries, events } = await moving();
+      routes["/new"] = rss([item(2)]);
+      await freshet.feeds.add(web.url("/new"), { subscriber: "ann", fetch });
+      await events();
+      routes["/feed"] = redirect("/new");
+      for (let polls = 0; polls < 3; polls++) await poll({ url: web.url("/feed") });
+      expect([await entries("/feed", "ann"), await events()]).toMatchObject([[{ id: "id-2" }, { id: "id-1" }], []]);
+    }
   });
 
   test("a 302 never does", async () => {

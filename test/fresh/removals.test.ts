@@ -98,6 +98,7 @@ describe("an outage removes nothing and makes no event, then or at recovery", ()
     ["404 everywhere for an hour", { status: 404 }, HOUR],
     ["410 everywhere for an hour", { status: 410 }, HOUR],
     ["noindex everywhere for an hour", NOINDEX, HOUR],
+    ["a long maintenance notice everywhere", page("Back soon", [], { body: `<p>${prose("notice", 200)}</p>` }), HOUR],
     ["403 everywhere for a month", { status: 403 }, 30 * DAY],
   ])("%s", async (_, reply, lastsMs) => {
     const { trouble, crawl, news, clock, indexed } = await crawled(12, { speed: 60 });
@@ -189,4 +190,21 @@ describe("a wall against robots", () => {
     expect(await news()).toEqual(["changed /p/1"]);
     expect(web.hits("/p/1")).toHaveLength(2);
   });
+});
+
+test("pages that all redirect to a maintenance notice stay, since that notice vouches for nothing", async () => {
+  const { site, crawl, news, web } = await crawled(40);
+  for (const path of Object.keys(site)) site[path] = { status: 500 };
+  Object.assign(site, { "/p/0": redirect("/notice"), "/notice": page("Notice") });
+  await crawl("/", { include: ["/p/0$", "/notice"], patience: "2s" });
+  expect([await news(), web.hits("/notice").length]).toEqual([["added /notice"], 1]);
+});
+
+test("a site that forbids everything at first is looked at again", async () => {
+  const site = { ...hubSite(2), "/robots.txt": text("User-agent: *\nDisallow: /") };
+  const { crawl, live, indexed } = await setUp(site);
+  await crawl();
+  delete site["/robots.txt"];
+  await live(2 * DAY, 2 * DAY);
+  expect(await indexed()).toHaveLength(3);
 });

@@ -145,3 +145,30 @@ test("a page that never answered is tried again without anyone asking", async ()
   await until(async () => (await indexed()).includes("/p/0"));
   await stop();
 });
+
+test("revisits do not pile up before a paused host, to break the budget when it recovers", async () => {
+  const site = hubSite(59);
+  let isDown = false;
+  const { crawl, live, web } = await setUp(
+    ({ path }) => (isDown ? { status: 503, headers: { "retry-after": String((4 * DAY) / SECOND) } } : site[path]),
+    { budget: 10 },
+  );
+  await crawl();
+  isDown = true;
+  await live(30 * DAY, 30 * DAY);
+  await live(3 * DAY, DAY);
+  isDown = false;
+  web.log.length = 0;
+  await live(2 * DAY, 2 * DAY);
+  expect(web.pagePaths().length).toBeLessThanOrEqual(20);
+});
+
+test("outside URLs that nothing links to any longer are forgotten", async () => {
+  const { crawl, clock, inspect } = await setUp({
+    "/": ({ nth }) => page("Home", ["http://kept.invalid/", `http://advert.invalid/${nth}`]),
+  });
+  await crawl();
+  clock.skip(91 * DAY);
+  expect((await crawl()).skipped).toEqual({ "out-of-scope": 2 });
+  expect((await inspect("/")).state).toBe("indexed");
+});

@@ -54,3 +54,13 @@ test("a host has one lease at a time; an expired one passes on after its pause, 
   expect(await store.take({ lease, ...order })).toBeNull();
   expect((await store.take({ lease: successor.lease, ...order })).tasks).toEqual([task]);
 });
+
+test("a pause that a host asked for holds, even if the lease was void by the time that it was reported", async () => {
+  const { store, clock, first, hire } = await storeWithOneSeed();
+  const [{ lease, health }] = (await store.claim(first, 10, 250)).claimed;
+  await store.retireWorkers([first]);
+  const blockedUntil = clock.now() + 600_000;
+  const nothing = { visits: [], polls: [], robots: [], probes: [], sitemaps: [], release: null };
+  await store.settle([{ lease, health: { ...health, blockedUntil }, pauseMs: 0, ...nothing }]);
+  expect(await store.claim(await hire(), 10, 250)).toEqual({ claimed: [], nextAt: blockedUntil });
+});

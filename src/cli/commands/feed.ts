@@ -14,6 +14,7 @@ interface Flags {
   subscriber?: string;
   fetch?: boolean;
   force?: boolean;
+  secret?: boolean;
   limit?: number;
   out?: string;
 }
@@ -35,9 +36,9 @@ export function feedCommand(program: Command): void {
   const noFetch = ["--no-fetch", "leave new feeds to a worker"] as const;
 
   fetching(
-    define("add <url...>", "subscribe to a feed, or to the one that a page advertises", add, { create: true }).option(
-      ...noFetch,
-    ),
+    define("add <url...>", "subscribe to a feed, or to the one that a page advertises", add, { create: true })
+      .option(...noFetch)
+      .option("--secret", "its address is a secret, so never share it"),
   );
   define("remove <url...>", "end a subscription", remove);
   define("list", "list feeds, with their state", list);
@@ -53,11 +54,18 @@ export function feedCommand(program: Command): void {
   define("export", "write the subscriptions as OPML", exportOpml).option("--out <file>", "instead of standard output");
 }
 
-const add: Action = async ({ freshet, json }, { subscriber, fetch }, urls) => {
+const add: Action = async ({ freshet, json }, { subscriber, fetch, secret }, urls) => {
   const { signal } = listeners();
   for (const url of urls) {
     if (signal?.aborted) return;
-    const feed = await freshet.feeds.add(url, { subscriber, fetch, allowPrivate: true, signal, onNotice: tell });
+    const feed = await freshet.feeds.add(url, {
+      subscriber,
+      fetch,
+      secret,
+      allowPrivate: true,
+      signal,
+      onNotice: tell,
+    });
     if (json) await print(jsonLine(feed));
     tell(describeFeed(feed));
     if (feed.fetchedAt === null && feed.state !== "ok") process.exitCode = 1;
@@ -93,7 +101,7 @@ const refresh: Action = async ({ freshet, json }, { subscriber, force }, [url]) 
   const summary = await freshet.feeds.refresh({ url, subscriber, force, ...listeners() });
   tell(
     summary.fetched + summary.errors + summary.postponed === 0
-      ? "No feed was fetched: none is due."
+      ? `No feed was fetched: ${force ? "any there are have gone, or have asked for a pause" : "none is due"}.`
       : refreshLine(summary),
   );
   if (json) await print(jsonLine(summary));

@@ -17,7 +17,7 @@ export function workerCommand(program: Command): void {
       tell('The worker is running. "freshet add URL" gives it a site; Ctrl-C stops it.');
       const totals = await freshet.work({ signal, onProgress: progressDisplay(), onNotice: tell });
       tell(
-        `Fetched ${count(totals.fetched, "page")} in ${formatDuration(totals.elapsedMs)}: ${changeCounts(totals)}; ${count(totals.newEntries)} new feed entries.`,
+        `Fetched ${count(totals.fetched)} pages and feeds in ${formatDuration(totals.elapsedMs)}: ${changeCounts(totals)}; ${count(totals.newEntries)} new feed entries.`,
       );
       if (json) await print(jsonLine(totals));
     });

@@ -9,12 +9,20 @@ export interface FeedAddress {
   url: string;
   /** The header that those make. */
   authorization: string | null;
-  /** Whether it has them, or a token in its query. */
+  /** Whether it has them, or a token. */
   hasCredentials: boolean;
 }
 
 const USER_INFO = /^(https?:\/\/)([^/?#]*)@/i;
-const TOKEN = /[?&](?:[\w-]*(?:token|secret|passw(?:or)?d|api[_-]?key|auth)|key|pass|sid|session(?:_?id)?)=[^&]{6}/i;
+const SECRET_PARAMETER =
+  /[?&](?:[\w-]*(?:token|secret|passw(?:or)?d|key|auth)|pass|sig(?:nature)?|jwt|sid|session(?:_?id)?)=[^&]{6}/i;
+const SECRET_PATH =
+  /\/(?:private|premium|members?|secret|token)(?:[_-]?(?:rss|feeds?))?\/(?:[^/?]*\/)?(?=[\w-]*\d)[\w-]{16}/i;
+
+/** Whether an address seems to hold someone's key. */
+export function hasToken(url: string): boolean {
+  return SECRET_PARAMETER.test(url) || SECRET_PATH.test(url);
+}
 
 /** Reads a feed's address as a person types it. The message for a bad one never shows a password. */
 export function readFeedAddress(text: string): FeedAddress | { problem: string } {
@@ -32,7 +40,7 @@ export function readFeedAddress(text: string): FeedAddress | { problem: string }
   const url = normalizeFeedUrl(seed.url.replace(/\?.*/, "") + query) ?? seed.url;
   const credentials = userInfo && decodeEscapes(userInfo.includes(":") ? userInfo : `${userInfo}:`);
   const authorization = credentials ? `Basic ${Buffer.from(credentials).toString("base64")}` : null;
-  return { url, authorization, hasCredentials: authorization !== null || TOKEN.test(url) };
+  return { url, authorization, hasCredentials: authorization !== null || hasToken(url) };
 }
 
 /** Null if it is no web address, or is too long. */

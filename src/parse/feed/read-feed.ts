@@ -39,7 +39,7 @@ function readEntry(raw: RawEntry): EntryReading {
     publisherId: entry.id,
     title: entry.title,
     url: entry.link ?? entry.enclosures[0]?.url ?? null,
-    media: hash32(entry.enclosures.map(({ url }) => url).join(" ")),
+    record: hash32(JSON.stringify(entry)),
     isEpisode: entry.podcast !== null,
     blocked: entry.blocked,
     packed: packEntry(entryText(entry), entry),

@@ -49,7 +49,7 @@ export type Poll = (
   | { outcome: "failed"; reason: Reason }
 ) & {
   retryAfterMs?: number | null;
-  /** From `Cache-Control` or `Expires`. */
+  /** From `Cache-Control`. */
   maxAgeMs?: number | null;
 };
 

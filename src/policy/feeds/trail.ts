@@ -1,6 +1,3 @@
-// A poll may be led from a feed's address to another: by redirects, by a web page that advertises the feed, or by the
-// feed's own announcement of a move. Each step waits its turn at its own host, so the way so far is kept with the feed.
-import { DAY } from "../../core/duration.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Refusal } from "../../core/work.ts";
 
@@ -19,12 +16,11 @@ export interface Move {
   votes: number;
   /** The feed named it, so polls start there. */
   isAnnounced: boolean;
-  /** It did not work, and is left alone for a while. */
-  refusedAt: number | null;
+  /** It did not work, and is left alone until then. */
+  retryAt: number;
 }
 
 const VOTES_TO_MOVE = 3;
-const REFUSAL_LASTS_MS = 7 * DAY;
 /** A different feed at the end of a redirect is taken for a relaunch once it has been there for this many polls. */
 export const POLLS_THAT_PROVE_A_RELAUNCH = 5;
 
@@ -40,22 +36,20 @@ export function stepTo(url: string, trail: Trail | null, target: string, permane
   return { urls: [...urls, target], movedTo: permanent && movedTo === urls.at(-1) ? target : movedTo, isAnnounced };
 }
 
-/** Where the next poll starts, if not at the feed's own address. */
-export function startingTrail(url: string, move: Move | null): Trail | null {
-  return move?.isAnnounced && move.refusedAt === null
+/** Where a poll at this time starts, if not at the feed's own address. */
+export function startingTrail(url: string, move: Move | null, at: number): Trail | null {
+  return move?.isAnnounced && move.retryAt <= at
     ? { urls: [url, move.url], movedTo: move.url, isAnnounced: true }
     : null;
 }
 
-export function announced(move: Move | null, url: string, now: number): Move {
-  const isKnown =
-    move?.isAnnounced && move.url === url && (move.refusedAt === null || now - move.refusedAt < REFUSAL_LASTS_MS);
-  return isKnown ? move : { url, votes: 0, isAnnounced: true, refusedAt: null };
+export function announced(move: Move | null, url: string): Move {
+  return move?.isAnnounced && move.url === url ? move : { url, votes: 0, isAnnounced: true, retryAt: 0 };
 }
 
 export function votedFor(move: Move | null, url: string, isAnnounced: boolean): Move {
   if (move?.url === url || (isAnnounced && move)) return { ...move, votes: move.votes + 1 };
-  return { url, votes: 1, isAnnounced: false, refusedAt: null };
+  return { url, votes: 1, isAnnounced: false, retryAt: 0 };
 }
 
 export function isDecided({ votes }: Move): boolean {

@@ -80,13 +80,19 @@ export const FEED_ROUTES = [
     path: "/subscriptions",
     summary: "Subscribe to a feed, or to the one that a page advertises. It waits up to 20 seconds for a new one",
     access: SUBSCRIBERS,
-    body: z.strictObject({ url, subscriber, fetch: z.boolean().default(true) }),
+    body: z.strictObject({
+      url,
+      subscriber,
+      fetch: z.boolean().default(true),
+      secret: z.boolean().optional().describe("Treat the address as having credentials"),
+    }),
     result: schemas.feed,
     status: 201,
     handle: ({ service, caller, body }) =>
       service.feeds.add(body.url, {
         subscriber: subscriberFor(caller, body.subscriber),
         fetch: body.fetch,
+        secret: body.secret,
         allowPrivate: false,
       }),
   }),

@@ -1,16 +1,18 @@
 import type { EntryReading, FeedReading, Identity } from "../../core/feed-work.ts";
 import type { EntryChange } from "../../core/records.ts";
+import { backfillRule } from "../../policy/feeds/backfill.ts";
 import { matchEntries } from "../../policy/feeds/entries.ts";
 import type { NewChange } from "../changes.ts";
 import { decodeIds, encodeIds } from "../links.ts";
+import { reindexEntries } from "../search/update.ts";
 import { required, type Tx } from "../sql.ts";
-import type { FeedRow } from "./feed-book.ts";
+import type { FeedRow } from "./feed-row.ts";
 
 /** A row of `entries`. */
 export interface EntryRow extends Identity {
   id: number;
   feedId: number;
-  media: number;
+  record: number;
   blocked: number;
   firstSeenAt: number;
   leftAt: number | null;
@@ -57,7 +59,7 @@ export async function takeInEntries(tx: Tx, feed: FeedRow, reading: FeedReading,
   const added = await insertEntries(tx, feed, oldestFirst(fresh));
   // A signed address that has been renewed is no edit, but the old one will run out.
   const rewritten = known.filter(
-    ({ entry, row, isEdited }) => isEdited || entry.media !== row.media || !row.hasContent,
+    ({ entry, row, isEdited }) => isEdited || entry.record !== row.record || !row.hasContent,
   );
   const updated = known.filter(
     (it) =>
@@ -79,9 +81,16 @@ export async function takeInEntries(tx: Tx, feed: FeedRow, reading: FeedReading,
   if (left.length > 0) await tx.run`UPDATE entries SET left_at = ${tx.now} WHERE id IN ${left}`;
 
   const edited = known.filter(({ isEdited }) => isEdited);
+  const restored = known.filter(({ row, isEdited }) => !row.hasContent && !isEdited);
+  await reindexEntries(tx, new Map(restored.map(({ entry, row }) => [row.id, entry.url ?? feed.url])));
+  const isBackfill = backfillRule(
+    feed.firstReadAt,
+    fresh.map(({ identity }) => identity.date),
+    stored.map(({ date }) => date),
+  );
   return {
     changes: [
-      ...added.map((it) => changeOf("entry.added", feed, it)),
+      ...added.map((it) => changeOf("entry.added", feed, it, isBackfill(it.entry.identity.date))),
       ...edited.map((it) => changeOf("entry.changed", feed, it)),
     ],
     newDates: fresh.map(({ identity }) => identity.date),
@@ -142,8 +151,8 @@ async function insertEntries(
   return entries.map((entry, index) => ({ entry, row: { id: required(ids[index]), ...required(drafts[index]) } }));
 }
 
-function fieldsOf({ identity, media, blocked }: EntryReading): Omit<EntryRow, "id" | "feedId" | "firstSeenAt"> {
-  return { ...identity, media, blocked: Number(blocked), leftAt: null, hasContent: 1 };
+function fieldsOf({ identity, record, blocked }: EntryReading): Omit<EntryRow, "id" | "feedId" | "firstSeenAt"> {
+  return { ...identity, record, blocked: Number(blocked), leftAt: null, hasContent: 1 };
 }
 
 function contentOf(
@@ -164,12 +173,13 @@ function changeOf(
   type: EntryChange["type"],
   feed: FeedRow,
   { entry, row }: { entry: EntryReading; row: EntryRow },
+  backfill = false,
 ): NewChange {
   const fields = {
     feed: feed.url,
     entryId: entry.publisherId,
     entryKey: row.id,
-    backfill: feed.shown === null,
+    backfill,
     subscriber: feed.owner || null,
   };
   return {

@@ -1,61 +1,12 @@
 import { getOrAdd } from "../../core/collections.ts";
-import type { ParsedFeed } from "../../core/feed.ts";
-import type { FeedState } from "../../core/feed-records.ts";
 import { FEED_QUEUES } from "../../core/feed-work.ts";
-import type { Reason } from "../../core/reasons.ts";
 import { hostOf } from "../../core/url.ts";
 import { feedKeyOf } from "../../parse/feed/address.ts";
-import { type Trail, targetOf } from "../../policy/feeds/trail.ts";
+import { targetOf } from "../../policy/feeds/trail.ts";
 import { PINGS_COALESCE_MS } from "../../policy/websub.ts";
 import { ensureQueue, wakeQueues } from "../frontier/queues.ts";
 import { required, type Tx } from "../sql.ts";
-
-/** A row of `feeds`; schema.ts explains the fields. */
-export interface FeedRow {
-  id: number;
-  url: string;
-  owner: string;
-  publicId: string;
-  subscribers: number;
-  origin: string;
-  isNamed: number;
-  authHeader: string | null;
-  state: FeedState;
-  reason: Reason | null;
-  detail: string | null;
-  title: string | null;
-  about: string | null;
-  isListed: number;
-  readFrom: string | null;
-  etag: string | null;
-  lastModified: string | null;
-  bodyHash: string | null;
-  landing: string | null;
-  trail: string | null;
-  move: string | null;
-  schedule: string | null;
-  shown: Uint8Array | null;
-  fetchedAt: number | null;
-  dueAt: number | null;
-  blockedUntil: number;
-  pingDueAt: number;
-  hub: string | null;
-  pushedUntil: number;
-  isHubSilent: number;
-  queueId: number;
-  askedQueueId: number | null;
-}
-
-export type About = Pick<
-  ParsedFeed,
-  "id" | "link" | "description" | "language" | "image" | "isPodcast" | "warnings" | "hubs" | "selfUrl"
->;
-
-export const SHARED = "";
-
-export function trailOf({ trail }: Pick<FeedRow, "trail">): Trail | null {
-  return JSON.parse(trail ?? "null");
-}
+import { type FeedRow, trailOf } from "./feed-row.ts";
 
 /**
  * The feeds that one transaction works on. Every write goes through here, which keeps two things true: a feed stands
@@ -102,7 +53,6 @@ export class FeedBook {
     );
     const feed = this.adopt({ id, ...draft, queueId });
     this.#edited.set(feed, { host: hostOf(feed.url), dueAt: null });
-    await this.addKeys(feed, [feed.url]);
     return feed;
   }
 

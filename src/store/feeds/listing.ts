@@ -3,10 +3,10 @@ import type { OpmlFeed } from "../../core/feed.ts";
 import type { Feed, FeedEntry, FeedState } from "../../core/feed-records.ts";
 import { OPERATOR } from "../../core/feed-work.ts";
 import { unpackEntry } from "../../core/packing.ts";
-import { REASONS } from "../../core/reasons.ts";
+import { REASONS, type Reason } from "../../core/reasons.ts";
 import { feedKeyOf } from "../../parse/feed/address.ts";
 import type { Tx } from "../sql.ts";
-import type { About, FeedRow } from "./feed-book.ts";
+import type { About, FeedRow } from "./feed-row.ts";
 
 /** Which feeds. Null is all of them, or everyone's. */
 export interface FeedFilter {
@@ -32,7 +32,7 @@ export async function feedRowsAfter(tx: Tx, filter: FeedFilter, position: number
   const ids = await feedIdsOf(tx, filter);
   if (ids === null) {
     return tx.all`
-      SELECT * FROM feeds WHERE id > ${position} AND (owner = '' OR ${Number(!filter.isPublic)} = 1) ORDER BY id LIMIT ${limit}`;
+      SELECT * FROM feeds WHERE id > ${position} AND subscribers > 0 AND (owner = '' OR ${Number(!filter.isPublic)} = 1) ORDER BY id LIMIT ${limit}`;
   }
   return tx.all`SELECT * FROM feeds WHERE id IN ${ids.filter((id) => id > position).slice(0, limit)} ORDER BY id`;
 }
@@ -85,10 +85,18 @@ function toFeed(row: FeedRow, now: number): Feed {
     image,
     isPodcast,
     reason,
-    error: reason && `${REASONS[reason]}${detail ? ` (${detail})` : ""}`,
+    error: reason && errorOf(reason, detail),
     warnings,
     push: row.pushedUntil > now ? (row.isHubSilent ? "silent" : "active") : null,
   };
+}
+
+function errorOf(reason: Reason, detail: string | null): string {
+  const what =
+    { "private-address": "its host has a private address", throttled: "the server asked for a pause" }[
+      reason as string
+    ] ?? REASONS[reason];
+  return detail ? `${what} (${detail.replace("This is not a feed: ", "")})` : what;
 }
 
 export interface NewsPosition {
@@ -130,7 +138,7 @@ export async function feedsByState(tx: Tx): Promise<Record<FeedState, number>> {
   const rows = await tx.all<{
     state: FeedState;
     count: number;
-  }>`SELECT state, count(*) AS count FROM feeds GROUP BY state`;
+  }>`SELECT state, count(*) AS count FROM feeds WHERE subscribers > 0 GROUP BY state`;
   return {
     ok: 0,
     failing: 0,

@@ -1,11 +1,15 @@
 // How a feed's address changes. A new feed takes the address that it is led to at once. One that has worked moves only
 // when several polls have found the same feed at the new address. Every old address stays as an alias.
+
 import type { Refusal } from "../../core/work.ts";
-import { feedKeyOf, normalizeFeedUrl } from "../../parse/feed/address.ts";
+import { feedKeyOf, hasToken, normalizeFeedUrl } from "../../parse/feed/address.ts";
 import { announced, isDecided, type Move, stepTo, targetOf, votedFor } from "../../policy/feeds/trail.ts";
 import type { Tx } from "../sql.ts";
-import { type FeedBook, type FeedRow, trailOf } from "./feed-book.ts";
-import { mergeFeeds } from "./subscriptions.ts";
+import { isScout } from "./detours.ts";
+import type { FeedBook } from "./feed-book.ts";
+import { type FeedRow, SHARED, trailOf } from "./feed-row.ts";
+import { mergeFeeds, takeOverDetour } from "./merge.ts";
+import { dropFeed } from "./subscriptions.ts";
 
 export function moveOf({ move }: FeedRow): Move | null {
   return JSON.parse(move ?? "null");
@@ -19,12 +23,13 @@ export async function followTo(
   target: string,
   permanent: boolean | "advertised",
 ): Promise<Refusal | null> {
-  const step = stepTo(feed.url, trailOf(feed), target, permanent !== false);
+  // Everyone can see a shared feed's address, so it never takes one with a secret in it.
+  const isSecret = permanent === true && feed.owner === SHARED && hasToken(target);
+  const step = stepTo(feed.url, trailOf(feed), target, permanent !== false && !isSecret);
   if ("reason" in step) return step;
   const other = feed.fetchedAt === null ? await book.find(target, feed.owner) : undefined;
   if (other && other !== feed) {
-    await book.addKeys(feed, step.urls.slice(0, -1));
-    await mergeFeeds(tx, book, feed, other);
+    await mergeFeeds(tx, book, feed, other, { isForGood: step.movedTo === target || permanent === "advertised" });
   } else {
     // However a page was reached, it is the feed that was meant.
     const trail = permanent === "advertised" ? { ...step, movedTo: target } : step;
@@ -35,6 +40,11 @@ export async function followTo(
 
 /** The poll has found this feed at the end of its trail. False if that has made it part of another. */
 export async function arrive(tx: Tx, book: FeedBook, feed: FeedRow): Promise<boolean> {
+  if (isScout(feed)) await takeOverDetour(tx, book, feed.url, feed);
+  if (isScout(feed)) {
+    await dropFeed(tx, book, feed);
+    return false;
+  }
   const trail = trailOf(feed);
   const end = targetOf(feed.url, trail);
   const isNew = feed.fetchedAt === null;
@@ -53,9 +63,14 @@ export async function arrive(tx: Tx, book: FeedBook, feed: FeedRow): Promise<boo
   }
   for (const url of new Set([trail.movedTo, end])) {
     const other = await book.find(url, feed.owner);
-    if (!other || other === feed || other.state !== "ok") continue;
-    await mergeFeeds(tx, book, feed, other);
-    return false;
+    if (!other || other === feed) continue;
+    // The one with a history goes on.
+    if (other.fetchedAt === null && url === trail.movedTo) {
+      await mergeFeeds(tx, book, other, feed, { isForGood: true });
+    } else if (other.state === "ok" && other.fetchedAt !== null) {
+      await mergeFeeds(tx, book, feed, other, { isForGood: url === trail.movedTo });
+      return false;
+    }
   }
   await book.addKeys(feed, trail.urls.slice(0, trail.urls.indexOf(trail.movedTo) + 1));
   book.edit(feed, { url: trail.movedTo, move: null });
@@ -63,16 +78,18 @@ export async function arrive(tx: Tx, book: FeedBook, feed: FeedRow): Promise<boo
 }
 
 /** `itunes:new-feed-url`. A feed that has moved often names itself, or its old address. */
-export async function heedAnnouncement(tx: Tx, book: FeedBook, feed: FeedRow, address: string): Promise<void> {
-  const url = normalizeFeedUrl(address);
+export async function heedAnnouncement(book: FeedBook, feed: FeedRow, address: string | null): Promise<void> {
+  const url = normalizeFeedUrl(address ?? "");
   const move = moveOf(feed);
-  const isUnderWay = move !== null && move.refusedAt === null && (move.isAnnounced || move.url === url);
-  if (url === null || isUnderWay || (await book.find(url, feed.owner)) === feed) return;
-  book.edit(feed, { move: JSON.stringify(announced(move, url, tx.now)) });
+  const isWithdrawn = url === null && move?.isAnnounced && move.retryAt > 0 && feed.readFrom === feed.url;
+  if (isWithdrawn) book.edit(feed, { move: null });
+  const isUnderWay = move !== null && move.votes > 0 && (move.isAnnounced || move.url === url);
+  if (url === null || isUnderWay || (feed.owner === SHARED && hasToken(url))) return;
+  if ((await book.find(url, feed.owner)) !== feed) book.edit(feed, { move: JSON.stringify(announced(move, url)) });
 }
 
 /** The announced address has not worked, so the same poll goes back to the old one. */
-export function refuseAnnouncement(tx: Tx, book: FeedBook, feed: FeedRow): void {
-  const move = { ...moveOf(feed), votes: 0, refusedAt: tx.now };
-  book.edit(feed, { move: JSON.stringify(move), trail: null, dueAt: Math.min(feed.dueAt ?? tx.now, tx.now) });
+export function refuseAnnouncement(book: FeedBook, feed: FeedRow, now: number, forMs: number): void {
+  const move = { ...moveOf(feed), votes: 0, retryAt: now + forMs };
+  book.edit(feed, { move: JSON.stringify(move), trail: null, dueAt: Math.min(feed.dueAt ?? now, now) });
 }

@@ -1,21 +1,24 @@
 import type { FeedPoll, FeedReading, PollOutcome } from "../../core/feed-work.ts";
-import type { Refusal } from "../../core/work.ts";
+import type { Counts, Refusal } from "../../core/work.ts";
 import { normalizeFeedUrl } from "../../parse/feed/address.ts";
 import { isSameFeed } from "../../policy/feeds/same-feed.ts";
 import { type Circumstances, type FeedSchedule, type Poll, planNextPoll } from "../../policy/feeds/schedule.ts";
 import { mainFeedOf, POLLS_THAT_PROVE_A_RELAUNCH, startingTrail, targetOf } from "../../policy/feeds/trail.ts";
+import { isTransient } from "../../policy/retry.ts";
 import { backupPollAt } from "../../policy/websub.ts";
 import { appendChanges, type NewChange } from "../changes.ts";
 import type { Settlement } from "../settle/settlement.ts";
 import { followHub } from "../websub/leases.ts";
 import { publishUpdate } from "../websub/topics.ts";
+import { isScout, sendScouts } from "./detours.ts";
 import { candidatesFor, type EntryRow, takeInEntries } from "./entry-book.ts";
-import { type About, FeedBook, type FeedRow, trailOf } from "./feed-book.ts";
+import { FeedBook } from "./feed-book.ts";
+import { type About, type FeedRow, trailOf } from "./feed-row.ts";
 import { arrive, followTo, heedAnnouncement, moveOf, refuseAnnouncement } from "./moves.ts";
 import { dropFeed } from "./subscriptions.ts";
 import { isSameResource } from "./take.ts";
 
-type Parts = Pick<Settlement, "tx" | "plan" | "notices"> & { book: FeedBook; changes: NewChange[] };
+type Parts = Pick<Settlement, "tx" | "plan" | "notices"> & { counts: Counts; book: FeedBook; changes: NewChange[] };
 
 /** Records polls, with their entries and events. Returns whether a queue was woken. */
 export async function settlePolls(
@@ -25,7 +28,7 @@ export async function settlePolls(
 ): Promise<boolean> {
   if (polls.length === 0) return false;
   const { tx, plan, notices } = settlement;
-  const parts: Parts = { tx, plan, notices, book: new FeedBook(tx), changes: [] };
+  const parts: Parts = { tx, plan, notices, counts: settlement.index.counts, book: new FeedBook(tx), changes: [] };
   await parts.book.load(polls.map(({ feedId }) => feedId));
   for (const poll of polls) {
     const feed = parts.book.get(poll.feedId);
@@ -33,8 +36,7 @@ export async function settlePolls(
     if (feed && targetOf(feed.url, trailOf(feed)) === poll.url) await settlePoll(parts, feed, poll);
   }
   await appendChanges(tx, parts.changes);
-  for (const { type } of parts.changes)
-    settlement.index.counts[type === "entry.added" ? "newEntries" : "editedEntries"]++;
+  for (const { type } of parts.changes) parts.counts[type === "entry.added" ? "newEntries" : "editedEntries"]++;
   return parts.book.save(busyQueueIds);
 }
 
@@ -70,7 +72,9 @@ async function settleDocument(
   const { tx, book } = parts;
   const { feed: reading, bodyHash, validators } = outcome;
   const stored = feed.shown === null ? [] : await candidatesFor(tx, feed, reading);
-  if (isStranger(feed, poll.url, reading, stored)) return { reason: "bad-redirect", detail: "it is a different feed" };
+  const isRefused = isStranger(feed, poll.url, reading, stored) && feed.strangerPolls < POLLS_THAT_PROVE_A_RELAUNCH;
+  book.edit(feed, { strangerPolls: isRefused ? feed.strangerPolls + 1 : 0 });
+  if (isRefused) return { reason: "bad-redirect", detail: "it is a different feed" };
   if (!(await arrive(tx, book, feed))) return null;
 
   const { changes, newDates, shown, listed } = await takeInEntries(tx, feed, reading, stored);
@@ -80,20 +84,30 @@ async function settleDocument(
   // The rest of a document that was cut off must not be hidden behind a 304.
   const proof = reading.truncated ? { etag: null, lastModified: null } : validators;
   const isListed = Number(isPodcast && !reading.blocked);
-  book.edit(feed, { title, about: JSON.stringify(about), isListed, shown, readFrom: poll.url, bodyHash, ...proof });
+  book.edit(feed, {
+    title,
+    about: JSON.stringify(about),
+    isListed,
+    shown,
+    readFrom: poll.url,
+    bodyHash,
+    firstReadAt: feed.firstReadAt ?? (reading.truncated ? null : tx.now),
+    ...proof,
+  });
   if (outcome.document && changes.length > 0) await publishUpdate(tx, feed.id, outcome.document);
   if (feed.pushedUntil > tx.now && feed.pingDueAt <= (feed.fetchedAt ?? 0) && newDates.length > 0)
     book.edit(feed, { isHubSilent: 1 });
   await followHub(tx, book, feed, reading);
-  if (reading.newFeedUrl !== null) await heedAnnouncement(tx, book, feed, reading.newFeedUrl);
+  await heedAnnouncement(book, feed, reading.newFeedUrl);
   await reschedule(parts, feed, { ...poll, outcome: "read", hints: reading, newDates, listed });
   return null;
 }
 
 /** Whether a poll has been led somewhere new, and found something other than this feed there. */
 function isStranger(feed: FeedRow, url: string, reading: FeedReading, stored: EntryRow[]): boolean {
-  if (feed.fetchedAt === null || url === feed.url || isSameResource(url, feed.readFrom)) return false;
-  if (feed.reason === "bad-redirect" && (scheduleOf(feed)?.failures ?? 0) >= POLLS_THAT_PROVE_A_RELAUNCH) return false;
+  const isSignedAnew =
+    url !== trailOf(feed)?.movedTo && feed.readFrom !== feed.url && isSameResource(url, feed.readFrom);
+  if (feed.fetchedAt === null || url === feed.url || url === feed.readFrom || isSignedAnew) return false;
   const { id = null, link = null }: Partial<About> = JSON.parse(feed.about ?? "{}");
   return !isSameFeed(
     { id, link, title: feed.title, entries: stored },
@@ -103,12 +117,18 @@ function isStranger(feed: FeedRow, url: string, reading: FeedReading, stored: En
 
 async function settleFailure(parts: Parts, feed: FeedRow, poll: FeedPoll, refusal: Refusal): Promise<void> {
   const trail = trailOf(feed);
-  if (trail?.isAnnounced) return refuseAnnouncement(parts.tx, parts.book, feed);
-  // Only a feed's own address, or its permanent successor, can say that it has gone for good.
-  const reason = refusal.reason === "gone" && trail && trail.movedTo !== poll.url ? "not-found" : refusal.reason;
-  const detail = trail ? `${poll.url}: ${refusal.detail}` : refusal.detail;
   const move = moveOf(feed);
-  parts.book.edit(feed, { move: move?.isAnnounced ? feed.move : null });
+  const { tx, book, plan } = parts;
+  if (isScout(feed)) return dropFeed(tx, book, feed);
+  if (trail?.isAnnounced)
+    return refuseAnnouncement(book, feed, tx.now, isTransient(refusal.reason) ? 1 : plan.feedBounds.rarestMs);
+  // Only a feed's own address, or its permanent successor, can say that it has gone for good; and not if it named another.
+  const mayBeElsewhere = (trail !== null && trail.movedTo !== poll.url) || move?.isAnnounced;
+  const reason = refusal.reason === "gone" && mayBeElsewhere ? "not-found" : refusal.reason;
+  parts.counts.failedPolls++;
+  const detail = trail ? `${poll.url}: ${refusal.detail}` : refusal.detail;
+  book.edit(feed, { move: move?.isAnnounced ? JSON.stringify({ ...move, retryAt: 0 }) : null });
+  if (reason !== "bad-redirect") book.edit(feed, { strangerPolls: 0 });
   await reschedule(parts, feed, { ...poll, outcome: "failed", reason }, { reason, detail });
 }
 
@@ -124,7 +144,10 @@ async function reschedule(
     notices.push(`The feed ${feed.url.split("?")[0]} has never worked, and was dropped: ${problem?.detail}`);
     return dropFeed(tx, book, feed);
   }
-  const trail = startingTrail(feed.url, moveOf(feed));
+  const needsScouts =
+    tx.now - (feed.scoutedAt ?? Infinity) >= plan.feedBounds.rarestMs || (problem && feed.state === "ok");
+  if (needsScouts && feed.scoutedAt !== null) await sendScouts(tx, book, feed);
+  const trail = startingTrail(feed.url, moveOf(feed), nextFetchAt ?? 0);
   book.edit(feed, {
     state,
     reason: problem?.reason ?? null,

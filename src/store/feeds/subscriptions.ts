@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { originOf } from "../../core/url.ts";
 import { type FeedAddress, feedKeyOf } from "../../parse/feed/address.ts";
 import { announced, startingTrail } from "../../policy/feeds/trail.ts";
@@ -6,7 +5,9 @@ import { unindexEntries } from "../search/update.ts";
 import type { Tx } from "../sql.ts";
 import { leaveHub } from "../websub/leases.ts";
 import { closeTopic } from "../websub/topics.ts";
-import { FeedBook, type FeedRow, SHARED } from "./feed-book.ts";
+import { markDetours } from "./detours.ts";
+import { FeedBook } from "./feed-book.ts";
+import { type FeedRow, newFeed, SHARED } from "./feed-row.ts";
 
 export interface Wish extends FeedAddress {
   subscriber: string;
@@ -23,14 +24,25 @@ export async function subscribe(tx: Tx, wishes: Wish[], { ask }: { ask: boolean 
   for (const wish of wishes) {
     const owner = wish.hasCredentials ? wish.subscriber : SHARED;
     const known = await book.find(wish.url, owner);
+    const feed = known ?? (await book.add(newFeed(wish, owner, tx.now)));
     if (known) await learnFrom(tx, book, known, wish);
-    const feed = known ?? (await book.add(draftOf(wish, owner, tx.now)));
+    else await book.addKeys(feed, [wish.url]);
+    // An earlier try without the password.
+    const plain = wish.authorization === null ? undefined : await book.find(wish.url, SHARED);
+    if (plain?.fetchedAt === null) await leave(tx, book, plain, wish.subscriber);
+
     const isNew = await tx.run`
-      INSERT INTO subscriptions (subscriber, feed_id, title, folders)
-      VALUES (${wish.subscriber}, ${feed.id}, ${wish.title}, ${JSON.stringify(wish.folders)}) ON CONFLICT DO NOTHING`;
-    book.edit(feed, { subscribers: feed.subscribers + isNew });
+      INSERT INTO subscriptions (subscriber, feed_id, title, folders, key)
+      VALUES (${wish.subscriber}, ${feed.id}, ${wish.title}, ${JSON.stringify(wish.folders)}, ${feedKeyOf(wish.url)})
+      ON CONFLICT DO NOTHING`;
+    // Each newcomer to a feed that has never worked gets all its tries, but causes none.
+    book.edit(feed, {
+      subscribers: feed.subscribers + isNew,
+      ...(isNew && feed.fetchedAt === null && { schedule: null }),
+    });
     added += isNew;
-    if (ask && (feed.fetchedAt === null || feed.dueAt === tx.now)) book.ask(feed);
+    const isUntried = feed.fetchedAt === null && (feed.state === "ok" || !isNew);
+    if (ask && (isUntried || feed.dueAt === tx.now)) book.ask(feed);
   }
   await book.save();
   return added;
@@ -38,56 +50,26 @@ export async function subscribe(tx: Tx, wishes: Wish[], { ask }: { ask: boolean 
 
 /** What a further subscriber's spelling of a known feed has to add. */
 async function learnFrom(tx: Tx, book: FeedBook, feed: FeedRow, { url, authorization, isNamed }: Wish): Promise<void> {
-  const given = { url, origin: originOf(url), isNamed: Number(isNamed), trail: null, move: null };
-  if (feed.fetchedAt === null && feed.state !== "ok" && feed.state !== "gone") {
-    book.edit(feed, given);
+  const origin = originOf(url);
+  const isDowngrade = url.startsWith("http:") && feed.url.startsWith("https:");
+  const given = { url, origin, isNamed: origin === feed.origin ? feed.isNamed : 0, trail: null, move: null };
+  if (feed.fetchedAt === null && feed.state !== "ok" && feed.dueAt !== null && url !== feed.url && !isDowngrade) {
+    book.edit(feed, { ...given, dueAt: tx.now });
   } else if (feed.landing === feedKeyOf(url)) {
     // Whoever names a feed's real address must not depend on someone else's redirect to it.
-    book.edit(feed, { ...given, landing: null, isNamed: given.origin === feed.origin ? feed.isNamed : given.isNamed });
+    await markDetours(tx, book, feed, feed);
+    book.edit(feed, { ...given, landing: null });
     await book.addKeys(feed, [url]);
   } else if (url === feed.url.replace(/^http:/, "https:") && url !== feed.url && feed.trail === null) {
-    const move = announced(JSON.parse(feed.move ?? "null"), url, tx.now);
-    book.edit(feed, { move: JSON.stringify(move), trail: JSON.stringify(startingTrail(feed.url, move)) });
+    const move = announced(JSON.parse(feed.move ?? "null"), url);
+    book.edit(feed, { move: JSON.stringify(move), trail: JSON.stringify(startingTrail(feed.url, move, tx.now)) });
   }
-  if (isNamed && given.origin === feed.origin) book.edit(feed, { isNamed: 1 });
+  if (isNamed && origin === feed.origin && !feed.isNamed) {
+    book.edit(feed, { isNamed: 1, ...(feed.reason === "private-address" && { dueAt: tx.now }) });
+  }
   if (authorization !== null && authorization !== feed.authHeader) {
-    book.edit(feed, { authHeader: authorization, origin: given.origin, dueAt: tx.now });
+    book.edit(feed, { authHeader: authorization, origin, dueAt: tx.now });
   }
-}
-
-function draftOf({ url, authorization, isNamed }: Wish, owner: string, now: number): Omit<FeedRow, "id" | "queueId"> {
-  return {
-    url,
-    owner,
-    publicId: String(randomBytes(8).readBigUInt64BE()),
-    subscribers: 0,
-    origin: originOf(url),
-    isNamed: Number(isNamed),
-    authHeader: authorization,
-    state: "ok",
-    reason: null,
-    detail: null,
-    title: null,
-    about: null,
-    isListed: 0,
-    readFrom: null,
-    etag: null,
-    lastModified: null,
-    bodyHash: null,
-    landing: null,
-    trail: null,
-    move: null,
-    schedule: null,
-    shown: null,
-    fetchedAt: null,
-    dueAt: now,
-    blockedUntil: 0,
-    pingDueAt: 0,
-    hub: null,
-    pushedUntil: 0,
-    isHubSilent: 0,
-    askedQueueId: null,
-  };
 }
 
 /** False if there was no such subscription. A feed goes with its last subscriber. */
@@ -95,26 +77,23 @@ export async function unsubscribe(tx: Tx, url: string, subscriber: string): Prom
   const book = new FeedBook(tx);
   for (const owner of [subscriber, SHARED]) {
     const feed = await book.find(url, owner);
-    if (!feed || !(await tx.run`DELETE FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = ${feed.id}`))
-      continue;
-    if (feed.subscribers === 1) await dropFeed(tx, book, feed);
-    else book.edit(feed, { subscribers: feed.subscribers - 1 });
+    if (!feed || !(await leave(tx, book, feed, subscriber))) continue;
     await book.save();
     return true;
   }
   return false;
 }
 
-/** Two addresses have turned out to be one feed. `from` gives up its subscribers and its addresses. */
-export async function mergeFeeds(tx: Tx, book: FeedBook, from: FeedRow, into: FeedRow): Promise<void> {
-  const gained = await tx.run`
-    INSERT INTO subscriptions (subscriber, feed_id, title, folders)
-    SELECT subscriber, ${into.id}, title, folders FROM subscriptions WHERE feed_id = ${from.id} ON CONFLICT DO NOTHING`;
-  await tx.run`UPDATE hub_subscriptions SET feed_id = ${into.id} WHERE feed_id = ${from.id}`;
-  await tx.run`UPDATE feed_keys SET feed_id = ${into.id} WHERE feed_id = ${from.id}`;
-  book.edit(into, { subscribers: into.subscribers + gained });
-  if (from.askedQueueId !== null && into.fetchedAt === null) book.ask(into);
-  await dropFeed(tx, book, from);
+async function leave(tx: Tx, book: FeedBook, feed: FeedRow, subscriber: string): Promise<boolean> {
+  if (!(await tx.run`DELETE FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = ${feed.id}`))
+    return false;
+  await loseSubscribers(tx, book, feed, 1);
+  return true;
+}
+
+export async function loseSubscribers(tx: Tx, book: FeedBook, feed: FeedRow, count: number): Promise<void> {
+  if (feed.subscribers === count) await dropFeed(tx, book, feed);
+  else book.edit(feed, { subscribers: feed.subscribers - count });
 }
 
 export async function dropFeed(tx: Tx, book: FeedBook, feed: FeedRow): Promise<void> {

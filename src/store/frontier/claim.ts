@@ -42,7 +42,9 @@ export async function claim(tx: Tx, workerId: number, limit: number, leastPauseM
   await applyWakeups(tx);
   const peers = await tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`;
   const self = peers.find(({ id }) => id === workerId);
-  if (!self) return { claimed: [], nextAt: tx.now + RECHECK_MS };
+  // So that it cannot be retired between here and the commit, leaving leases that nobody holds.
+  const isKnown = await tx.get`SELECT 1 FROM workers WHERE id = ${workerId} ${locking`FOR KEY SHARE`}`;
+  if (!self || !isKnown) return { claimed: [], nextAt: tx.now + RECHECK_MS };
   // A run that exits cannot wait for another region to do its work.
   const others = self.allSites ? peers.filter(({ allSites, region }) => allSites && region !== self.region) : [];
   const otherRegions = others.flatMap(({ region }) => region ?? []);
@@ -63,7 +65,10 @@ export async function claim(tx: Tx, workerId: number, limit: number, leastPauseM
 
 /** The queues of worker `w`, each with the region that it should go to. */
 const QUEUES = sql`queues q CROSS JOIN workers w CROSS JOIN hosts h CROSS JOIN sites t`;
-const IS_OPEN = sql`h.id = q.host_id AND t.id = q.site_id AND (h.abandoned_by IS NULL OR h.abandoned_by <> w.id)`;
+/** Workers leave a site to a crawl that is running on it, whose limits and summary would otherwise mean nothing. */
+const IS_OPEN = sql`
+  h.id = q.host_id AND t.id = q.site_id AND (h.abandoned_by IS NULL OR h.abandoned_by <> w.id)
+  AND (w.all_sites = 0 OR q.site_id <= 0 OR NOT EXISTS (SELECT 1 FROM worker_sites WHERE site_id = q.site_id))`;
 const REGION = sql`coalesce(t.region, h.region, '')`;
 
 function nextQueues(

@@ -48,7 +48,7 @@ export async function take(tx: Tx, order: Order & { reader: string }): Promise<B
 /** Null if the lease is void, its domain is paused, or it should make way. */
 export async function hostToServe(tx: Tx, { lease, address, yields }: Order): Promise<HostRow | null> {
   const host = (await loadHosts(tx, [lease.hostId])).get(lease.hostId);
-  if (!isHeldBy(host, lease) || host.domainBlockedUntil > tx.now) return null;
+  if (!isHeldBy(host, lease) || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) return null;
   return yields && (await hasLine(tx, [address, hostLine(host.id)])) ? null : host;
 }
 

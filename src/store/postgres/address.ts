@@ -20,8 +20,11 @@ export function parseAddress(location: string): PostgresAddress {
     );
   }
   const schema = url.searchParams.get("schema") ?? "freshet";
-  if (!/^[a-z_][a-z\d_]{0,62}$/.test(schema)) {
-    throw new FreshetError("usage", "The store's schema must be a name of lower-case letters, digits and _.");
+  if (!/^(?!pg_)[a-z_][a-z\d_]{0,62}$/.test(schema)) {
+    throw new FreshetError(
+      "usage",
+      "The store's schema must be a name of lower-case letters, digits and _, not starting with pg_.",
+    );
   }
   const name = `postgres://${url.searchParams.get("host") ?? url.host}${url.pathname}${schema === "freshet" ? "" : `?schema=${schema}`}`;
   return { connectionString: location.trim(), schema, name };

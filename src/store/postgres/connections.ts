@@ -6,9 +6,11 @@ import { asDriverError } from "./errors.ts";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
+export const FROZEN_AFTER_SECONDS = 10;
+
 const SETTINGS = `
   -- A frozen worker must not keep its locks for long.
-  SET idle_in_transaction_session_timeout = '8s';
+  SET idle_in_transaction_session_timeout = '${FROZEN_AFTER_SECONDS}s'; SET statement_timeout = 0;
   -- Every statement is written for an index. A plan made while a table was small would stay in use as it grew.
   SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
   SET jit = off`;
@@ -17,6 +19,7 @@ const SETTINGS = `
 export class Connections {
   readonly #pool: pg.Pool;
   readonly #schema: string;
+  readonly #clients = new Set<pg.PoolClient>();
   readonly #ready = new WeakSet<pg.PoolClient>();
 
   constructor({ connectionString, schema }: PostgresAddress, size: number) {
@@ -37,11 +40,14 @@ export class Connections {
     });
     // The next statement on that connection fails too, and says why.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    this.#pool
+      .on("connect", (client) => this.#clients.add(client))
+      .on("remove", (client) => this.#clients.delete(client));
   }
 
   /** A connection on which `use` has failed is rolled back, or else closed. */
   async with<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
-    const client = await this.#pool.connect().catch((error) => Promise.reject(asDriverError(error)));
+    const client = await this.#connect();
     let isBroken = false;
     try {
       if (!this.#ready.has(client)) await query(client, `SET search_path = "${this.#schema}"; ${SETTINGS}`);
@@ -58,8 +64,21 @@ export class Connections {
     }
   }
 
+  /** Fails whatever is waiting on these connections. */
+  sever(why: string): void {
+    for (const client of this.#clients) (client as unknown as pg.Client).connection.stream.destroy(new Error(why));
+  }
+
   close(): Promise<void> {
     return this.#pool.end();
+  }
+
+  async #connect(): Promise<pg.PoolClient> {
+    try {
+      return await this.#pool.connect();
+    } catch (error) {
+      throw asDriverError(error);
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Isolation } from "../operations.ts";
 import { required } from "../sql.ts";
 import { type PostgresAddress, parseAddress } from "./address.ts";
-import { Connections, query } from "./connections.ts";
+import { Connections, FROZEN_AFTER_SECONDS, query } from "./connections.ts";
 import { explain, isConflict } from "./errors.ts";
 import { migrate } from "./migrate.ts";
 import { Statements } from "./statements.ts";
@@ -13,6 +13,14 @@ const SHARDS = 32;
 /** After this many conflicts a transaction runs alone, so that it is sure to get through. */
 const HOPEFUL_TRIES = 6;
 const TIME = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+
+const SILENT_AFTER_MS = 15_000;
+// The server's own timeout does not cover a client that froze while it was being sent a result.
+const END_FROZEN_READERS = `
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity a
+  WHERE wait_event = 'ClientWrite' AND usename = current_user AND application_name = current_setting('application_name')
+    AND query_start < now() - interval '${FROZEN_AFTER_SECONDS} seconds'
+    AND EXISTS (SELECT FROM pg_locks WHERE pid = a.pid AND database = a.datid AND relation = 'turnstile'::regclass)`;
 
 // A short wait for a row ends deadlocks long before the server would look for them.
 const PASS_TURNSTILE = "LOCK TABLE turnstile IN ROW SHARE MODE; SET LOCAL lock_timeout = '500ms'";
@@ -75,10 +83,21 @@ export class PostgresDatabase {
     }
   }
 
-  time(): Promise<number> {
-    return this.#hotline
-      .with(async (client) => required((await query<{ time: number }>(client, `SELECT ${TIME} AS time`))[0]).time)
-      .catch((error) => Promise.reject(explain(error, this.name)));
+  /** Asked every few seconds, so it is also when a silent server and a frozen peer are noticed. */
+  async time(): Promise<number> {
+    const deadline = setTimeout(() => {
+      for (const connections of [this.#connections, this.#hotline]) connections.sever("it has stopped answering");
+    }, SILENT_AFTER_MS);
+    try {
+      const rows = await this.#hotline.with((client) =>
+        query<{ time: number }>(client, `${END_FROZEN_READERS}; SELECT ${TIME} AS time`),
+      );
+      return required(rows[0]).time;
+    } catch (error) {
+      throw explain(error, this.name);
+    } finally {
+      clearTimeout(deadline);
+    }
   }
 
   async close(): Promise<void> {

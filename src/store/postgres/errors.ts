@@ -5,7 +5,7 @@ import { FreshetError, messageOf } from "../../core/errors.ts";
 /** A stale snapshot, a deadlock, a row locked too long, or a key that another transaction has just inserted. */
 const CONFLICT = /^(40001|40P01|55P03|23505)$/;
 /** A lost or refused connection, a shutdown, a full disk or too many clients, or a primary that has become a standby. */
-const AWAY = /^(08|57P0|53|25006|25P03)/;
+const AWAY = /^(08|57|53|25006|25P03)/;
 /** A wrong password, no such database, or too few rights. */
 const REFUSED = /^(28|3D000|42501)/;
 

@@ -11,7 +11,7 @@ import { loadPlan } from "../plan.ts";
 import { loadSites } from "../sites.ts";
 import { sql, type Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
-import { IN_TURN } from "../url-rows.ts";
+import { IN_TURN, type UrlRow } from "../url-rows.ts";
 import type { PoolRow } from "./pools.ts";
 
 /** A run that exits, as opposed to a worker. It may spend all that a day has saved. */
@@ -73,17 +73,23 @@ function dueIn(tx: Tx, pool: number, lane: Lane, run: OneRun | null, limit: numb
     ORDER BY due_at LIMIT ${limit}`;
 }
 
-/** Returns how many it queued. The others were queued already, or have been put out of scope. */
-async function enqueue(tx: Tx, due: Due[], { deepMs }: Plan): Promise<number> {
+/** Returns how many it queued. The others were queued already, are out of scope by now, or must wait for their hosts. */
+async function enqueue(tx: Tx, due: Due[], { minMs, deepMs }: Plan): Promise<number> {
   const ids = due.map(({ urlId }) => urlId);
   const sites = await loadSites(tx);
   const book = new UrlBook(tx);
-  await book.load(ids);
+  const troubledUntil = await troubledQueues(tx, await book.load(ids), minMs);
+  const postponed: { urlId: number; dueAt: number }[] = [];
   let queued = 0;
   for (const { urlId, lane, waitMs } of due) {
     const row = book.withId(urlId);
     const site = row && (row.kind === "page" ? sites.ownerOf(row.url) : sites.get(row.siteId));
     if (!row || row.readyAt !== null || refusalOf(row, site)) continue;
+    const dueAt = troubledUntil.get(row.queueId ?? 0);
+    if (dueAt !== undefined) {
+      postponed.push({ urlId, dueAt });
+      continue;
+    }
     // A host may be too slow for all that is due. Its fresh pages then go by deadline, so that a ticker does not
     // wait behind weekly pages, and they take turns with the deep crawl.
     const readyAt = lane === "deep" ? IN_TURN : Math.max(1, tx.now - Math.max(0, deepMs - waitMs));
@@ -91,6 +97,16 @@ async function enqueue(tx: Tx, due: Due[], { deepMs }: Plan): Promise<number> {
     queued++;
   }
   await tx.run`UPDATE pages SET due_at = NULL WHERE url_id IN ${ids}`;
+  await tx.update("pages", "urlId", postponed);
   await book.save();
   return queued;
+}
+
+/** Pages must not pile up before a paused or failing host, to be fetched all at once when it recovers. */
+async function troubledQueues(tx: Tx, rows: UrlRow[], minMs: number): Promise<Map<number, number>> {
+  const queues = await tx.all<{ id: number; readyAt: number; blockedUntil: number }>`
+    SELECT q.id, h.ready_at, h.blocked_until FROM queues q JOIN hosts h ON h.id = q.host_id
+    WHERE q.id IN ${[...new Set(rows.flatMap(({ queueId }) => queueId ?? []))]}
+      AND (h.blocked_until > ${tx.now + minMs} OR (h.failures > 0 AND h.ready_at > ${tx.now + minMs}))`;
+  return new Map(queues.map(({ id, readyAt, blockedUntil }) => [id, Math.max(readyAt, blockedUntil)]));
 }

@@ -45,19 +45,13 @@ export async function updateSearch(tx: Tx): Promise<number> {
 
   await unindex(tx, await tx.all`DELETE FROM search_documents WHERE url_id IN ${[...pages.keys()]} RETURNING *`);
   await unindexEntries(tx, [...entries.keys()]);
-  const documents = (await sourcesOf(tx, [...pages.keys()], [...entries.keys()]))
-    .map((source) => {
-      const { cursor: id, url } = required(
-        source.entryId === null ? pages.get(source.urlId ?? 0) : entries.get(source.entryId),
-      );
-      return { ...source, id, ...placeOf(url) };
-    })
-    .sort((a, b) => a.id - b.id);
-  await tx.insert(
-    "search_documents",
-    documents.map(({ title, description, packed, ...row }) => row),
-  );
-  await index(tx, documents);
+  const documents = (await sourcesOf(tx, [...pages.keys()], [...entries.keys()])).map((source) => {
+    const { cursor: id, url } = required(
+      source.entryId === null ? pages.get(source.urlId ?? 0) : entries.get(source.entryId),
+    );
+    return { ...source, id, ...placeOf(url) };
+  });
+  await addDocuments(tx, documents);
   await setCounter(tx, "last_searchable_change", required(changes.at(-1)).cursor);
   return changes.length;
 }
@@ -65,6 +59,30 @@ export async function updateSearch(tx: Tx): Promise<number> {
 export async function index(tx: Tx, documents: (DocumentRow & SearchContent)[]): Promise<void> {
   await tx.fullText.add("search_index_main", documents.filter(({ isMain }) => isMain).map(toSearchable));
   await tx.fullText.add("search_index_feeds", documents.filter(({ entryId }) => entryId !== null).map(toSearchable));
+}
+
+/** For entries whose content returns without a change, by id with their links. Having no cursor, each is filed under minus its id. */
+export async function reindexEntries(tx: Tx, links: Map<number, string>): Promise<void> {
+  if (links.size === 0) return;
+  await unindexEntries(tx, [...links.keys()]);
+  const sources = await sourcesOf(tx, [], [...links.keys()]);
+  await addDocuments(
+    tx,
+    sources.map((source) => ({
+      ...source,
+      id: -(source.entryId ?? 0),
+      ...placeOf(links.get(source.entryId ?? 0) ?? ""),
+    })),
+  );
+}
+
+async function addDocuments(tx: Tx, documents: (Source & { id: number })[]): Promise<void> {
+  documents.sort((a, b) => a.id - b.id);
+  await tx.insert(
+    "search_documents",
+    documents.map(({ title, description, packed, ...row }) => row),
+  );
+  await index(tx, documents);
 }
 
 /** For entries that go without a change: those past the retention, and those of a feed that nobody wants. */

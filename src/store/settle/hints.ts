@@ -59,6 +59,12 @@ export async function pullByLastmod(
     return page !== undefined && lastmodIsNews(modifiedAt, page.listedAt, page.triedAt);
   });
 
+  for (const { row, modifiedAt } of dated) {
+    const page = index.get(row.id);
+    if (page?.listedAt === null && !lastmodIsNews(modifiedAt, null, page.triedAt))
+      index.edit(row.id, { listedAt: modifiedAt });
+  }
+
   const sweeping = news.length >= FEWEST_THAT_SWEEP && news.length > dated.length / 2;
   let mattered = false;
   for (const { row, modifiedAt } of news) {

@@ -4,6 +4,7 @@ import { poolOf } from "../../policy/plan.ts";
 import { isTransient } from "../../policy/retry.ts";
 import { DEEP_WINDOW } from "../../policy/revisit/due.ts";
 import { chanceOfChange } from "../../policy/revisit/estimate.ts";
+import { scaledDayMs } from "../../policy/revisit/limits.ts";
 import { confirmationWaitMs, retryWaitMs } from "../../policy/revisit/misses.ts";
 import { currentRecord, scoreHint, withdrawHint } from "../../policy/trust.ts";
 import type { DueWhy, PageRow } from "../pages.ts";
@@ -20,6 +21,9 @@ export interface Finding {
   maxAgeMs: number | null;
 }
 
+/** By default the last of these comes about two days after the first. */
+const MISSES_AFTER_REMOVAL = 6;
+
 /** Learns from each visit that is over, and sets the time of the next. */
 export async function reschedule(settlement: Settlement): Promise<void> {
   const { tx, sites, index, findings } = settlement;
@@ -35,7 +39,7 @@ export async function reschedule(settlement: Settlement): Promise<void> {
     learnFrom(timetable, row, page, finding, tx.now);
     index.edit(row.id, { ...timetable.timingOf(row, page, poolOf(sites.get(row.siteId))), dueWhy: "pace" });
 
-    if (deservesRetry(row, finding)) index.edit(row.id, retryTiming(settlement, page));
+    if (deservesRetry(row, page)) index.edit(row.id, retryTiming(settlement, row, page));
     // Many sites send one max-age for everything, so a page that has just stayed the same is not believed.
     else if (finding.maxAgeMs !== null && finding.changed !== false && row.state === "indexed") {
       await actOnHint(settlement, row, "cacheControl", { at: tx.now + finding.maxAgeMs });
@@ -79,14 +83,21 @@ async function judgeHint(
   ofHost[kind] = scoreHint(record, changed, expected, tx.now);
 }
 
-/** An ordinary dead link waits for the deep crawl. */
-function deservesRetry({ state, reason, depth, kind }: UrlRow, { brought }: Finding): boolean {
-  if (brought) return false;
-  return state === "indexed" || isTransient(reason) || (kind === "page" && depth === 0 && state === "failed");
+/** An ordinary dead link waits for the deep crawl. One that used to be a page may soon be again. */
+function deservesRetry(row: UrlRow, { misses, checkedAt }: PageRow): boolean {
+  if (misses === 0) return false;
+  const hasJustGone = checkedAt !== null && misses <= MISSES_AFTER_REMOVAL && row.reason !== "duplicate";
+  return row.state === "indexed" || isTransient(row.reason) || isClosedSeed(row) || hasJustGone;
 }
 
-function retryTiming({ tx, plan, doubts }: Settlement, { urlId, misses }: PageRow): Partial<PageRow> {
+/** Nothing else would ever lead back to its site. */
+function isClosedSeed({ kind, depth, state, reason }: UrlRow): boolean {
+  return kind === "page" && depth === 0 && (state === "failed" || reason === "robots-disallowed");
+}
+
+function retryTiming({ tx, plan, doubts }: Settlement, row: UrlRow, { urlId, misses }: PageRow): Partial<PageRow> {
   let waitMs = retryWaitMs(misses, plan);
+  if (isClosedSeed(row)) waitMs = Math.min(waitMs, Math.ceil(Math.max(plan.minMs, scaledDayMs(plan))));
   const doubt = doubts.open(urlId);
   if (doubt) {
     const graceLeftMs = doubt.since + plan.removalGraceMs - tx.now;

@@ -1,10 +1,10 @@
+import { hostOf } from "../../core/url.ts";
 import type { RobotsUpdate } from "../../core/work.ts";
 import { parseRobots } from "../../parse/robots.ts";
 import { saveRobots } from "../host-knowledge.ts";
-import { hostKeyOf, IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
+import { IN_TURN } from "../url-rows.ts";
+import { urlsOnHost } from "../url-scan.ts";
 import type { Settlement } from "./settlement.ts";
-
-const ROWS_AT_ONCE = 5000;
 
 export async function settleRobots(
   settlement: Settlement,
@@ -34,17 +34,13 @@ async function requeueAffected(
 ): Promise<void> {
   const rules = parseRobots(body);
   const visited = new Set([...findings.keys()].map(({ id }) => id));
-  for (let after: string | undefined = String(-(2n ** 63n)); after !== undefined; ) {
-    const rows: (UrlRow & { position: string })[] = await tx.all`
-      SELECT ${URL_COLUMNS}, CAST(url_key AS TEXT) AS position FROM urls
-      WHERE host_key = ${hostKeyOf(`${origin}/`)} AND url_key > ${BigInt(after)}
-        AND ready_at IS NULL AND (state = 'indexed' OR reason = 'robots-disallowed')
-      ORDER BY url_key LIMIT ${ROWS_AT_ONCE}`;
-    for (const { position: _, ...row } of rows) {
-      if (!row.url.startsWith(`${origin}/`) || visited.has(row.id)) continue;
-      if (rules.allows(row.url, agent) === (row.reason === "robots-disallowed"))
+  for await (const rows of urlsOnHost(tx, hostOf(`${origin}/`))) {
+    for (const row of rows) {
+      const wasRefused = row.reason === "robots-disallowed";
+      const isJudged = row.readyAt === null && (row.state === "indexed" || wasRefused) && !visited.has(row.id);
+      if (isJudged && row.url.startsWith(`${origin}/`) && rules.allows(row.url, agent) === wasRefused) {
         urls.edit(urls.adopt(row), { readyAt: IN_TURN });
+      }
     }
-    after = rows.at(-1)?.position;
   }
 }

@@ -41,6 +41,12 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   if (done.length > 0) await tx.run`DELETE FROM urls WHERE id IN ${done.map(({ taskId }) => taskId)}`;
 
   const haltedHostIds = allReports.filter((report) => !reports.includes(report)).map(({ lease }) => lease.hostId);
+  // A lease may be void, but what the host said under it still holds.
+  for (const { lease, health } of allReports.filter(
+    (report) => !reports.includes(report) && report.health.blockedUntil > tx.now,
+  )) {
+    await tx.run`UPDATE hosts SET blocked_until = ${health.blockedUntil} WHERE id = ${lease.hostId} AND blocked_until < ${health.blockedUntil}`;
+  }
   for (const report of reports) {
     const host = required(hosts.get(report.lease.hostId));
     if (servedWell(settlement, report)) host.goodAt = tx.now;
@@ -83,7 +89,9 @@ async function settleVisit(
   hostId: number,
 ): Promise<void> {
   const wasTried =
-    response !== null || outcome.type === "failed" || (outcome.type === "skipped" && row.state === "indexed");
+    response !== null ||
+    outcome.type === "failed" ||
+    (outcome.type === "skipped" && (row.state === "indexed" || row.depth === 0));
   if (wasTried && !isErrand(row)) settlement.noteVisit(row, response);
   switch (outcome.type) {
     case "page":
@@ -115,6 +123,7 @@ async function settleHostFindings(settlement: Settlement, { lease, robots, probe
 function servedWell({ urls, findings }: Settlement, { visits }: Report): boolean {
   return visits.some(({ taskId }) => {
     const row = urls.withId(taskId);
-    return row?.state === "indexed" && findings.get(row)?.brought;
+    // A page that is new to us vouches for nothing: it may be the maintenance notice itself.
+    return row?.state === "indexed" && typeof findings.get(row)?.changed === "boolean";
   });
 }

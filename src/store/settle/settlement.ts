@@ -13,7 +13,7 @@ import type { Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
 import { IN_TURN, storable, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
 import { DoubtBook } from "./doubt-book.ts";
-import { pullNewlyLinked } from "./hints.ts";
+import { pull, pullNewlyLinked } from "./hints.ts";
 import { IndexBook } from "./index-book.ts";
 import { type Finding, reschedule } from "./reschedule.ts";
 import { TrustBook } from "./trust-book.ts";
@@ -157,13 +157,18 @@ export class Settlement {
     const stored = await this.tx.all<UrlRow>`
       SELECT ${URL_COLUMNS} FROM urls WHERE reason = 'duplicate' AND target_id IN ${outdated}`;
     const copies = stored.map((row) => this.urls.adopt(row));
+    if (copies.length === 0) return;
     await this.index.load(copies.map(({ id }) => id));
+    const inPass = await this.tx.all<{ id: number }>`
+      SELECT id FROM sites WHERE id IN ${copies.map(({ siteId }) => siteId)} AND pass_started_at IS NOT NULL AND pass_finished_at IS NULL`;
     for (const copy of copies) {
       const page = this.index.get(copy.id);
       const wasJustCompared = page?.fetchedAt === this.tx.now && page.status !== 304;
       if (copy.reason !== "duplicate" || !outdated.includes(copy.targetId ?? 0) || wasJustCompared) continue;
       this.forgetValidators(copy.id);
-      this.urls.edit(copy, { readyAt: copy.readyAt ?? IN_TURN });
+      const isUrgent = !this.index.get(copy.targetId ?? 0)?.hash || inPass.some(({ id }) => id === copy.siteId);
+      if (isUrgent) this.urls.edit(copy, { readyAt: copy.readyAt ?? IN_TURN });
+      else pull(this, copy.id, "recheck");
     }
   }
 }

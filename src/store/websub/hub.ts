@@ -7,7 +7,8 @@ import type { HubRequest, Letter, Receipt } from "../../core/websub.ts";
 import { normalizeFeedUrl } from "../../parse/feed/address.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { STRIKES } from "../../policy/websub.ts";
-import { FeedBook, SHARED } from "../feeds/feed-book.ts";
+import { FeedBook } from "../feeds/feed-book.ts";
+import { SHARED } from "../feeds/feed-row.ts";
 import { subscribe, unsubscribe } from "../feeds/subscriptions.ts";
 import { required, type Tx } from "../sql.ts";
 

@@ -7,7 +7,8 @@ import type { Letter } from "../../core/websub.ts";
 import { normalizeFeedUrl } from "../../parse/feed/address.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { askAgainMs, renewalAt } from "../../policy/websub.ts";
-import { FeedBook, type FeedRow, SHARED } from "../feeds/feed-book.ts";
+import { FeedBook } from "../feeds/feed-book.ts";
+import { type FeedRow, SHARED } from "../feeds/feed-row.ts";
 import type { Tx } from "../sql.ts";
 
 /** A row of `push_leases`. */

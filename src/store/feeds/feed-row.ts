@@ -1,0 +1,98 @@
+import { randomBytes } from "node:crypto";
+import type { ParsedFeed } from "../../core/feed.ts";
+import type { FeedState } from "../../core/feed-records.ts";
+import type { Reason } from "../../core/reasons.ts";
+import { originOf } from "../../core/url.ts";
+import type { Trail } from "../../policy/feeds/trail.ts";
+
+/** A row of `feeds`; schema.ts explains the fields. */
+export interface FeedRow {
+  id: number;
+  url: string;
+  owner: string;
+  publicId: string;
+  subscribers: number;
+  origin: string;
+  isNamed: number;
+  authHeader: string | null;
+  state: FeedState;
+  reason: Reason | null;
+  detail: string | null;
+  title: string | null;
+  about: string | null;
+  isListed: number;
+  readFrom: string | null;
+  etag: string | null;
+  lastModified: string | null;
+  bodyHash: string | null;
+  landing: string | null;
+  scoutedAt: number | null;
+  strangerPolls: number;
+  trail: string | null;
+  move: string | null;
+  schedule: string | null;
+  shown: Uint8Array | null;
+  firstReadAt: number | null;
+  fetchedAt: number | null;
+  dueAt: number | null;
+  blockedUntil: number;
+  pingDueAt: number;
+  hub: string | null;
+  pushedUntil: number;
+  isHubSilent: number;
+  queueId: number;
+  askedQueueId: number | null;
+}
+
+export type About = Pick<
+  ParsedFeed,
+  "id" | "link" | "description" | "language" | "image" | "isPodcast" | "warnings" | "hubs" | "selfUrl"
+>;
+
+export const SHARED = "";
+
+export function trailOf({ trail }: Pick<FeedRow, "trail">): Trail | null {
+  return JSON.parse(trail ?? "null");
+}
+
+export function newFeed(
+  { url, authorization, isNamed }: { url: string; authorization: string | null; isNamed: boolean },
+  owner: string,
+  now: number,
+): Omit<FeedRow, "id" | "queueId"> {
+  return {
+    url,
+    owner,
+    publicId: String(randomBytes(8).readBigUInt64BE()),
+    subscribers: 0,
+    origin: originOf(url),
+    isNamed: Number(isNamed),
+    authHeader: authorization,
+    state: "ok",
+    reason: null,
+    detail: null,
+    title: null,
+    about: null,
+    isListed: 0,
+    readFrom: null,
+    etag: null,
+    lastModified: null,
+    bodyHash: null,
+    landing: null,
+    scoutedAt: null,
+    strangerPolls: 0,
+    firstReadAt: null,
+    trail: null,
+    move: null,
+    schedule: null,
+    shown: null,
+    fetchedAt: null,
+    dueAt: now,
+    blockedUntil: 0,
+    pingDueAt: 0,
+    hub: null,
+    pushedUntil: 0,
+    isHubSilent: 0,
+    askedQueueId: null,
+  };
+}

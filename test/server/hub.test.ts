@@ -1,0 +1,236 @@
+import { createHmac } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { DAY, SECOND } from "../../src/core/duration.ts";
+import { fastClock } from "../support/clock.ts";
+import { until } from "../support/crawler.ts";
+import { item, rss } from "../support/feeds.ts";
+import { startService } from "../support/service.ts";
+import { sqlOn } from "../support/stores.ts";
+import { range, redirect, serve } from "../support/web.ts";
+import { confirming, hubForm, recorder } from "../support/websub.ts";
+
+/** A hub that already has a feed, and a server for callbacks. */
+async function hubWithFeed({ answer = confirming, speed = 1, ...options } = {}) {
+  const clock = fastClock(speed);
+  const items = [item(1)];
+  const web = await serve(() => rss(items), { clock });
+  const callbacks = await recorder(answer);
+  const hub = await startService({ isPublic: true, clock, lease: "1000d", ...options });
+  const topic = web.url("/feed");
+  await hub.api("/subscriptions", { body: { url: topic } });
+  const send = async (fields) => (await fetch(`${hub.url}/websub`, { method: "POST", body: hubForm(fields) })).status;
+  const subscriptions = async () =>
+    (await sqlOn(hub.db, "SELECT request FROM hub_subscriptions")).map(({ request }) => JSON.parse(request));
+  const settled = () => until(async () => (await sqlOn(hub.db, "SELECT id FROM hub_requests")).length === 0);
+  const request = async (fields = {}) => {
+    const status = await send({
+      mode: "subscribe",
+      topic,
+      callback: callbacks.url("/cb?id=1", "reader.test"),
+      ...fields,
+    });
+    await settled();
+    return status;
+  };
+  const publish = async (n) => {
+    items.unshift(item(n));
+    clock.skip(11 * SECOND);
+    expect(await send({ mode: "publish", url: topic })).toBe(204);
+    await until(async () => (await hub.get("/feeds/entries")).items.length === items.length);
+  };
+  return { ...hub, clock, items, web, callbacks, topic, send, request, publish, subscriptions, settled };
+}
+
+describe("subscribing", () => {
+  test("is answered 202, ignores unknown parameters, and is verified by a GET that keeps the callback's query", async () => {
+    const { request, callbacks, topic } = await hubWithFeed();
+    expect([await request({ unknown: "x" }), await request({ lease_seconds: "3600" })]).toEqual([202, 202]);
+    expect(callbacks.seen).toMatchObject([
+      {
+        method: "GET",
+        path: expect.stringMatching(/^\/cb\?id=1&hub\./),
+        hub: { mode: "subscribe", topic, lease_seconds: "864000" },
+      },
+      { hub: { lease_seconds: "3600" } },
+    ]);
+    expect(new Set(callbacks.seen.map(({ hub }) => hub.challenge)).size).toBe(2);
+  });
+
+  test.each([
+    ["a wrong body", () => "something else"],
+    ["a 404", ({ hub }) => ({ status: 404, body: hub.challenge })],
+    [
+      "a redirect",
+      ({ path, hub }) => (path.startsWith("/cb") ? redirect(`/on?hub.challenge=${hub.challenge}`, 302) : hub.challenge),
+    ],
+  ])("gets its 202 although %s then fails the verification", async (_, answer) => {
+    const { request, subscriptions, callbacks } = await hubWithFeed({ answer });
+    expect([await request(), await subscriptions(), callbacks.seen.length]).toEqual([202, [], 1]);
+  });
+
+  test("with a bad request gets a 4xx, and sends nothing", async () => {
+    const { request, callbacks, web, send } = await hubWithFeed();
+    const bad = [
+      { mode: "dance" },
+      { callback: "file:///etc/passwd" },
+      { topic: "" },
+      { secret: "é".repeat(100) },
+      { lease_seconds: "soon" },
+      { topic: web.url("/feed?token=abcdef123") },
+    ];
+    for (const fields of bad) expect(await request(fields)).toBe(400);
+    expect([
+      await request({ topic: web.url("/unknown") }),
+      await send({ mode: "publish" }),
+      await send({ mode: "publish", url: web.url("/unknown") }),
+    ]).toEqual([403, 400, 204]);
+    expect([callbacks.seen, web.log.length]).toEqual([[], 1]);
+  });
+
+  test("again overrides the first only once it is verified, and so does unsubscribing", async () => {
+    let agrees = true;
+    const { request, subscriptions } = await hubWithFeed({
+      answer: (visit) => (agrees ? confirming(visit) : undefined),
+    });
+    await request({ secret: "first" });
+    agrees = false;
+    await request({ secret: "second" });
+    await request({ mode: "unsubscribe" });
+    expect(await subscriptions()).toMatchObject([{ secret: "first" }]);
+    agrees = true;
+    await request({ secret: "third" });
+    expect(await subscriptions()).toMatchObject([{ secret: "third" }]);
+    await request({ mode: "unsubscribe" });
+    expect(await subscriptions()).toEqual([]);
+  });
+
+  test("cannot reach a private address, as a callback or as a topic", async () => {
+    const { send, callbacks, settled, subscriptions, web } = await hubWithFeed({ allowNet: [], openHub: true });
+    expect(await send({ mode: "subscribe", topic: web.url("/other"), callback: callbacks.url("/cb") })).toBe(202);
+    await settled();
+    expect([callbacks.seen, web.log, await subscriptions()]).toEqual([[], [], []]);
+  });
+
+  test("cannot flood a third party", async () => {
+    const { send, callbacks, settled, topic } = await hubWithFeed({ answer: () => undefined });
+    const statuses = await Promise.all(
+      range(200).map((n) => send({ mode: "subscribe", topic, callback: callbacks.url(`/${n}`, `h${n}.victim.test`) })),
+    );
+    await settled();
+    expect(callbacks.seen.length).toBeLessThan(20);
+    expect([
+      new Set(statuses).has(202),
+      await send({ mode: "subscribe", topic, callback: callbacks.url("/", "victim.test") }),
+    ]).toEqual([true, 429]);
+  });
+
+  test("to an open hub makes it fetch the topic, until the lease runs out", async () => {
+    const { request, web, callbacks, get, clock } = await hubWithFeed({ openHub: true, speed: 30 });
+    await request({ topic: web.url("/other"), lease_seconds: "100000" });
+    await until(() => callbacks.posts().length === 1);
+    clock.skip(2 * DAY);
+    await until(async () => (await get("/feeds")).items.length === 1);
+  });
+
+  test("in the manner of 0.3 is verified before the answer, with its token, and signed with SHA-1", async () => {
+    const { send, topic, callbacks, publish } = await hubWithFeed({
+      answer: (visit) => (visit.path.startsWith("/cb") ? confirming(visit) : undefined),
+    });
+    const subscribe = (path) =>
+      send({
+        mode: "subscribe",
+        topic,
+        callback: callbacks.url(path),
+        verify: ["sync", "async"],
+        verify_token: "mine",
+        secret: "s",
+      });
+    expect([await subscribe("/cb"), callbacks.seen[0].hub.verify_token, await subscribe("/no")]).toEqual([
+      204,
+      "mine",
+      409,
+    ]);
+    await publish(2);
+    const [{ body, headers }] = await until(() => callbacks.posts().length > 0 && callbacks.posts());
+    expect(headers["x-hub-signature"]).toBe(`sha1=${createHmac("sha1", "s").update(body).digest("hex")}`);
+  });
+});
+
+describe("delivery", () => {
+  test("has the whole body, the topic's type, both links and a signature; a change found by polling is pushed too", async () => {
+    const { request, callbacks, items, api, topic, publicUrl } = await hubWithFeed();
+    await request({ secret: "s" });
+    await api("/feeds/refresh", { body: { force: true } });
+    items.unshift(item(2));
+    await api("/feeds/refresh", { body: { force: true } });
+    await until(() => callbacks.posts().length > 0);
+    const { body } = rss(items);
+    expect(callbacks.posts()).toMatchObject([
+      {
+        path: "/cb?id=1",
+        body,
+        headers: {
+          "content-type": "application/rss+xml",
+          link: `<${publicUrl}/websub>; rel="hub", <${topic}>; rel="self"`,
+          "x-hub-signature": `sha256=${createHmac("sha256", "s").update(body).digest("hex")}`,
+        },
+      },
+    ]);
+  });
+
+  test("is retried in order, across a restart, and failures do not end the subscription", async () => {
+    let status = 302;
+    const answer = (visit) =>
+      visit.method === "GET" ? confirming(visit) : { status, headers: { location: "/elsewhere" } };
+    const { request, publish, callbacks, stop, db, clock } = await hubWithFeed({ answer });
+    await request();
+    await publish(2);
+    await publish(3);
+    await until(() => callbacks.posts().length >= 2);
+    await stop();
+    status = 200;
+    const failed = callbacks.seen.splice(0);
+    clock.skip(DAY);
+    await startService({ db, clock, lease: "1000d" });
+    await until(() => callbacks.posts().length === 2);
+    expect(callbacks.posts().map(({ body }) => body.includes("Story 3"))).toEqual([false, true]);
+    expect(failed.filter(({ path }) => path === "/elsewhere")).toEqual([]);
+  });
+
+  test("ends when the lease does, at a 410, and with a denial when the feed goes", async () => {
+    const answer = (visit) => (visit.method === "POST" && visit.path === "/gone" ? { status: 410 } : confirming(visit));
+    const { request, publish, callbacks, api, topic } = await hubWithFeed({ answer });
+    for (const [path, lease] of [
+      ["/short", "5"],
+      ["/gone", "9999"],
+      ["/long", "9999"],
+    ])
+      await request({ callback: callbacks.url(path), lease_seconds: lease });
+    await publish(2);
+    await until(() => callbacks.posts().length === 2);
+    await publish(3);
+    await until(() => callbacks.posts().length === 3);
+    expect(
+      callbacks
+        .posts()
+        .map(({ path }) => path)
+        .sort(),
+    ).toEqual(["/gone", "/long", "/long"]);
+    await api(`/subscriptions?url=${topic}`, { method: "DELETE" });
+    await until(() =>
+      callbacks.seen.some(({ path, hub }) => path.startsWith("/long") && hub.mode === "denied" && hub.topic === topic),
+    );
+  });
+});
+
+test("pings in each form are coalesced to one fetch in ten seconds, and the last is not lost", async () => {
+  const { send, web, topic, items, get } = await hubWithFeed({ speed: 4 });
+  await send({ mode: "publish", topic });
+  await until(() => web.log.length === 2);
+  items.unshift(item(2));
+  for (const name of ["url", "url[]", "topic", "url", "url"])
+    expect(await send({ mode: "publish", [name]: [web.url("/unknown"), topic] })).toBe(204);
+  await until(async () => (await get("/feeds/entries")).items.length === 2);
+  expect(web.log).toHaveLength(3);
+  expect(web.log[2].startedAt - web.log[1].startedAt).toBeGreaterThan(7 * SECOND);
+});

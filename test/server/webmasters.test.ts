@@ -1,0 +1,155 @@
+import { describe, expect, test } from "vitest";
+import { cli } from "../support/cli.ts";
+import { fastClock } from "../support/clock.ts";
+import { until } from "../support/crawler.ts";
+import { freePort } from "../support/postgres.js";
+import { startService } from "../support/service.ts";
+import { gaps, hubSite, page, prose, range, serve, text } from "../support/web.ts";
+
+test("/bot tells the live settings as text, and is the crawler's contact", async () => {
+  const web = await serve(hubSite(0));
+  const { url, api, publicUrl } = await startService({
+    isPublic: true,
+    agent: "Otterbot",
+    delay: "2s",
+    deepInterval: "10d",
+    feedInterval: "2h",
+    egress: ["192.0.2.0/28"],
+  });
+  const bot = await (await fetch(`${url}/bot`)).text();
+  for (const words of [
+    "User-agent: Otterbot\nDisallow: /",
+    "2 seconds",
+    "10 days",
+    "2 hours",
+    "192.0.2.0/28",
+    "Freshet-Feedfetcher/",
+    "hosted blog",
+  ])
+    expect(bot).toContain(words);
+  await api("/sites", { body: { url: web.url() } });
+  await until(() => web.log.length > 0);
+  expect(web.log[0].headers["user-agent"]).toMatch(new RegExp(`^Otterbot/[\\d.]+ \\(\\+${publicUrl}/bot\\)$`));
+
+  const other = await startService({ contact: '<script>alert("x")</script>' });
+  expect(await (await fetch(`${other.url}/bot`)).text()).not.toContain("<script");
+});
+
+test("the address lists have Google's shape, and keep a worker's addresses after it has left", async () => {
+  const { url, db, get } = await startService({ egress: ["2001:db8::/64"] });
+  const worker = cli(db).start(["worker", "--egress", "192.0.2.7"]);
+  await until(async () => (await get("/status")).workers.length === 2);
+  worker.child.kill();
+  await worker.done;
+  for (const name of ["crawler", "feedfetcher"]) {
+    expect(await (await fetch(`${url}/ip-ranges/${name}.json`)).json()).toEqual({
+      creationTime: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}$/),
+      prefixes: [{ ipv4Prefix: "192.0.2.7/32" }, { ipv6Prefix: "2001:db8::/64" }],
+    });
+  }
+});
+
+test("serve shows a new operator's token once, logs JSON, refuses a port in use, and stops on SIGTERM", async () => {
+  const port = String(await freePort());
+  const { start, run } = cli();
+  const once = async (whileUp) => {
+    const { child, done } = start(["serve", "--port", port]);
+    await until(() =>
+      fetch(`http://127.0.0.1:${port}/healthz`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    );
+    await whileUp();
+    child.kill("SIGTERM");
+    return done;
+  };
+  const first = await once(async () => {
+    expect(await run(["serve", "--port", port])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("it is in use"),
+    });
+  });
+  const [token] = /freshet_\S+/.exec(first.stdout);
+  expect([
+    first.code,
+    first.stderr
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).msg),
+  ]).toEqual([0, ["listening", "stopped"]]);
+  const second = await once(async () => {
+    const me = await fetch(`http://127.0.0.1:${port}/api/v1/me`, { headers: { authorization: `Bearer ${token}` } });
+    expect(await me.json()).toEqual({ name: "operator", access: "operator" });
+  });
+  expect(second.stdout).not.toContain("freshet_");
+});
+
+describe("IndexNow", () => {
+  const KEY = "a1b2c3d4e5f6";
+  const crawled = async () => {
+    const routes = {
+      ...hubSite(2),
+      [`/${KEY}.txt`]: text(`\uFEFF${KEY}\r\n`),
+      "/p/key.txt": text(KEY),
+      "/robots.txt": text("User-agent: *\nDisallow: /closed"),
+    };
+    const clock = fastClock(5);
+    const web = await serve(routes, { clock });
+    const service = await startService({ clock, delay: undefined, lease: "1000d" });
+    await service.api("/sites", { body: { url: web.url() } });
+    await until(async () => (await service.get("/status")).indexed === 3);
+    const post = async (paths, fields = {}) => {
+      const body = JSON.stringify({
+        host: "site.test",
+        key: KEY,
+        urlList: paths.map((path) => (path[0] === "/" ? web.url(path) : path)),
+        ...fields,
+      });
+      return (await fetch(`${service.url}/indexnow`, { method: "POST", body })).status;
+    };
+    return { ...service, routes, web, post };
+  };
+
+  test("once the key is verified, changed, new and deleted URLs are fetched promptly, and politely", async () => {
+    const { routes, web, post, get, url } = await crawled();
+    Object.assign(routes, {
+      "/p/0": page("Page /p/0", [], { body: `<p>${prose("edited")}</p>` }),
+      "/new": page("New"),
+      "/closed": page("Closed"),
+    });
+    expect(await post(["/p/0", "/new", "/closed"])).toBe(202);
+    await until(async () => (await get("/changes?since=3")).items.length === 2);
+    routes["/p/1"] = { status: 410 };
+    expect((await fetch(`${url}/indexnow?${new URLSearchParams({ url: web.url("/p/1"), key: KEY })}`)).status).toBe(
+      200,
+    );
+    await until(() => web.hits("/p/1").length === 2);
+    expect([web.hits(`/${KEY}.txt`).length, web.hits("/closed").length]).toEqual([1, 0]);
+    expect(Math.min(...gaps(web.log))).toBeGreaterThanOrEqual(250);
+  });
+
+  test("a wrong key, a foreign URL and a flood fetch no page", async () => {
+    const { web, post } = await crawled();
+    web.log.length = 0;
+    expect(await post(["/p/0"], { key: "not-the-key" })).toBe(202);
+    await until(async () => (await post(["/p/0"], { key: "not-the-key" })) === 403);
+    expect(await post(["/p/0"], { key: "short" })).toBe(422);
+    expect(await post(["/p/0", web.url("/", "other.test")])).toBe(422);
+    expect(await post([web.url("/", "other.test")], { host: "other.test" })).toBe(422);
+    expect(await post(["/"], { keyLocation: web.url("/p/key.txt") })).toBe(422);
+    expect(await post([])).toBe(400);
+    const flood = [];
+    for (const n of range(8)) flood.push(await post(["/p/0"], { key: `made-up-${n}` }));
+    expect(flood).toEqual([202, 202, 202, 202, 429, 429, 429, 429]);
+    expect(web.log.filter(({ path }) => !path.endsWith(".txt"))).toEqual([]);
+  });
+
+  test("a host has a daily quota", async () => {
+    const { post, web } = await crawled();
+    await post(["/p/0"]);
+    await until(() => web.hits("/p/0").length === 2);
+    expect(await post(range(10_000).map((n) => `/x/${n}`))).toBe(429);
+    expect(await post(["/p/1"])).toBe(200);
+  });
+});
