@@ -1,9 +1,13 @@
 // Compiles web/ into dist/web, which src/server/dashboard.ts serves.
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
+const root = new URL("..", import.meta.url);
+const preactLicence = readFileSync(new URL("node_modules/preact/LICENSE", root), "utf8");
+
 await build({
-  absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
+  absWorkingDir: fileURLToPath(root),
   entryPoints: [
     { in: "web/index.html", out: "index" },
     { in: "web/main.tsx", out: "assets/app" },
@@ -17,6 +21,6 @@ await build({
   minify: true,
   format: "esm",
   target: ["chrome120", "firefox121", "safari17.5"],
-  banner: { js: "/*! Includes Preact, copyright Jason Miller, under the MIT licence. */" },
+  banner: { js: `/*! This file includes Preact.\n\n${preactLicence}*/` },
   logLevel: "warning",
 });

@@ -67,9 +67,9 @@ export function gazette({ pathname: path, origin }: URL, { startedAt, ageMs }: M
   return page(title, [words, `From issue ${number} of the Gazette.`], ["/"]);
 }
 
-/** A feed in Persian, whose server is down for one minute in every two. */
+/** A feed in Persian, whose server is down for a while in every two minutes. */
 export function ferry({ pathname: path, origin }: URL, { startedAt, ageMs }: Moment): Reply {
-  if (Math.floor(ageMs / MINUTE + 0.75) % 2 === 1) return { status: 500, headers: {} };
+  if (ageMs % (2 * MINUTE) > 20 * SECOND && ageMs % (2 * MINUTE) < MINUTE) return { status: 500, headers: {} };
   const title = "قایق دوباره به راه افتاد";
   const words = "آب رودخانه پایین آمده است و قایق از امروز هر ساعت حرکت می‌کند.";
   if (path === "/feed.xml") return rss("خبرهای قایق", origin, [{ title, words, link: `${origin}/`, at: startedAt }]);

@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { TOKEN } from "../support/service.ts";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--mute-audio",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+const WAIT_MS = 20_000;
+
+const executablePath =
+  process.env.FRESHET_TEST_CHROMIUM ||
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .find(existsSync);
+
+if (!executablePath) {
+  const message = "Skipping a file of browser tests: install chromium, or set FRESHET_TEST_CHROMIUM to its path.";
+  if (process.env.FRESHET_TEST_NO_SKIPS) throw new Error(message);
+  process.stderr.write(`${message}\n`);
+}
+
+export const browserTest = test.skipIf(!executablePath);
+
+let launched: ReturnType<typeof chromium.launch> | undefined;
+afterAll(async () => (await launched)?.close());
+
+/**
+ * A new tab at `url`, signed in by a link unless `token` is null. The test fails on an uncaught error, an alert, a
+ * breach of the content security policy or any other error in the console, but for answers with a status in `refusals`.
+ */
+export async function openTab(url, { token = TOKEN, refusals = [], ...options } = {}) {
+  launched ??= chromium.launch({ executablePath, args: FLAGS });
+  const context = await (await launched).newContext(options);
+  context.setDefaultTimeout(WAIT_MS);
+  const tab = await context.newPage();
+  const faults = [];
+  tab.on("pageerror", (error) => faults.push(error.message));
+  tab.on("dialog", (dialog) => {
+    faults.push(`A dialog: ${dialog.message()}`);
+    dialog.dismiss();
+  });
+  tab.on("console", (message) => {
+    const status = Number(/responded with a status of (\d+)/.exec(message.text())?.[1]);
+    if (message.type() === "error" && !refusals.includes(status)) faults.push(message.text());
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await tab.goto(token === null ? `${url}/` : `${url}/#token=${token}`);
+  await tab.getByRole("heading", { level: 1 }).waitFor();
+
+  const button = (name, within = tab) => within.getByRole("button", { name, exact: true });
+  return {
+    tab,
+    button,
+    card: (name) => tab.getByRole("region", { name, exact: true }),
+    figure: (label) => tab.locator(".figures > div", { has: tab.getByText(label, { exact: true }) }).locator(".value"),
+    visit: (section) => tab.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: section }).click(),
+    async enter(label, text) {
+      await tab.getByLabel(label, { exact: true }).fill(text);
+      await tab.keyboard.press("Enter");
+    },
+    /** Presses a button that asks first, and agrees. */
+    async confirm(name) {
+      await button(name).click();
+      await button(name, tab.getByRole("dialog")).click();
+    },
+  };
+}
+
+export const eventually = (read) => expect.poll(read, { timeout: WAIT_MS });
+export const textOf = (locator) => eventually(() => locator.innerText());
