@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
 import { postgresPrograms } from "./test/support/postgres.js";
 
-const TIMEOUTS = { testTimeout: 90_000, hookTimeout: 60_000 };
+// Files share a process, so that its code and threads are loaded once.
+const COMMON = { testTimeout: 90_000, hookTimeout: 60_000, isolate: false };
 /** The contract that both stores keep. */
 const ON_BOTH = ["test/{crawl,fresh,feeds,server,store}/**/*.test.ts", "test/cli/{feed,fresh,interruption}.test.ts"];
 /** These need a server of their own to stop and start. */
@@ -17,14 +18,14 @@ if (!canStart) {
   process.on("exit", () => console.warn(message));
 }
 
-const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: [CLUSTER, "test/postgres/**"], ...TIMEOUTS };
+const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: [CLUSTER, "test/postgres/**"], ...COMMON };
 const postgres = {
   name: "postgres",
   include: [...ON_BOTH, "test/postgres/**/*.test.ts", ...(canStart ? [CLUSTER] : [])],
   exclude: ["test/store/sqlite/**"],
   env: { FRESHET_TEST_STORE: "postgres" },
   globalSetup: "test/support/global-postgres.ts",
-  ...TIMEOUTS,
+  ...COMMON,
 };
 
 export default defineConfig({

@@ -1,12 +1,17 @@
 import { createRequire } from "node:module";
-import { parentPort, Worker, type WorkerOptions } from "node:worker_threads";
+import { parentPort, SHARE_ENV, Worker, type WorkerOptions } from "node:worker_threads";
 import { FreshetError } from "./errors.ts";
 
 type Call<Request> = { id: number; request: Request };
 type Reply<Result> = { id: number } & ({ result: Result } | { error: Error; code: FreshetError["code"] | null });
 
+/** A program that has made one call often makes another, and a thread takes a quarter of a second to load its code. */
+const SPARE_FOR_MS = 10_000;
+const spares = new Map<string, { thread: Thread<never, unknown>; expiry: NodeJS.Timeout }>();
+
 /** Calls a function that `answerCalls` serves on another thread. An idle thread does not keep the process alive. */
 export class Thread<Request, Result> {
+  readonly #entry: string;
   readonly #worker: Worker;
   readonly #pending = new Map<number, { resolve(result: Result): void; reject(error: unknown): void }>();
   #nextId = 0;
@@ -14,15 +19,32 @@ export class Thread<Request, Result> {
 
   /** `entry` is a module's path under src, without its extension. Threads always run the built code. */
   constructor(entry: string, options: WorkerOptions = {}) {
+    this.#entry = entry;
     // The host's own flags, such as --input-type, can be invalid for a file.
     this.#worker = new Worker(createRequire(import.meta.url).resolve(`#threads/${entry}`), {
       execArgv: [],
+      env: SHARE_ENV,
       ...options,
     });
     this.#worker.on("message", (reply: Reply<Result>) => this.#receive(reply));
     this.#worker.on("error", (error) => this.#die(error));
     this.#worker.on("exit", () => this.#die(new Error(`The thread ${entry} has stopped`)));
     this.#worker.unref();
+  }
+
+  /** The spare thread for this entry, or else a new one. */
+  static borrow<Request, Result>(entry: string, options?: WorkerOptions): Thread<Request, Result> {
+    const { thread, expiry } = spares.get(entry) ?? {};
+    spares.delete(entry);
+    clearTimeout(expiry);
+    return thread?.alive ? (thread as Thread<Request, Result>) : new Thread(entry, options);
+  }
+
+  /** Like `close`, for a thread that holds nothing of its last user's. It is kept for a while as the spare. */
+  async giveBack(): Promise<void> {
+    if (!this.alive || this.load > 0 || spares.has(this.#entry)) return this.close();
+    const expiry = setTimeout(() => spares.delete(this.#entry) && this.close(), SPARE_FOR_MS).unref();
+    spares.set(this.#entry, { thread: this, expiry });
   }
 
   get load(): number {

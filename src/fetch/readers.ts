@@ -34,7 +34,7 @@ export class Readers {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#threads.map((thread) => thread.close()));
+    await Promise.all(this.#threads.splice(0).map((thread) => thread.giveBack()));
   }
 
   #leastBusy(): Reader {
@@ -64,5 +64,5 @@ export class Readers {
 }
 
 function startReader(): Reader {
-  return new Thread("parse/thread", { resourceLimits: MEMORY });
+  return Thread.borrow("parse/thread", { resourceLimits: MEMORY });
 }

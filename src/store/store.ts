@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "../core/clock.ts";
+import { FreshetError } from "../core/errors.ts";
 import { Thread } from "../core/thread.ts";
 import { DatabaseClock } from "./database-clock.ts";
 import { isPostgres } from "./location.ts";
@@ -15,7 +16,7 @@ export type Store = { [Name in OperationName]: WithoutTx<Operations[Name]> };
 /** To a store's thread. A null `now` leaves the time to the database. */
 export type Message =
   | { name: OperationName; now: number | null; input: unknown[] }
-  | { name: "open" }
+  | { name: "open"; location: string; create: boolean }
   | { name: "time" }
   | { name: "close" };
 
@@ -32,27 +33,32 @@ export async function openStore(
   { create, clock }: { create: boolean; clock?: Clock },
 ): Promise<OpenStore> {
   const isShared = isPostgres(location);
-  const thread = new Thread<Message, unknown>(isShared ? "store/postgres/thread" : "store/sqlite/thread", {
-    workerData: { location, create },
+  const thread = Thread.borrow<Message, unknown>(isShared ? "store/postgres/thread" : "store/sqlite/thread", {
     resourceLimits: { maxYoungGenerationSizeMb: 16 },
   });
   let databaseClock: DatabaseClock | undefined;
   try {
-    await thread.call({ name: "open" });
+    await thread.call({ name: "open", location, create });
     if (isShared && !clock)
       databaseClock = await DatabaseClock.start(() => thread.call({ name: "time" }) as Promise<number>);
   } catch (error) {
     await thread.close();
     throw error;
   }
+  // Once closed, the thread may be serving another store.
+  let closing: Promise<void> | undefined;
+  const close = async () => {
+    databaseClock?.stop();
+    if (thread.alive) await thread.call({ name: "close" });
+    await thread.giveBack();
+  };
   return {
-    store: dispatchTo((name, input) => thread.call({ name, input, now: clock?.now() ?? null })),
+    store: dispatchTo(async (name, input) => {
+      if (closing) throw new FreshetError("usage", "This store has been closed.");
+      return thread.call({ name, input, now: clock?.now() ?? null });
+    }),
     clock: clock ?? databaseClock ?? systemClock,
-    async close() {
-      databaseClock?.stop();
-      if (thread.alive) await thread.call({ name: "close" });
-      await thread.close();
-    },
+    close: () => (closing ??= close()),
   };
 }
 

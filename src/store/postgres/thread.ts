@@ -1,10 +1,8 @@
-import { workerData } from "node:worker_threads";
 import { answerCalls } from "../../core/thread.ts";
 import { operationNamed } from "../operations.ts";
 import type { Message } from "../store.ts";
 import { PostgresDatabase } from "./database.ts";
 
-const { location, create } = workerData as { location: string; create: boolean };
 let database: PostgresDatabase;
 
 answerCalls(
@@ -12,7 +10,7 @@ answerCalls(
     if (message.name === "time") return database.time();
     if (message.name === "close") return database.close();
     if (message.name === "open") {
-      database = await PostgresDatabase.open(location, { create });
+      database = await PostgresDatabase.open(message.location, message);
       return null;
     }
     const { isolation, run } = operationNamed(message.name);

@@ -1,4 +1,3 @@
-import { workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { answerCalls } from "../../core/thread.ts";
 import { operationNamed } from "../operations.ts";
@@ -6,13 +5,14 @@ import type { Message } from "../store.ts";
 import { explain, openDatabase, type SqliteOptions } from "./open.ts";
 import { SqliteTransactions } from "./transaction.ts";
 
-const options = workerData as SqliteOptions;
+let options: SqliteOptions;
 let db: Database;
 let transactions: SqliteTransactions;
 
 answerCalls(async (message: Message) => {
   try {
     if (message.name === "open") {
+      options = message;
       db = openDatabase(options);
       transactions = new SqliteTransactions(db);
     } else if (message.name === "time") {
