@@ -7,7 +7,7 @@ const ROWS = [
   ["parse", "policy"],
   ["net", "store"],
   ["fetch"],
-  ["crawl", "feeds"],
+  ["crawl", "feeds", "screening"],
   ["engine"],
   ["server"],
   ["cli", "index.ts"],

@@ -1,0 +1,94 @@
+import type { Element } from "domhandler";
+import type { Copy } from "../../core/screening.ts";
+import { normalizeUrl } from "../../core/url.ts";
+import { toUtf8 } from "../../parse/encoding.ts";
+import { type Block, importsOf, readCss } from "./css-syntax.ts";
+import { hasRelation, type Markup, parentOf, sourceOf } from "./markup.ts";
+import { narrower, type Reach, reachOf } from "./media.ts";
+
+const DEEPEST_IMPORT = 8;
+
+/** A `<style>` element's own CSS, or the address of a sheet. */
+type Source = { reach: Reach } & ({ css: Block } | { url: string });
+
+export interface Sheet {
+  css: Block;
+  reach: Reach;
+  isInPage: boolean;
+}
+
+/** The style sheets of a dossier. Each is read once, however many pages use it. */
+export class SheetShelf {
+  readonly #copies: Map<string, Copy>;
+  readonly #read = new Map<string, Source[]>();
+
+  constructor(copies: Copy[]) {
+    const usable = copies.filter(
+      ({ status, body, contentType }) => status < 300 && body && !/html/i.test(contentType ?? ""),
+    );
+    this.#copies = new Map(usable.map((copy) => [normalizeUrl(copy.url) ?? copy.url, copy]));
+  }
+
+  /** A page's sheets in the order of the cascade, and whether that is all of them. */
+  sheetsOf(markup: Markup): { sheets: Sheet[]; isComplete: boolean } {
+    const sheets: Sheet[] = [];
+    const entered = new Set<string>();
+    let isComplete = true;
+    const add = (source: Source, outer: Reach, depth: number) => {
+      const reach = narrower(outer, source.reach);
+      if ("css" in source) return void sheets.push({ css: source.css, reach, isInPage: depth === 0 });
+      if (entered.has(`${reach} ${source.url}`)) return;
+      entered.add(`${reach} ${source.url}`);
+      const inner = depth < DEEPEST_IMPORT ? this.#sourcesAt(source.url) : null;
+      if (!inner) isComplete = false;
+      for (const each of inner ?? []) add(each, reach, depth + 1);
+    };
+    for (const source of sourcesOfPage(markup)) add(source, "always", 0);
+    return { sheets, isComplete };
+  }
+
+  #sourcesAt(url: string): Source[] | null {
+    const copy = this.#copies.get(url);
+    if (!copy) return null;
+    const sources = this.#read.get(url) ?? sourcesOfSheet(copy);
+    this.#read.set(url, sources);
+    return sources;
+  }
+}
+
+export function addressesIn(sources: Source[]): string[] {
+  return [...new Set(sources.flatMap((source) => ("url" in source ? source.url : [])))];
+}
+
+export function sourcesOfSheet({ url, body, contentType }: Copy): Source[] {
+  return withImports(toUtf8(body ?? new Uint8Array(), contentType ?? "").utf8.toString(), url, "always");
+}
+
+export function sourcesOfPage({ elements, base }: Markup): Source[] {
+  return elements.flatMap((element): Source[] => {
+    const { name, attribs } = element;
+    if (name !== "style" && name !== "link") return [];
+    // A sheet that must not hold up the page is declared for print, or preloaded, and switched on once it is there.
+    const isDeferred = attribs.onload !== undefined && (attribs.as === "style" || hasRelation(element, "stylesheet"));
+    const reach = isDeferred ? "always" : reachOf(attribs.media);
+    const parent = parentOf(element)?.name;
+    if (reach === "never" || parent === "template") return [];
+    if (name === "style") return withImports(sourceOf(element), base, parent === "noscript" ? "sometimes" : reach);
+    const url = attribs.href && (isDeferred || isSheetLink(element)) ? normalizeUrl(attribs.href, base) : null;
+    return url ? [{ url, reach }] : [];
+  });
+}
+
+function isSheetLink(link: Element): boolean {
+  return hasRelation(link, "stylesheet") && !hasRelation(link, "alternate") && link.attribs.disabled === undefined;
+}
+
+function withImports(text: string, base: string, reach: Reach): Source[] {
+  const css = readCss(text);
+  const imports = importsOf(css).flatMap(({ href, media }) => {
+    const url = normalizeUrl(href, base);
+    const inner = narrower(reach, reachOf(media));
+    return url && inner !== "never" ? { url, reach: inner } : [];
+  });
+  return [...imports, { css, reach }];
+}
