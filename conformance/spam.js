@@ -1,0 +1,104 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { extractPage } from "../dist/parse/html/extract-page.js";
+import { chooseSample } from "../dist/policy/sample.js";
+import { examine, styleSheetsOf } from "../dist/screening/examine.js";
+import { readCases } from "./cases.js";
+
+const ORIGIN = "http://manuals.test";
+const HANDBOOK = "/usr/share/doc/debian-handbook/html";
+const TUNED_LANGUAGES = ["en-US", "de-DE", "ja-JP", "ru-RU", "ar-MA", "zh-CN"];
+const SAMPLE = 4;
+const MOST_SHEETS = 6;
+
+/**
+ * Puts honest pages through the spam rules. The rules are tuned on the even-numbered articles, counting from 0,
+ * and on the manuals marked so. The manuals are Debian packages, read from disk; those not installed are skipped.
+ */
+export function score(corpusDir) {
+  const groups = ["tuning", "held-out"].flatMap((part) => [
+    { name: `${part} articles`, results: articles(corpusDir, part).map(judge) },
+    { name: `${part} manuals`, results: manuals(part).map(judge) },
+  ]);
+  const all = groups.flatMap(({ results }) => results);
+  return [
+    row("spam: real pages not rejected", 1, all, ({ verdict }) => verdict === "reject"),
+    row("spam: real pages accepted", 0.98, all),
+    ...groups
+      .filter(({ results }) => results.length > 0)
+      .map(({ name, results }) => row(`spam: accepted, ${name}`, null, results)),
+  ];
+}
+
+export function articles(corpusDir, part) {
+  return readCases(corpusDir, "articles")
+    .filter((_, number) => number % 2 === (part === "tuning" ? 0 : 1))
+    .map(({ file, url }) => {
+      const body = gunzipSync(readFileSync(join(corpusDir, "articles", file)));
+      const page = { url, status: 200, contentType: "text/html; charset=utf-8", location: null, body };
+      return { pages: [page], asBrowser: null, again: null, sheets: [] };
+    });
+}
+
+export function manuals(part, scale = 1) {
+  const isTuning = part === "tuning";
+  const languages = existsSync(HANDBOOK) ? readdirSync(HANDBOOK).sort() : [];
+  const handbooks = languages.filter((language) => TUNED_LANGUAGES.includes(language) === isTuning);
+  const others = isTuning
+    ? [["/usr/share/doc/postgresql-doc-15/html", 60]]
+    : [
+        ["/usr/share/doc/python3.11/html", 40],
+        ["/usr/share/debian-reference", 18],
+      ];
+  return [...others, ...handbooks.map((language) => [join(HANDBOOK, language), 5])].flatMap(([folder, count], place) =>
+    pagesIn(folder, count * scale, place).map(dossierOf),
+  );
+}
+
+/** Evenly through the folder. The offset gives each translation of a book other chapters. */
+function pagesIn(folder, count, offset) {
+  if (!existsSync(folder)) return [];
+  const files = readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith(".html"))
+    .sort();
+  const places = Array.from(
+    { length: count },
+    (_, at) => (Math.floor((at * files.length) / count) + offset) % files.length,
+  );
+  return files.length === 0 ? [] : [...new Set(places)].map((at) => `${ORIGIN}${folder}/${files[at]}`);
+}
+
+function dossierOf(url) {
+  const first = copyOf(url);
+  const links = extractPage(first.body, { url, contentType: first.contentType }).links.map((link) => link.url);
+  const pages = [first, ...chooseSample(url, links, [], SAMPLE).flatMap((link) => copyOf(link) ?? [])];
+  const wanted = new Set(pages.flatMap(styleSheetsOf));
+  const sheets = [];
+  for (const address of wanted) {
+    const sheet = sheets.length < MOST_SHEETS && copyOf(address);
+    if (!sheet) continue;
+    sheets.push(sheet);
+    for (const imported of styleSheetsOf(sheet)) wanted.add(imported);
+  }
+  return { pages, asBrowser: null, again: null, sheets };
+}
+
+function copyOf(url) {
+  const { origin, pathname } = new URL(url);
+  if (origin !== ORIGIN || !statSync(pathname, { throwIfNoEntry: false })?.isFile()) return null;
+  const contentType = `${pathname.endsWith(".css") ? "text/css" : "text/html"}; charset=utf-8`;
+  return { url, status: 200, contentType, location: null, body: readFileSync(pathname) };
+}
+
+function judge(dossier) {
+  const [gravest] = examine(dossier);
+  return gravest ?? { verdict: "accept" };
+}
+
+function row(name, target, results, fails = ({ verdict }) => verdict !== "accept") {
+  const failures = results
+    .filter(fails)
+    .map(({ url, verdict, rule, evidence }) => `${url}: ${verdict}, ${rule}: ${evidence}`);
+  return { name, passed: results.length - failures.length, total: results.length, target, failures };
+}

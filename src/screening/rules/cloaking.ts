@@ -1,0 +1,105 @@
+import type { Copy, Finding } from "../../core/screening.ts";
+import { isChallenge } from "../../policy/challenge.ts";
+import { sourceOf } from "../view/markup.ts";
+import { textOf, type View } from "../view/view.ts";
+import { siteOf } from "./destinations.ts";
+import { count, finding, percent, quote, type Severity } from "./evidence.ts";
+import { keywordsIn } from "./keyword-list.ts";
+import { isWeighty } from "./repetition.ts";
+import { tradeTermsIn } from "./trades.ts";
+import { shareIn, shinglesOf, wordsOf } from "./words.ts";
+
+const FEWEST_WORDS = 20;
+const SHELL_WORDS = 30;
+const WALL_WORDS = 300;
+const A_BLOCK_OF_LINKS = 3;
+const WALL =
+  /cookie|consent|subscri|sign in|log ?in|your age|years old|abonn|suscr[ií]b|assinante|anmelden|einwillig|подпис|войти|ログイン|会員|登录|订阅|구독/i;
+
+/** `ours` and `again` are the crawler's two copies. What differs between those is the page's ordinary variation. */
+export function cloaking(ours: View, again: View | null, response: Copy, theirs: View | null): Finding[] {
+  const report = (verdict: Severity, evidence: string) => [finding("cloaking", verdict, ours.url, evidence)];
+  const { status, body } = response;
+  if (body && isChallenge(status, body)) return [];
+  // Other errors are what overloaded servers and bot filters answer to a browser that is not one.
+  if (status === 404 || status === 410)
+    return report("review", `The crawler is served a page, but a browser gets ${status}.`);
+  if (status >= 300 || !theirs) return [];
+
+  const [our, their, second] = [read(ours), read(theirs), again && read(again)];
+  const stable = our.lines.filter((line) => !second || shareIn(line.shingles, second.shingles) >= 0.5);
+  const onlyOurs = stable.filter((line) => shareIn(line.shingles, their.shingles) < 0.5);
+  const onlyTheirs = their.lines.filter((line) => shareIn(line.shingles, our.shingles) < 0.5);
+  const [ourText, theirText] = [joined(onlyOurs), joined(onlyTheirs)];
+  const isShell = wordCount(their.lines) < SHELL_WORDS && theirs.hasScripts;
+  const isWall = wordCount(onlyTheirs) < WALL_WORDS && WALL.test(theirText);
+
+  const keywords = keywordsIn(ourText);
+  if (keywords && !keywordsIn(joined(their.lines))) {
+    return report(
+      isShell || isWall ? "review" : "reject",
+      `Only the crawler is served text ${keywords}: ${quote(ourText, 120)}`,
+    );
+  }
+  const { terms } = tradeTermsIn(theirText);
+  const isSwappedForSpam = terms.length >= 2 && tradeTermsIn(joined(our.lines)).terms.length === 0;
+  if ((isShell || isWall) && !isSwappedForSpam) return [];
+
+  const lost = wordCount(onlyOurs) / wordCount(stable);
+  if (wordCount(onlyOurs) >= FEWEST_WORDS && lost >= 0.6) {
+    // Two wordings of one offer share their vocabulary, and a translation declares itself.
+    const sharedWords = shareIn(vocabularyOf(onlyTheirs), vocabularyOf(our.lines));
+    const isReworded = wordCount(onlyTheirs) >= FEWEST_WORDS && sharedWords >= 0.4;
+    const isTeaser =
+      onlyTheirs.length === 0 && wordCount(their.lines) > 0 && /isAccessibleForFree/.test(scriptsOf(ours));
+    if (!isSwappedForSpam && (isReworded || isTeaser || languageOf(ours) !== languageOf(theirs))) return [];
+    const isAnotherPage =
+      isSwappedForSpam || (lost >= 0.8 && ours.title !== theirs.title && wordCount(onlyTheirs) >= FEWEST_WORDS / 2);
+    const versions = `The crawler reads ${quote(ourText)}; a browser, ${quote(theirText || joined(their.lines))}`;
+    return report(
+      isAnotherPage && second ? "reject" : "review",
+      `A browser is not served ${percent(lost)} of the text. ${versions}`,
+    );
+  }
+  const planted = plantedLinks(ours, again, theirs);
+  const isSpam = planted.some(({ text }) => tradeTermsIn(text).terms.length > 0);
+  if (!isSpam && (!again || new Set(planted.map(({ url }) => siteOf(url))).size < A_BLOCK_OF_LINKS)) return [];
+  const examples = planted.slice(0, 2).map(({ text, url }) => `${quote(text, 30)} to ${url.slice(0, 60)}`);
+  return report(
+    isSpam && again ? "reject" : "review",
+    `Only the crawler is served ${count(planted.length, "outside link")}: ${examples.join(", ")}`,
+  );
+}
+
+interface Line {
+  text: string;
+  words: string[];
+  shingles: Set<string>;
+}
+
+/** Numbers are left out: clocks, counters and prices change from one request to the next. */
+function read({ runs }: View): { lines: Line[]; shingles: Set<string> } {
+  const lines = textOf(runs.filter(({ block }) => block.name !== "noscript"))
+    .split("\n")
+    .map((text) => {
+      const words = wordsOf(text).filter((word) => !/\d/.test(word));
+      return { text, words, shingles: shinglesOf(words) };
+    });
+  return { lines, shingles: new Set(lines.flatMap(({ shingles }) => [...shingles])) };
+}
+
+function plantedLinks(ours: View, again: View | null, theirs: View) {
+  const sitesOf = ({ links }: View) => new Set(links.map(({ url }) => siteOf(url)));
+  const [seen, steady] = [sitesOf(theirs).add(siteOf(ours.url)), sitesOf(again ?? ours)];
+  return ours.links.filter(({ url, isEndorsed }) => isEndorsed && !seen.has(siteOf(url)) && steady.has(siteOf(url)));
+}
+
+const joined = (lines: Line[]) => lines.map(({ text }) => text).join("\n");
+const wordCount = (lines: Line[]) => lines.reduce((sum, { words }) => sum + words.length, 0);
+const vocabularyOf = (lines: Line[]) => new Set(lines.flatMap(({ words }) => words.filter(isWeighty)));
+const languageOf = ({ elements }: View) => elements[0]?.attribs.lang?.slice(0, 2).toLowerCase();
+const scriptsOf = ({ elements }: View) =>
+  elements
+    .filter(({ name }) => name === "script")
+    .map(sourceOf)
+    .join();

@@ -1,0 +1,26 @@
+import { getDomainWithoutSuffix } from "tldts";
+import { hostOf, normalizeUrl } from "../../core/url.ts";
+import { domainOf } from "../../policy/domain.ts";
+import { hasRelation, type Markup } from "../view/markup.ts";
+
+export function siteOf(url: string): string {
+  return domainOf(hostOf(url));
+}
+
+/** The same registered domain, or the same name under another ending, as `example.de` is to `example.com`. */
+export function isKin(a: string, b: string): boolean {
+  const nameOf = (url: string) => getDomainWithoutSuffix(url, { allowPrivateDomains: true });
+  return siteOf(a) === siteOf(b) || (nameOf(a) !== null && nameOf(a) === nameOf(b));
+}
+
+/** The sites where a page says that it also lives: its canonical address, and its mobile and translated editions. */
+export function editionsOf({ elements, base }: Markup): Set<string> {
+  const declared = elements.filter((element) => {
+    const { hreflang, media } = element.attribs;
+    return (
+      element.name === "link" &&
+      (hasRelation(element, "canonical") || (hasRelation(element, "alternate") && (hreflang || media)))
+    );
+  });
+  return new Set(declared.flatMap(({ attribs }) => normalizeUrl(attribs.href ?? "", base) ?? []).map(siteOf));
+}

@@ -1,0 +1,80 @@
+import type { Element } from "domhandler";
+import type { Finding } from "../../core/screening.ts";
+import type { Hiding } from "../view/hiding.ts";
+import { type Run, textOf, type View } from "../view/view.ts";
+import { finding, quote, type Severity, shorten } from "./evidence.ts";
+import { keywordsIn } from "./keyword-list.ts";
+import type { Widgets } from "./widgets.ts";
+import { shareIn, shinglesOf, wordsOf } from "./words.ts";
+
+/** How many words, hidden for no visible reason, call for a look. */
+const MANY_WORDS = { camouflaged: 12, displaced: 25, withheld: 40 };
+const MANY_FOR_SCREEN_READERS = 150;
+const CAMOUFLAGED_ESSAY = 40;
+
+interface Passage {
+  hiding: Hiding;
+  runs: Run[];
+}
+
+export function hiddenText(view: View, widgets: Widgets): Finding[] {
+  const passages = passagesOf(view);
+  if (passages.length === 0) return [];
+  const visible = shinglesOf(wordsOf(textOf(view.runs.filter((run) => !run.hiding))));
+
+  return passages.flatMap(({ hiding, runs }) => {
+    const text = textOf(runs);
+    const words = wordsOf(text);
+    // A second copy, for another layout or for machines, tells the crawler nothing that people are not told.
+    if (shareIn(shinglesOf(words), visible) >= 0.8) return [];
+    const keywords = keywordsIn(text);
+    const verdict = keywords ? judgeKeywords(hiding, widgets) : judgeProse(hiding, words.length, view, widgets);
+    if (!verdict || !isCertain(hiding, view, keywords !== null)) return [];
+    const what = `${words.length} words are hidden by ${shorten(hiding.css, 100)}`;
+    return finding("hidden-text", verdict, view.url, `${what}${keywords ? `, ${keywords}` : ""}: ${quote(text)}`);
+  });
+}
+
+/** While a sheet is missing, it may override any style but the element's own. Nothing brings spam back on screen. */
+export function isCertain({ origin, kind }: Hiding, { hasAllSheets }: View, isDamning: boolean): boolean {
+  return hasAllSheets || origin === "attribute" || (isDamning && kind === "displaced");
+}
+
+function judgeKeywords(hiding: Hiding, widgets: Widgets): Severity | null {
+  // What a visitor can open is left to the rule on stuffing.
+  if (hiding.kind === "withheld" && widgets.canOpen(hiding)) return null;
+  return hiding.mayShow || (hiding.kind === "withheld" && widgets.explains(hiding)) ? "review" : "reject";
+}
+
+function judgeProse(hiding: Hiding, words: number, view: View, widgets: Widgets): Severity | null {
+  if (words < MANY_WORDS[hiding.kind] || widgets.explains(hiding)) return null;
+  if (hiding.kind === "camouflaged") return words >= CAMOUFLAGED_ESSAY && !view.hasScripts ? "reject" : "review";
+  if (widgets.isForScreenReaders(hiding)) return words >= MANY_FOR_SCREEN_READERS ? "review" : null;
+  // A script that was not fetched may show whatever it can find by name.
+  const { id, class: classes } = hiding.element.attribs;
+  return hiding.kind === "withheld" && view.hasScripts && (id || classes) ? null : "review";
+}
+
+/** The text of links is left to the rule on links. Hidden siblings count together, or a list could be cut up to pass. */
+function passagesOf({ runs }: View): Passage[] {
+  const passages: Passage[] = [];
+  let last: Passage | null = null;
+  for (const run of runs) {
+    const { hiding, link, text } = run;
+    if (text.trim() === "") last?.runs.push(run);
+    else if (!hiding) last = null;
+    else if (!link) {
+      if (!last || !continues(last.hiding, hiding)) {
+        last = { hiding, runs: [] };
+        passages.push(last);
+      }
+      last.runs.push(run);
+    }
+  }
+  return passages;
+}
+
+function continues(a: Hiding, b: Hiding): boolean {
+  const isAlike = (x: Element, y: Element) => x.parent === y.parent && x.attribs.id === y.attribs.id;
+  return a.element === b.element || (a.kind !== "withheld" && a.css === b.css && isAlike(a.element, b.element));
+}

@@ -1,0 +1,98 @@
+import type { Element } from "domhandler";
+import type { Finding } from "../../core/screening.ts";
+import { type Run, textOf, type View } from "../view/view.ts";
+import { finding, quote, type Severity } from "./evidence.ts";
+import { fillerIn } from "./filler.ts";
+import { commonestPhrase, describe, isWeighty, type Repetition } from "./repetition.ts";
+import { wordsOf } from "./words.ts";
+
+const WINDOW = 100;
+/** The fewest repeats, and the least share of the words, in a passage. */
+const REVIEW = { count: 8, share: 0.25 };
+const REVIEW_IF_IN_TITLE = { count: 5, share: 0.3 };
+const REJECT = { count: 12, share: 0.35 };
+const ACROSS_THE_PAGE = { count: 15, share: 0.2 };
+const REFERENCE = /^(td|th|dt|dd|option|caption)$/;
+
+export interface Paragraph {
+  block: Element;
+  text: string;
+  words: string[];
+}
+
+export function keywordStuffing(view: View): Finding[] {
+  const paragraphs = paragraphsOf(view);
+  const topic = topicOf(view);
+  const report = (verdict: Severity, evidence: string) => finding("keyword-stuffing", verdict, view.url, evidence);
+  const isTargeted = ({ phrase }: Repetition) => phrase.filter(isWeighty).every((word) => topic.has(word));
+
+  const findings = paragraphs.flatMap(({ words, text }) => {
+    const worst = densest(words);
+    if (!worst) return [];
+    // A chorus or a litany repeats too, but seldom what the page wants to be found for.
+    const verdict = isTargeted(worst) && reaches(worst, REJECT) ? "reject" : "review";
+    const isStuffed = reaches(worst, REVIEW) || (isTargeted(worst) && reaches(worst, REVIEW_IF_IN_TITLE));
+    return isStuffed ? report(verdict, `A passage has ${describe(worst)}: ${quote(text, 140)}`) : [];
+  });
+  const prose = paragraphs.filter(({ block }) => !REFERENCE.test(block.name)).flatMap(({ words }) => words);
+  const overall = findings.length === 0 ? commonestPhrase(prose, ACROSS_THE_PAGE.count) : null;
+  if (overall && reaches(overall, ACROSS_THE_PAGE) && isTargeted(overall)) {
+    findings.push(report("review", `The page's text has ${describe(overall)}.`));
+  }
+  return [
+    ...findings,
+    ...[...labelStuffing(view), ...fillerIn(paragraphs, view.title)].map((evidence) => report("review", evidence)),
+  ];
+}
+
+function reaches(found: Repetition, least: { count: number; share: number }): boolean {
+  return found.count >= least.count && found.share >= least.share;
+}
+
+function densest(words: string[]): Repetition | null {
+  let worst: Repetition | null = null;
+  for (let at = 0; at === 0 || at + WINDOW / 2 < words.length; at += WINDOW / 2) {
+    const found = commonestPhrase(words.slice(at, at + WINDOW), REVIEW_IF_IN_TITLE.count);
+    if (found && found.share * found.count > (worst ? worst.share * worst.count : 0)) worst = found;
+  }
+  return worst;
+}
+
+/** The title, the descriptions and the words that stand for pictures. */
+function labelStuffing({ title, elements }: View): string[] {
+  const labels: [place: string, text: string, fewest: number][] = [["The title", title, 4]];
+  for (const { name, attribs } of elements) {
+    const meta = name === "meta" ? attribs.name?.toLowerCase() : undefined;
+    if (meta === "description") labels.push(["The description", attribs.content ?? "", 5]);
+    if (meta === "keywords") labels.push(["The keywords tag", attribs.content ?? "", 20]);
+    if (name === "img" && attribs.alt) labels.push(["An image's alt text", attribs.alt, 6]);
+  }
+  return labels.flatMap(([place, text, fewest]) => {
+    const found = commonestPhrase(wordsOf(text), fewest);
+    return found && found.share >= 0.25 ? `${place} has ${describe(found)}: ${quote(text, 140)}` : [];
+  });
+}
+
+/** The words that the page asks to be found for. */
+function topicOf({ title, elements, runs }: View): Set<string> {
+  const metas = elements.filter(
+    ({ name, attribs }) => name === "meta" && /^(keywords|description)$/i.test(attribs.name ?? ""),
+  );
+  const headline = textOf(runs.filter(({ block }) => block.name === "h1"));
+  return new Set(wordsOf([title, headline, ...metas.map(({ attribs }) => attribs.content)].join(" ")));
+}
+
+/** Code is left out, and so are blocks that are mostly links, as menus and indexes are. */
+function paragraphsOf({ runs }: View): Paragraph[] {
+  const blocks = new Map<Element, Run[]>();
+  for (const run of runs) {
+    const own = blocks.get(run.block) ?? [];
+    blocks.set(run.block, own);
+    if (!run.isCode) own.push(run);
+  }
+  return [...blocks].flatMap(([block, own]) => {
+    const text = textOf(own);
+    const linked = own.reduce((sum, run) => sum + (run.link ? run.text.length : 0), 0);
+    return linked >= 0.6 * text.length ? [] : { block, text, words: wordsOf(text) };
+  });
+}

@@ -1,0 +1,45 @@
+import { colord, extend, type Plugin, type RgbaColor } from "colord";
+import names from "colord/plugins/names";
+import { splitOutside } from "./css-syntax.ts";
+
+// The plugin's types describe a CommonJS module, but Node loads the ES one.
+extend([names as unknown as Plugin]);
+
+export type Colour = RgbaColor;
+
+export const WHITE: Colour = { r: 255, g: 255, b: 255, a: 1 };
+export const BLACK: Colour = { r: 0, g: 0, b: 0, a: 1 };
+const CLEAR: Colour = { ...BLACK, a: 0 };
+/** Of 255. `#eee` on white is within it, and the palest grey that designers use for text, `#ddd`, is not. */
+const FAINTEST_DIFFERENCE = 20;
+const LONGEST_COLOUR = 60;
+
+/** Null for what is no colour, or one in a notation that is not read here. */
+export function readColour(value: string): Colour | null {
+  if (value.length > LONGEST_COLOUR || /^(constructor|__proto__)$/.test(value)) return null;
+  const colour = colord(value);
+  return colour.isValid() ? colour.toRgb() : null;
+}
+
+/** The colour in a `background` value. Null if it cannot be told. */
+export function readBackground(value: string, text: Colour | null): Colour | null {
+  if (value === "currentcolor") return text;
+  const colour = splitOutside(value, " ").map(readColour).find(Boolean);
+  return colour ?? (/^(|none|0|0 0|inherit|initial|unset)$/.test(value) ? CLEAR : null);
+}
+
+export function paint(top: Colour, below: Colour): Colour {
+  const mix = (channel: "r" | "g" | "b") => top[channel] * top.a + below[channel] * (1 - top.a);
+  return { r: mix("r"), g: mix("g"), b: mix("b"), a: 1 };
+}
+
+export function blendsIn(text: Colour, background: Colour): boolean {
+  const seen = paint(text, background);
+  return (["r", "g", "b"] as const).every(
+    (channel) => Math.abs(seen[channel] - background[channel]) <= FAINTEST_DIFFERENCE,
+  );
+}
+
+export function nameOf(colour: Colour): string {
+  return colour.a === 0 ? "transparent" : colord(colour).toHex();
+}

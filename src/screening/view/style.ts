@@ -1,0 +1,106 @@
+import type { Declarations } from "./style-rules.ts";
+import type { Work } from "./work.ts";
+
+const IMPORTANT = 1e11;
+const MOST_SUBSTITUTIONS = 12;
+const LONGEST_VALUE = 1000;
+/** The innermost use of a variable. Its fallback may hold one level of brackets. */
+const VARIABLE = /var\( ?(--[^\s,()]+) ?(?:,((?:[^()]|(?<!var)\([^()]*\))*))?\)/;
+
+/** Declarations that apply to an element, and where they stand in the cascade. */
+export interface Applied {
+  declarations: Declarations;
+  rank: number;
+  order: number;
+  origin: "attribute" | "page" | "sheet";
+  /** A selector, or words for an attribute. */
+  source: string;
+}
+
+/** The declarations on one element. Nothing is inherited here but variables. */
+export class Style {
+  /** It has a `::before` or `::after`, such as an icon. */
+  isDecorated = false;
+  /** One of those has a background, which may lie behind its text. */
+  hasBackdrop = false;
+  readonly #parent: Style | null;
+  readonly #work: Work;
+  readonly #applied: Applied[] = [];
+  readonly #possible: Declarations[] = [];
+
+  constructor(parent: Style | null, work: Work) {
+    this.#parent = parent;
+    this.#work = work;
+  }
+
+  get isEmpty(): boolean {
+    return this.#applied.length === 0;
+  }
+
+  apply(applied: Applied): void {
+    if (applied.declarations.size === 0) return;
+    this.#work.spend(10);
+    this.#applied.push(applied);
+  }
+
+  /** Notes what would apply in another state, or on another screen. */
+  mayApply(declarations: Declarations): void {
+    this.#work.spend(2);
+    this.#possible.push(declarations);
+  }
+
+  decorate(declarations: Declarations): void {
+    this.isDecorated = true;
+    if (declarations.has("background-color") || declarations.has("background-image")) this.hasBackdrop = true;
+  }
+
+  /** The winning value, or "" if there is none. A variable that cannot be resolved stays in it. */
+  get(property: string): string {
+    let value = this.#declared(property) ?? "";
+    for (let round = 0; round < MOST_SUBSTITUTIONS && value.length < LONGEST_VALUE && value.includes("var("); round++) {
+      this.#work.spend(5 + (value.length >> 2));
+      value = value.replace(VARIABLE, (use, name, fallback) => this.#variable(name) ?? fallback?.trim() ?? use);
+    }
+    return value;
+  }
+
+  winner(property: string): Applied | null {
+    let best: Applied | null = null;
+    let bestRank = Number.NEGATIVE_INFINITY;
+    for (const applied of this.#applied) {
+      const declaration = applied.declarations.get(property);
+      if (!declaration) continue;
+      const rank = applied.rank + (declaration.isImportant ? IMPORTANT : 0);
+      if (rank > bestRank || (best && rank === bestRank && applied.order > best.order))
+        [best, bestRank] = [applied, rank];
+    }
+    return best;
+  }
+
+  /** Whether another state or screen gives the property another value. */
+  mayChange(property: string): boolean {
+    const winner = this.winner(property);
+    const now = winner?.declarations.get(property);
+    return this.#possible.some((declarations) => {
+      const other = declarations.get(property);
+      return (
+        other !== undefined &&
+        other.value !== now?.value &&
+        (other.isImportant || winner?.origin !== "attribute" || winner.rank < 0)
+      );
+    });
+  }
+
+  #declared(property: string): string | undefined {
+    return this.winner(property)?.declarations.get(property)?.value;
+  }
+
+  #variable(name: string): string | undefined {
+    for (let style: Style | null = this; style; style = style.#parent) {
+      this.#work.spend(1 + style.#applied.length);
+      const value = style.#declared(name);
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  }
+}

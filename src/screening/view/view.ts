@@ -1,0 +1,185 @@
+import { type Element, isTag, isText } from "domhandler";
+import { normalizeUrl } from "../../core/url.ts";
+import { boxHiding, isCovered, isOutOfFlow } from "./box.ts";
+import { Cascade } from "./cascade.ts";
+import { type Colour, readColour } from "./colour.ts";
+import { type Hiding, hidingBy, pixels } from "./hiding.ts";
+import { hasPicture, type Ink, inkHiding, inkOf, PLAIN_INK } from "./ink.ts";
+import { type Markup, sourceOf } from "./markup.ts";
+import type { SheetShelf } from "./sheets.ts";
+import type { Style } from "./style.ts";
+import type { Work } from "./work.ts";
+
+const tags = (names: string) => new Set(names.split(" "));
+const UNREAD = tags("script style template title textarea select datalist svg math iframe object video audio canvas");
+const PICTURES = tags("img picture svg video canvas iframe object embed amp-img");
+const CODE = tags("pre code samp kbd tt xmp");
+const INLINE = tags(
+  "a abbr acronym b bdi bdo big cite code del dfn em font i img ins kbd label mark nobr q rp rt ruby s samp small span strike strong sub sup time tt u var wbr br",
+);
+
+export interface Link {
+  url: string;
+  element: Element;
+  text: string;
+  /** It has no `nofollow`, `ugc` or `sponsored`. */
+  isEndorsed: boolean;
+  /** Null if any of its text or pictures can be seen. */
+  hiding: Hiding | null;
+  hasPicture: boolean;
+}
+
+/** A stretch of text with one look. */
+export interface Run {
+  text: string;
+  /** The paragraph, item or cell that it is in. */
+  block: Element;
+  link: Link | null;
+  isCode: boolean;
+  hiding: Hiding | null;
+}
+
+/** A page as a person at a desktop browser sees it, before any script has run. */
+export interface View extends Markup {
+  title: string;
+  runs: Run[];
+  links: Link[];
+  hasAllSheets: boolean;
+  hasScripts: boolean;
+}
+
+interface Context extends Omit<Run, "text"> {
+  ink: Ink;
+}
+
+/** @throws TooComplexError */
+export function viewOf(markup: Markup, shelf: SheetShelf, work: Work): View {
+  const { elements } = markup;
+  const { sheets, isComplete } = shelf.sheetsOf(markup);
+  const title = elements.find(({ name }) => name === "title");
+  const view: View = {
+    ...markup,
+    title: title ? sourceOf(title).replace(/\s+/g, " ").trim() : "",
+    runs: [],
+    links: [],
+    hasAllSheets: isComplete,
+    hasScripts: elements.some(
+      ({ name, attribs }) => (name === "script" && !attribs.type?.includes("json")) || attribs.onclick,
+    ),
+  };
+  new Painter(view, new Cascade(elements, sheets, work)).paintPage();
+  return view;
+}
+
+/** Joins runs, with a line for each block. */
+export function textOf(runs: Run[]): string {
+  const pieces = runs.map((run, at) => (run.block === runs[at - 1]?.block ? run.text : `\n${run.text}`));
+  return pieces
+    .join("")
+    .replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " "))
+    .trim();
+}
+
+class Painter {
+  readonly #view: View;
+  readonly #cascade: Cascade;
+  readonly #linkColour: Colour | null;
+  /** The links of which some part can be seen. */
+  readonly #seen = new Set<Link>();
+
+  constructor(view: View, cascade: Cascade) {
+    this.#view = view;
+    this.#cascade = cascade;
+    this.#linkColour = readColour(view.elements[1]?.attribs.link?.toLowerCase() ?? "");
+  }
+
+  paintPage(): void {
+    const root = this.#view.elements[0] as Element;
+    const context = { block: root, link: null, isCode: false, hiding: null, ink: PLAIN_INK };
+    this.#paint(root, this.#cascade.styleOf(root, null), context);
+    for (const link of this.#seen) link.hiding = null;
+  }
+
+  #paint(element: Element, style: Style, outer: Context): void {
+    const children = new Map(
+      UNREAD.has(element.name)
+        ? []
+        : element.children.filter(isTag).map((child) => [child, this.#cascade.styleOf(child, style)]),
+    );
+    const context = this.#enter(element, style, outer, hasLayers(element, children));
+    if (UNREAD.has(element.name)) return;
+    const hiding = context.hiding ?? inkHiding(context.ink, element, this.#view.hasAllSheets);
+    const picture = [...children].find(([child]) => child.name === "img")?.[1];
+
+    if (element.name === "br" || !INLINE.has(element.name)) this.#write("\n", outer, outer.hiding ?? hiding);
+    for (const child of element.children) {
+      if (isText(child)) this.#write(child.data.replace(/\s+/g, " "), context, hiding);
+      const inner = isTag(child) && children.get(child);
+      if (!inner) continue;
+      const isUnder = picture && !context.hiding && isCovered(inner, picture);
+      const covered = isUnder && hidingBy("displaced", child, inner, ["z-index", "position"]);
+      this.#paint(
+        child,
+        inner,
+        covered ? { ...context, hiding: { ...covered, css: `an image over ${covered.css}` } } : context,
+      );
+    }
+  }
+
+  #enter(element: Element, style: Style, outer: Context, isLayered: boolean): Context {
+    const { name, attribs } = element;
+    const ink = inkOf({ element, style }, outer.ink, this.#linkColour, isLayered);
+    // A page that is hidden whole is waiting for its script.
+    const isWhole = name === "html" || name === "body";
+    if (isWhole) ink.invisible = null;
+    const hiding = outer.hiding ?? (isWhole ? null : boxHiding(element, style));
+
+    let { link } = outer;
+    const url = name === "a" && attribs.href ? normalizeUrl(attribs.href, this.#view.base) : null;
+    if (url) {
+      const isEndorsed = !/\b(nofollow|ugc|sponsored)\b/i.test(attribs.rel ?? "");
+      link = { url, element, text: "", isEndorsed, hiding: hiding ?? ink.invisible, hasPicture: false };
+      this.#view.links.push(link);
+    }
+    if (link && (PICTURES.has(name) || hasPicture({ element, style }) || style.isDecorated)) {
+      const isDot = name === "img" && ["width", "height"].every((side) => pixels(style.get(side)) <= 2);
+      if (isDot) link.hiding ??= hidingBy("displaced", element, style, ["width", "height"]);
+      else link.hasPicture = true;
+      if (!isDot && !hiding && !ink.invisible) this.#seen.add(link);
+    }
+    return {
+      block: INLINE.has(name) ? outer.block : element,
+      link,
+      isCode: outer.isCode || CODE.has(name),
+      hiding,
+      ink,
+    };
+  }
+
+  #write(text: string, { block, link, isCode }: Context, hiding: Hiding | null): void {
+    this.#view.runs.push({ text, block, link, isCode, hiding });
+    if (!link) return;
+    link.text += text;
+    if (text.trim() === "") return;
+    if (hiding) link.hiding ??= hiding;
+    else this.#seen.add(link);
+  }
+}
+
+/** Whether a child may lie behind the others. A bar fixed to the window does not colour the whole page. */
+function hasLayers(parent: Element, children: Map<Element, Style>): boolean {
+  const isGrid = children.size > 1 && [...children.keys()].some(({ name }) => name === "video" || name === "picture");
+  return (
+    (isGrid && parent.name !== "body") ||
+    [...children].some(([element, style]) => {
+      if (!isOutOfFlow(style) || style.get("display") === "none") return false;
+      const isPicture = PICTURES.has(element.name) || hasPicture({ element, style });
+      if (parent.name === "body") return isPicture || style.get("z-index").startsWith("-");
+      return (
+        isPicture ||
+        style.get("background-color") !== "" ||
+        element.children.some((child) => isTag(child) && PICTURES.has(child.name))
+      );
+    })
+  );
+}
