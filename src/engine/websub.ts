@@ -3,6 +3,7 @@ import type { Courier } from "../feeds/websub/courier.ts";
 import { type Post, send } from "../feeds/websub/letters.ts";
 import { isSignedWith } from "../feeds/websub/signature.ts";
 import type { Readers } from "../fetch/readers.ts";
+import { normalizeFeedUrl } from "../parse/feed/address.ts";
 import type { Store } from "../store/store.ts";
 import type { Verification } from "../store/websub/leases.ts";
 
@@ -28,6 +29,7 @@ export class WebSub {
     isImmediate: boolean,
   ): Promise<"accepted" | "verified" | "unverified" | "unknown-topic" | "too-many"> {
     const { store, post, courier } = this.#parts;
+    if (request.mode === "subscribe" && (await this.#isPrivate(request.topic))) return "unknown-topic";
     const letter = await store.fileHubRequest(request, isImmediate);
     if (typeof letter === "string") return letter;
     if (!isImmediate) {
@@ -40,7 +42,9 @@ export class WebSub {
   }
 
   async ping(topics: string[]): Promise<void> {
-    await this.#parts.store.pingTopics(topics);
+    const open: string[] = [];
+    for (const topic of new Set(topics)) if (!(await this.#isPrivate(topic))) open.push(topic);
+    await this.#parts.store.pingTopics(open);
     this.#parts.wakeWorker();
   }
 
@@ -68,5 +72,12 @@ export class WebSub {
       wakeWorker();
       return true;
     };
+  }
+
+  /** What the operator fetches from a private network is, to strangers, a feed that we do not have. */
+  async #isPrivate(topic: string): Promise<boolean> {
+    const { store, post } = this.#parts;
+    const named = await store.namedFeedAddresses([normalizeFeedUrl(topic) ?? topic]);
+    return named.some(({ address }) => !post.sender.isOpen(address));
   }
 }

@@ -1,12 +1,15 @@
 import { createHmac } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { DAY, SECOND } from "../../src/core/duration.ts";
+import { Freshet } from "../../src/engine/freshet.ts";
 import { fastClock } from "../support/clock.ts";
 import { until } from "../support/crawler.ts";
 import { item, rss } from "../support/feeds.ts";
 import { startService } from "../support/service.ts";
 import { sqlOn } from "../support/stores.ts";
-import { range, redirect, serve } from "../support/web.ts";
+import { HANDLED, range, redirect, serve } from "../support/web.ts";
 import { confirming, hubForm, recorder } from "../support/websub.ts";
 
 /** A hub that already has a feed, and a server for callbacks. */
@@ -73,6 +76,8 @@ describe("subscribing", () => {
     const bad = [
       { mode: "dance" },
       { callback: "file:///etc/passwd" },
+      { callback: "http://me:hush@reader.test/" },
+      { verify_token: "x".repeat(1001) },
       { topic: "" },
       { secret: "é".repeat(100) },
       { lease_seconds: "soon" },
@@ -104,7 +109,52 @@ describe("subscribing", () => {
     expect(await subscriptions()).toEqual([]);
   });
 
-  test("cannot reach a private address, as a callback or as a topic", async () => {
+  test("and at once unsubscribing leaves no subscription, however slow the first verification", async () => {
+    const answer = (visit) => ({ body: confirming(visit), delayMs: visit.hub.mode === "subscribe" ? 100 : 0 });
+    const { send, settled, subscriptions, topic, callbacks } = await hubWithFeed({ answer });
+    // The first keeps the other two waiting together.
+    for (const mode of ["subscribe", "subscribe", "unsubscribe"])
+      await send({ mode, topic, callback: callbacks.url() });
+    await settled();
+    expect(await subscriptions()).toEqual([]);
+  });
+
+  test("is verified at once after a restart that cut its verification short", async () => {
+    let hangs = true;
+    const { send, stop, db, topic, callbacks, subscriptions } = await hubWithFeed({
+      answer: (visit) => (hangs ? HANDLED : confirming(visit)),
+    });
+    await send({ mode: "subscribe", topic, callback: callbacks.url() });
+    await until(() => callbacks.seen.length === 1);
+    await stop();
+    hangs = false;
+    await startService({ db });
+    await until(async () => (await subscriptions()).length === 1);
+  });
+
+  test("cannot reach a private topic, even one that the operator has", async () => {
+    const { request, send, subscriptions, callbacks, get, db, clock } = await hubWithFeed({
+      allowNet: ["127.0.0.1/32"],
+      openHub: true,
+    });
+    let fetches = 0;
+    const intranet = createServer((_, response) => response.end(rss([item(++fetches)]).body));
+    await once(intranet.listen(0, "127.0.0.2"), "listening");
+    onTestFinished(() => intranet.close().closeAllConnections());
+    const topic = `http://127.0.0.2:${intranet.address().port}/feed`;
+    await request({ topic });
+    await until(async () => (await get(`/feeds?url=${topic}`)).items[0]?.reason === "private-address");
+    expect([fetches, (await subscriptions()).length]).toEqual([0, 1]);
+
+    const operator = await Freshet.open({ db, clock, lease: "1000d" });
+    await operator.feeds.add(topic, { fetch: false }).finally(() => operator.close());
+    await until(async () => (await subscriptions()).length === 0);
+    expect([await request({ topic }), await send({ mode: "publish", url: topic })]).toEqual([403, 204]);
+    expect(await sqlOn(db, "SELECT id FROM feeds WHERE ping_due_at > 0")).toEqual([]);
+    expect([fetches, callbacks.posts()]).toEqual([1, []]);
+  });
+
+  test("cannot reach a private callback", async () => {
     const { send, callbacks, settled, subscriptions, web } = await hubWithFeed({ allowNet: [], openHub: true });
     expect(await send({ mode: "subscribe", topic: web.url("/other"), callback: callbacks.url("/cb") })).toBe(202);
     await settled();
@@ -130,6 +180,16 @@ describe("subscribing", () => {
     await until(() => callbacks.posts().length === 1);
     clock.skip(2 * DAY);
     await until(async () => (await get("/feeds")).items.length === 1);
+  });
+
+  test("in the manner of 0.3, with no lease, is verified again by the hub before it runs out", async () => {
+    const { request, callbacks, clock, settled, subscriptions } = await hubWithFeed({ speed: 30 });
+    await request({ verify: "async" });
+    clock.skip(9.5 * DAY);
+    await until(() => callbacks.seen.length > 1);
+    await settled();
+    expect(callbacks.seen[1].hub).toMatchObject({ mode: "subscribe", lease_seconds: "864000" });
+    expect(await subscriptions()).toMatchObject([{ legacy: { isPermanent: true } }]);
   });
 
   test("in the manner of 0.3 is verified before the answer, with its token, and signed with SHA-1", async () => {
@@ -221,6 +281,19 @@ describe("delivery", () => {
       callbacks.seen.some(({ path, hub }) => path.startsWith("/long") && hub.mode === "denied" && hub.topic === topic),
     );
   });
+});
+
+test("a ping may come as multipart, or in the query", async () => {
+  const { url, web, topic, clock } = await hubWithFeed();
+  const body = new FormData();
+  for (const [name, value] of hubForm({ mode: "publish", url: topic })) body.append(name, value);
+  const ping = async (query, init) => (await fetch(`${url}/websub?${query}`, { method: "POST", ...init })).status;
+  expect(await ping("", { body })).toBe(204);
+  await until(() => web.log.length === 2);
+  clock.skip(11 * SECOND);
+  expect(await ping(new URLSearchParams(body))).toBe(204);
+  await until(() => web.log.length === 3);
+  expect(await ping("", { body: "x", headers: { "content-type": "multipart/form-data" } })).toBe(400);
 });
 
 test("pings in each form are coalesced to one fetch in ten seconds, and the last is not lost", async () => {

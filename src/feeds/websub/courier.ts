@@ -1,8 +1,9 @@
 import { Alarm } from "../../core/alarm.ts";
 import type { Clock } from "../../core/clock.ts";
 import { groupBy } from "../../core/collections.ts";
-import type { Letter, Receipt } from "../../core/websub.ts";
+import type { Receipt } from "../../core/websub.ts";
 import type { Store } from "../../store/store.ts";
+import type { Mail } from "../../store/websub/mail.ts";
 import { type Post, send } from "./letters.ts";
 
 /** Any worker may leave mail, and nothing tells us. */
@@ -19,6 +20,7 @@ export class Courier {
   readonly #alarm: Alarm;
   readonly #inFlight = new Map<Promise<void>, string>();
   readonly #receipts: Receipt[] = [];
+  readonly #cutShort: number[] = [];
 
   /** Without `isPublic`, no hub could reach us, so none is asked to. */
   constructor(store: Store, clock: Clock, post: Post, { isPublic }: { isPublic: boolean }) {
@@ -45,20 +47,21 @@ export class Courier {
     await this.#settle();
   }
 
-  #dispatch(letter: Letter, signal: AbortSignal): void {
+  #dispatch(letter: Mail, signal: AbortSignal): void {
     const sending = send(this.#post, letter).then((receipt) => {
       this.#inFlight.delete(sending);
-      // A verification that our own stop cut short is no refusal. It is sent again when its lease is over.
-      if (receipt && !(signal.aborted && receipt.type === "verify" && !receipt.isConfirmed))
-        this.#receipts.push(receipt);
       // Hubs are asked at the pace of the poll.
-      if (receipt) this.wake();
+      if (!receipt) return;
+      if (signal.aborted && receipt.type === "verify" && !receipt.isConfirmed) this.#cutShort.push(receipt.id);
+      else this.#receipts.push(receipt);
+      this.wake();
     });
     this.#inFlight.set(sending, letter.domain);
   }
 
   async #settle(): Promise<void> {
-    if (this.#receipts.length > 0) await this.#store.settleMail(this.#receipts.splice(0));
+    if (this.#receipts.length + this.#cutShort.length === 0) return;
+    await this.#store.settleMail(this.#receipts.splice(0), this.#cutShort.splice(0));
   }
 
   #busyDomains(): string[] {

@@ -4,6 +4,7 @@ import type { Letter, Receipt } from "../../core/websub.ts";
 import { isSuccess } from "../../fetch/exchange.ts";
 import { redirectTarget } from "../../net/redirect.ts";
 import { LEASE_SECONDS } from "../../policy/websub.ts";
+import type { Mail } from "../../store/websub/mail.ts";
 import type { Sender } from "./sender.ts";
 import { sign } from "./signature.ts";
 
@@ -17,7 +18,7 @@ export interface Post {
 const MOST_HUB_REDIRECTS = 3;
 
 /** Null when there is nothing to record: a hub answers our request by verifying it. */
-export function send(post: Post, letter: Letter): Promise<Receipt | null> {
+export function send(post: Post, letter: Mail): Promise<Receipt | null> {
   if (letter.type === "verify") return verify(post, letter);
   return letter.type === "deliver" ? deliver(post, letter) : askHub(post, letter);
 }
@@ -45,8 +46,10 @@ async function verify({ sender, now }: Post, { id, request }: Letter & { type: "
 
 async function deliver(
   { sender, baseUrl }: Post,
-  { id, request, updateId, document }: Letter & { type: "deliver" },
+  { id, request, updateId, document, namedAddress }: Mail & { type: "deliver" },
 ): Promise<Receipt> {
+  // The callback may have subscribed before the topic's address was known to be private.
+  if (namedAddress && !sender.isOpen(namedAddress)) return { type: "deliver", id, updateId, result: "gone" };
   const { topic, callback, secret, legacy } = request;
   const headers = {
     "content-type": document.contentType ?? "application/xml",

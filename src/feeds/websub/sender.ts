@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { getOrAdd } from "../../core/collections.ts";
 import { SECOND } from "../../core/duration.ts";
 import { Semaphore } from "../../core/semaphore.ts";
@@ -9,7 +10,7 @@ const IDLE_MS = 5 * SECOND;
 const LONGEST_ANSWER = 4096;
 
 interface Line {
-  connection: Promise<Connection | null>;
+  connection: Connection;
   permits: Semaphore;
   users: number;
   closing?: NodeJS.Timeout;
@@ -34,8 +35,13 @@ export class Sender {
   /** With a body it is a POST. Null if no answer came. */
   async send(url: string, headers: Record<string, string> = {}, body?: Uint8Array): Promise<FetchResponse | null> {
     const { host, hostname } = new URL(url);
-    const line = getOrAdd(this.#lines, host, () => ({
-      connection: this.#connect(hostname),
+    const resolution = await this.#network.resolve(hostname);
+    if (!resolution.ok) return null;
+    const { addresses } = resolution;
+    // A busy host's line is never hung up, and must not outlive its addresses.
+    const key = `${host} ${addresses}`;
+    const line = getOrAdd(this.#lines, key, () => ({
+      connection: this.#network.connect({ addresses, connections: AT_ONCE_A_HOST, mayBePrivate: () => false }),
       permits: new Semaphore(AT_ONCE_A_HOST),
       users: 0,
     }));
@@ -56,26 +62,21 @@ export class Sender {
         signal: this.#signal,
         wantsBody: () => !body,
       };
-      const answer = await (await line.connection)?.fetch({ ...request, ...limits });
-      return answer?.ok ? answer : null;
+      const answer = await line.connection.fetch({ ...request, ...limits });
+      return answer.ok ? answer : null;
     } finally {
       line.permits.release();
-      if (--line.users === 0) line.closing = setTimeout(() => this.#hangUp(host, line), IDLE_MS).unref();
+      if (--line.users === 0) line.closing = setTimeout(() => this.#hangUp(key, line), IDLE_MS).unref();
     }
   }
 
-  async #connect(hostname: string): Promise<Connection | null> {
-    const resolution = await this.#network.resolve(hostname);
-    if (!resolution.ok) return null;
-    return this.#network.connect({
-      addresses: resolution.addresses,
-      connections: AT_ONCE_A_HOST,
-      mayBePrivate: () => false,
-    });
+  /** Whether a stranger may have what comes from this address. A name stands for one that only a proxy knows. */
+  isOpen(address: string): boolean {
+    return !isIP(address) || this.#network.permits(address);
   }
 
-  async #hangUp(host: string, line: Line): Promise<void> {
-    this.#lines.delete(host);
-    await (await line.connection)?.close();
+  async #hangUp(key: string, line: Line): Promise<void> {
+    this.#lines.delete(key);
+    await line.connection.close();
   }
 }

@@ -10,6 +10,8 @@ import type { Env, RequestContext } from "../context.ts";
 
 /** WebSub section 5.1. */
 const LONGEST_SECRET_BYTES = 199;
+/** It is sent on to the callback, which may be a stranger's. */
+const LONGEST_VERIFY_TOKEN = 1000;
 const TOPICS_A_PING = 100;
 
 const ANSWERS = {
@@ -24,7 +26,8 @@ export function addWebSubRoutes(app: Hono<Env>, service: Service, log: Logger): 
   const { websub, configuration } = service;
 
   app.post("/websub", limitBody(), async (c) => {
-    const form = new URLSearchParams(await c.req.text());
+    const form = await readForm(c);
+    if (!form) return c.text("The body is not a form.", 400);
     if (form.get("hub.mode") === "publish") return publish(c, service, form);
     const request = readRequest(form, configuration.general.openHub ?? false);
     if (typeof request === "string") return c.text(request, 400);
@@ -72,6 +75,15 @@ export function addWebSubRoutes(app: Hono<Env>, service: Service, log: Logger): 
   );
 }
 
+/** PHP's curl sends its fields as multipart, and some publishers put them in the query. */
+async function readForm(c: RequestContext): Promise<URLSearchParams | null> {
+  const isMultipart = /^multipart\/form-data/i.test(c.req.header("content-type") ?? "");
+  const body = isMultipart ? await c.req.formData().catch(() => null) : new URLSearchParams(await c.req.text());
+  if (!body) return null;
+  const fields = [...body, ...new URL(c.req.url).searchParams];
+  return new URLSearchParams(fields.filter((field): field is [string, string] => typeof field[1] === "string"));
+}
+
 /** Publishers name their topics as `hub.url`, `hub.url[]` or `hub.topic`, once or many times. */
 async function publish(c: RequestContext, { websub }: Service, form: URLSearchParams): Promise<Response> {
   const named = [...form].flatMap(([name, value]) => (/^hub\.(url|topic)(\[\d*\])?$/.test(name) ? value : []));
@@ -94,9 +106,13 @@ function readRequest(form: URLSearchParams, opensTopic: boolean): HubRequest | s
   const address = readFeedAddress(topic);
   if (mode !== "subscribe" && mode !== "unsubscribe") return "hub.mode must be subscribe, unsubscribe or publish.";
   if (callback === null) return "hub.callback must be an http or https address.";
+  if (URL.parse(form.get("hub.callback") ?? "")?.username)
+    return "hub.callback cannot hold a user name or password. Put a secret in its path or query.";
   if ("problem" in address || normalizeFeedUrl(topic) === null) return "hub.topic must be an http or https address.";
   if (address.hasCredentials) return "A feed with credentials is not served by this hub.";
   if (Buffer.byteLength(secret ?? "") > LONGEST_SECRET_BYTES) return "hub.secret must be shorter than 200 bytes.";
+  if ((form.get("hub.verify_token") ?? "").length > LONGEST_VERIFY_TOKEN)
+    return `hub.verify_token must have at most ${LONGEST_VERIFY_TOKEN} characters.`;
   if (mode === "subscribe" && lease !== undefined && !/^\d+$/.test(lease))
     return "hub.lease_seconds must be a whole number.";
   const legacy = form.has("hub.verify")

@@ -54,8 +54,12 @@ export async function takeVerifications(tx: Tx, limit: number): Promise<Letter[]
       WHERE domain NOT IN (SELECT domain FROM hub_requests WHERE due_at > ${tx.now})) waiting
     WHERE place <= ${VERIFIED_AT_ONCE_A_DOMAIN} ORDER BY id LIMIT ${limit}`;
   const letters: (Letter & { id: number })[] = [];
+  const keys = new Set<string>();
   for (const { id, domain, request: text } of rows) {
     const request: HubRequest = JSON.parse(text);
+    // Requests about one subscription go one at a time, so that the last one made is the one that stands.
+    if (keys.has(keyOf(request))) continue;
+    keys.add(keyOf(request));
     if (request.mode === "denied" || (await mayVerify(tx, domain, request)))
       letters.push({ type: "verify", id, domain, request });
     else await tx.run`DELETE FROM hub_requests WHERE id = ${id}`;

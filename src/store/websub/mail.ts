@@ -14,6 +14,9 @@ export interface MailOrder {
   limit: number;
 }
 
+/** A delivery says where its document came from, if the operator named that feed and so it may be a private address. */
+export type Mail = Letter & { namedAddress?: string | null };
+
 interface CallbackRow {
   id: number;
   feedId: number;
@@ -21,6 +24,7 @@ interface CallbackRow {
   request: string;
   /** The next update that it is owed. */
   nextId: number | null;
+  namedAddress: string | null;
 }
 
 const DELIVERIES_A_DOMAIN = 100;
@@ -35,16 +39,18 @@ export async function hasMail(tx: Tx, { ownHub, busy }: MailOrder): Promise<bool
   return any !== undefined;
 }
 
-export async function takeMail(tx: Tx, { ownHub, busy, limit }: MailOrder): Promise<Letter[]> {
+export async function takeMail(tx: Tx, { ownHub, busy, limit }: MailOrder): Promise<Mail[]> {
   const toHubs = ownHub === null ? [] : await takeHubRequests(tx, ownHub, HUB_REQUESTS_AT_ONCE);
   return [...toHubs, ...(await takeVerifications(tx, limit)), ...(await takeDeliveries(tx, busy, limit))];
 }
 
 /** Each callback gets its updates one at a time, in order. */
-async function takeDeliveries(tx: Tx, busy: string[], limit: number): Promise<Letter[]> {
+async function takeDeliveries(tx: Tx, busy: string[], limit: number): Promise<Mail[]> {
   const due = await tx.all<CallbackRow>`
     SELECT id, feed_id, domain, request,
-      (SELECT min(id) FROM hub_updates WHERE feed_id = s.feed_id AND id > s.update_id) AS next_id
+      (SELECT min(id) FROM hub_updates WHERE feed_id = s.feed_id AND id > s.update_id) AS next_id,
+      (SELECT h.address FROM feeds f JOIN queues q ON q.id = f.queue_id JOIN hosts h ON h.id = q.host_id
+        WHERE f.id = s.feed_id AND f.is_named = 1) AS named_address
     FROM hub_subscriptions s WHERE due_at <= ${tx.now} AND expires_at > ${tx.now} AND NOT (domain IN ${busy})
     ORDER BY due_at LIMIT ${limit}`;
   const callbacks = [...groupBy(due, ({ domain }) => domain).values()].flatMap((ofDomain) =>
@@ -58,15 +64,17 @@ async function takeDeliveries(tx: Tx, busy: string[], limit: number): Promise<Le
 
   const updates = await tx.all<Document & { id: number }>`
     SELECT id, content_type, body FROM hub_updates WHERE id IN ${[...new Set(callbacks.flatMap(({ nextId }) => nextId ?? []))]}`;
-  return callbacks.flatMap(({ id, domain, request, nextId }): Letter[] => {
+  return callbacks.flatMap(({ id, domain, request, nextId, namedAddress }): Mail[] => {
     const document = updates.find((update) => update.id === nextId);
     return document
-      ? [{ type: "deliver", id, domain, request: JSON.parse(request), updateId: document.id, document }]
+      ? [{ type: "deliver", id, domain, request: JSON.parse(request), updateId: document.id, document, namedAddress }]
       : [];
   });
 }
 
-export async function settleMail(tx: Tx, receipts: Receipt[]): Promise<void> {
+/** `cutShort` are the ids of verifications that got no answer because we stopped. They are due again at once. */
+export async function settleMail(tx: Tx, receipts: Receipt[], cutShort: number[] = []): Promise<void> {
+  if (cutShort.length > 0) await tx.run`UPDATE hub_requests SET due_at = ${tx.now} WHERE id IN ${cutShort}`;
   const delivered = [];
   for (const receipt of receipts) {
     if (receipt.type === "verify") {
