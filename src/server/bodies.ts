@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { sniffUnicode } from "../parse/saved-text.ts";
 import type { RequestContext } from "./context.ts";
 import { Problem } from "./problems.ts";
 
@@ -14,9 +16,15 @@ export function limitBody(maxSize = BODY_BYTES.usual): MiddlewareHandler {
   });
 }
 
-/** An empty body is an empty object. */
+/** An empty body is an empty object. It may be UTF-16, as PowerShell saves a file. */
 export async function readJson(c: RequestContext): Promise<unknown> {
-  const text = (await c.req.text()).replace(/^\uFEFF/, "");
+  if ((c.req.header("content-encoding") ?? "identity") !== "identity")
+    throw new Problem(415, "Send the body uncompressed.", {}, { "accept-encoding": "identity" });
+  const bytes = new Uint8Array(await c.req.arrayBuffer());
+  const encoding = sniffUnicode(bytes) ?? "utf-8";
+  // With replacement characters, two people's ids could become one.
+  if (encoding === "utf-8" && !isUtf8(bytes)) throw new Problem(400, "The body is not UTF-8.");
+  const text = new TextDecoder(encoding).decode(bytes);
   try {
     return text.trim() === "" ? {} : JSON.parse(text);
   } catch {

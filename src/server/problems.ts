@@ -49,6 +49,9 @@ const STATUS_OF: Record<FreshetError["code"], number> = {
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (error instanceof HTTPException) return new Problem(error.status, error.message);
+  // The store and the crawler wrap their own network errors, so a bare one is the client's.
+  if (error instanceof Error && "code" in error && error.code === "ECONNRESET")
+    return new Problem(400, "The request was cut off.");
   if (!(error instanceof FreshetError)) return new Problem(500, "Something went wrong. The server's log has more.");
   const status = STATUS_OF[error.code];
   return new Problem(status, status >= 500 ? "The store cannot be used just now." : error.message, {

@@ -13,7 +13,7 @@ import * as schemas from "./schemas.ts";
 import { namespaceOf } from "./subscribers.ts";
 
 const POLL_MS = 200;
-/** A comment keeps proxies from closing the stream, and the token is checked again. */
+/** It keeps proxies from closing the stream. */
 const HEARTBEAT_MS = 10 * SECOND;
 const STREAMS_A_TOKEN = 50;
 const cursor = z.coerce.number().int().min(0).optional();
@@ -32,7 +32,11 @@ export const CHANGE_ROUTES = [
       const from = query.cursor ?? query.since ?? null;
       if (c.req.header("accept")?.includes("text/event-stream")) return stream(c, service, caller, from);
       const { items, last, hasMore } = await changesFor(service, caller, from, query.limit);
-      return { items, nextCursor: String(last ?? (await service.store.status()).cursor), hasMore };
+      if (last !== null) return { items, nextCursor: String(last), hasMore };
+      // The log was empty. Its end is a cursor only if it still is once that has been read.
+      const end = (await service.store.status()).cursor;
+      const again = await changesFor(service, caller, null, query.limit);
+      return { items: again.items, nextCursor: String(again.last ?? end), hasMore: again.hasMore };
     },
   }),
   route({
@@ -84,11 +88,13 @@ async function stream(c: RequestContext, service: Service, caller: Caller, since
         !events.aborted && !signal.aborted;
         batch = await changesFor(service, caller, batch.last, 500)
       ) {
+        const isBeatDue = clock.now() >= beatAt;
+        if ((isBeatDue || batch.items.length > 0) && !(await identify(c, service))) return;
         for (const change of batch.items)
           await events.writeSSE({ id: String(change.cursor), data: JSON.stringify(change) });
-        if (clock.now() >= beatAt) {
-          if (!(await identify(c, service))) return;
-          await events.write(":\n\n");
+        if (isBeatDue) {
+          // A bare id is no event, but moves Last-Event-ID past others' changes, so a quiet client's does not expire.
+          await events.write(batch.last === null ? ":\n\n" : `id: ${batch.last}\n\n`);
           beatAt = clock.now() + HEARTBEAT_MS;
         }
         if (!batch.hasMore) await clock.sleep(POLL_MS, signal);

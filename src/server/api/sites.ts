@@ -6,10 +6,11 @@ import { listOf, OPERATOR, paging, READERS, readCursor, route } from "./route.ts
 import * as schemas from "./schemas.ts";
 
 const byId = z.object({ id: z.coerce.number().int() });
+const noSuchSite = () => new Problem(404, "There is no such site.");
 
 async function siteWith({ sites }: Service, test: (site: SiteStatus) => boolean): Promise<SiteStatus> {
   const site = (await sites.list()).find(test);
-  if (!site) throw new Problem(404, "There is no such site.");
+  if (!site) throw noSuchSite();
   return site;
 }
 
@@ -103,6 +104,7 @@ export const SITE_ROUTES = [
     query: byId.extend({ reason: schemas.reason.optional(), ...paging }),
     result: listOf(schemas.refusedUrl),
     async handle({ service, query: { id, reason = null, cursor, limit } }) {
+      if (!(await service.store.listSites()).some((site) => site.id === id)) throw noSuchSite();
       const { urls, next } = await service.store.refusedUrlsAfter(id, reason, readCursor(cursor)?.[0] ?? 0, limit);
       return { items: urls, nextCursor: next === null ? null : String(next) };
     },

@@ -6,6 +6,8 @@ import { Problem } from "../problems.ts";
 export const subscriberParameter = z
   .string()
   .max(120)
+  // PostgreSQL would store any such half as U+FFFD, and so join two people.
+  .refine((id) => !/\p{Cs}/u.test(id), "it holds half of a surrogate pair")
   .optional()
   .describe("Your id for a person. An application's ids are its own");
 
