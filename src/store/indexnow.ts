@@ -25,6 +25,8 @@ export const URLS_A_DAY = 10_000;
 /** Each costs the site a request, and anyone can name one. */
 const UNPROVEN_KEYS_AN_HOUR = 5;
 const VERDICT_LASTS_MS = { pending: HOUR, valid: DAY, wrong: 5 * MINUTE };
+/** So that strangers who use up the unproven keys cannot keep a host's own from being checked again. */
+const PROVEN_KEY_KEPT_MS = 90 * DAY;
 const LEAST_INTERVAL_MS = 10 * SECOND;
 
 export async function notifyOfChanges(
@@ -38,7 +40,9 @@ export async function notifyOfChanges(
 
   const name = `${keyLocation} ${key}`;
   const host = hostOf(keyLocation);
-  await tx.run`DELETE FROM indexnow_keys WHERE host = ${host} AND at < ${tx.now - DAY}`;
+  await tx.run`
+    DELETE FROM indexnow_keys WHERE host = ${host}
+      AND at < CASE state WHEN 'valid' THEN ${tx.now - PROVEN_KEY_KEPT_MS} WHEN 'wrong' THEN ${tx.now - HOUR} ELSE ${tx.now - DAY} END`;
   const stored = await tx.get<KeyRow>`SELECT * FROM indexnow_keys WHERE name = ${name}`;
   const known = stored && tx.now - stored.at < VERDICT_LASTS_MS[stored.state] ? stored : undefined;
   if (known?.state === "wrong") return "wrong-key";
@@ -48,7 +52,7 @@ export async function notifyOfChanges(
     return isWithinQuota ? "accepted" : "too-many";
   }
 
-  const waiting = [...new Set([...JSON.parse(known?.urls ?? "[]"), ...urls])];
+  const waiting = [...new Set([...JSON.parse(stored?.urls ?? "[]"), ...urls])];
   const unproven =
     await tx.all`SELECT 1 FROM indexnow_keys WHERE host = ${host} AND state <> 'valid' AND at > ${tx.now - HOUR}`;
   if (waiting.length > URLS_A_DAY || (!stored && unproven.length >= UNPROVEN_KEYS_AN_HOUR)) return "too-many";

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { DAY } from "../../src/core/duration.ts";
 import { cli } from "../support/cli.ts";
 import { fastClock } from "../support/clock.ts";
 import { until } from "../support/crawler.ts";
@@ -14,7 +15,7 @@ test("/bot tells the live settings as text, and is the crawler's contact", async
     delay: "2s",
     deepInterval: "10d",
     feedInterval: "2h",
-    egress: ["192.0.2.0/28"],
+    egress: ["192.0.2.7/28"],
   });
   const bot = await (await fetch(`${url}/bot`)).text();
   for (const words of [
@@ -25,6 +26,8 @@ test("/bot tells the live settings as text, and is the crawler's contact", async
     "192.0.2.0/28",
     "Freshet-Feedfetcher/",
     "hosted blog",
+    "desktop browser's user agent",
+    'rel="icon"',
   ])
     expect(bot).toContain(words);
   await api("/sites", { body: { url: web.url() } });
@@ -36,7 +39,7 @@ test("/bot tells the live settings as text, and is the crawler's contact", async
 });
 
 test("the address lists have Google's shape, and keep a worker's addresses after it has left", async () => {
-  const { url, db, get } = await startService({ egress: ["2001:db8::/64"] });
+  const { url, db, get } = await startService({ egress: ["2001:DB8::5/64"] });
   const worker = cli(db).start(["worker", "--egress", "192.0.2.7"]);
   await until(async () => (await get("/status")).workers.length === 2);
   worker.child.kill();
@@ -108,7 +111,7 @@ describe("IndexNow", () => {
       });
       return (await fetch(`${service.url}/indexnow`, { method: "POST", body })).status;
     };
-    return { ...service, routes, web, post };
+    return { ...service, routes, web, post, clock };
   };
 
   test("once the key is verified, changed, new and deleted URLs are fetched promptly, and politely", async () => {
@@ -138,6 +141,8 @@ describe("IndexNow", () => {
     expect(await post(["/p/0", web.url("/", "other.test")])).toBe(422);
     expect(await post([web.url("/", "other.test")], { host: "other.test" })).toBe(422);
     expect(await post(["/"], { keyLocation: web.url("/p/key.txt") })).toBe(422);
+    for (const path of ["/closed", "/closed?a=.txt"])
+      expect(await post(["/"], { keyLocation: web.url(path) })).toBe(422);
     expect(await post([])).toBe(400);
     const flood = [];
     for (const n of range(8)) flood.push(await post(["/p/0"], { key: `made-up-${n}` }));
@@ -145,11 +150,17 @@ describe("IndexNow", () => {
     expect(web.log.filter(({ path }) => !path.endsWith(".txt"))).toEqual([]);
   });
 
-  test("a host has a daily quota", async () => {
-    const { post, web } = await crawled();
+  test("a host has a daily quota, and its key is checked again next day whatever keys strangers name", async () => {
+    const { post, web, clock } = await crawled();
     await post(["/p/0"]);
     await until(() => web.hits("/p/0").length === 2);
     expect(await post(range(10_000).map((n) => `/x/${n}`))).toBe(429);
-    expect(await post(["/p/1"])).toBe(200);
+    expect(await post(["/p/1"], { host: `SITE.test:${web.port}` })).toBe(200);
+
+    clock.skip(2 * DAY);
+    for (const n of range(5)) await post(["/p/0"], { key: `made-up-${n}` });
+    expect(await post(["/p/0"])).toBe(202);
+    await until(async () => (await post(["/p/0"])) === 200);
+    expect(web.hits(`/${KEY}.txt`)).toHaveLength(2);
   });
 });

@@ -3,6 +3,7 @@ import { formatDuration } from "../../core/duration.ts";
 import type { Configuration } from "../../engine/configuration.ts";
 import { feedAgentOf, identityOf } from "../../engine/identity.ts";
 import type { Plan } from "../../policy/plan.ts";
+import { PINGS_COALESCE_MS } from "../../policy/websub.ts";
 
 interface Facts {
   configuration: Configuration;
@@ -21,10 +22,11 @@ export function botPage(facts: Facts) {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>About ${agent} and ${feedAgent}</title>
+<link rel="icon" href="assets/favicon.svg">
 <link rel="stylesheet" href="assets/public.css">
 <main>
   <h1>About ${agent} and ${feedAgent}</h1>
-  ${introduction(facts)} ${crawler(facts)} ${feedfetcher(facts)} ${verifying(facts)} ${oddities()}
+  ${introduction(facts)} ${crawler(facts)} ${spamGate()} ${feedfetcher(facts)} ${verifying(facts)} ${oddities()}
   <h2 id="help">Getting help</h2>
   <p>${contactOf(facts)} Please include a few lines of your log, with their times.</p>
 </main>
@@ -52,8 +54,9 @@ function crawler({ configuration, plan }: Facts) {
       : "does not pause between them";
   return html`<h2 id="crawler">The crawler</h2>
   <p>It sends ${perHost === 1 ? "one request" : `up to ${perHost} requests`} at a time to a host, and ${pause}. One IP address
-    gets at most ${Math.max(perAddress, perHost)} at a time. It returns to every page within ${inWords(plan.deepMs)}, and sooner to pages
-    that are popular and change often, though not by itself within ${inWords(plan.minMs)}. It sends conditional requests.</p>
+    gets at most ${Math.max(perAddress, perHost)} at a time. It aims to return to every page within ${inWords(plan.deepMs)}, and sooner to pages
+    that are popular and change often, though not by itself within ${inWords(plan.minMs)}. It sends conditional requests.
+    The operator can set another pace for a single site.</p>
   <h3>To slow it down</h3>
   <p>Put this in <code>/robots.txt</code>, with the seconds that you want between requests. It reads that file daily.</p>
   <pre>User-agent: ${agent}\nCrawl-delay: 10</pre>
@@ -61,18 +64,29 @@ function crawler({ configuration, plan }: Facts) {
   <h3>To keep it out</h3>
   <pre>User-agent: ${agent}\nDisallow: /</pre>
   <p>On a hosted blog, where you cannot edit that file, put <code>&lt;meta name="${agent}" content="noindex, nofollow"&gt;</code>
-    in your theme's head, or switch on the blog's setting that hides it from search engines.</p>
+    in your theme's head, or switch on the blog's setting that hides it from search engines. That keeps your pages out of the index,
+    though the crawler must still fetch a page to see it.</p>
   <h3>To tell it of a change</h3>
   <p>Keep <code>lastmod</code> true in your sitemap, or send the URL to <code>/indexnow</code> here, as the IndexNow protocol describes.</p>`;
+}
+
+function spamGate() {
+  return html`<h2 id="spam-check">The check for spam</h2>
+  <p>A site is checked when it is submitted through the Add URL form, is found by a link in a crawl of the open web, or is
+    checked by the operator; and again as it changes, at most daily. The crawler reads up to six of its pages and their
+    style sheets, under robots.txt and at its usual pace.</p>
+  <p>It then fetches one of those pages once more <strong>with a desktop browser's user agent</strong>, from the same
+    addresses, only to see that people get the same page. Nothing from that fetch is indexed.</p>`;
 }
 
 function feedfetcher({ configuration, plan }: Facts) {
   const { feedAgent } = configuration.general;
   const { usualMs, slowestMs, fastestMs } = plan.feedBounds;
   return html`<h2 id="feedfetcher">Feedfetcher</h2>
-  <p>It fetches a feed once for all its subscribers, and gives their number in its user agent. It comes at most once in
-    ${inWords(usualMs)} and at least once in ${inWords(slowestMs)}. A feed that publishes more often than that first interval may be
-    fetched every ${inWords(fastestMs)}, and a WebSub ping to <code>/websub</code> brings a fetch at once.</p>
+  <p>It fetches a feed once for all its subscribers, and gives their number in its user agent. It waits from
+    ${inWords(usualMs)} to ${inWords(slowestMs)} between fetches, or as little as ${inWords(fastestMs)} for a feed that publishes more than
+    once in ${inWords(usualMs)}. It comes sooner if the operator asks, or after a WebSub ping to <code>/websub</code>. Pings bring at
+    most one fetch in ${inWords(PINGS_COALESCE_MS)}.</p>
   <h3>Why it does not read robots.txt</h3>
   <p>That file is for robots that choose what to fetch. Feedfetcher asks only for an address that a person has given it,
     as their browser would, and follows no links in a feed.</p>
@@ -102,6 +116,12 @@ function oddities() {
     <dt>An address that does not exist</dt>
     <dd>A link is broken or out of date, or a subscriber has mistyped it. The crawler also asks for a few made-up addresses, most with
       <code>freshet-probe</code> in them, to learn what your "not found" page looks like.</dd>
+    <dt>A <code>.txt</code> file with a strange name</dt>
+    <dd>Someone has sent an IndexNow notice about your site, and the crawler is checking its key. It asks for that one file
+      whatever robots.txt says. Unless the file holds the key, nothing follows.</dd>
+    <dt>A request with <code>hub.mode</code> in it, or a POST</dt>
+    <dd>That is WebSub, under Feedfetcher's name. Either a feed names you as its hub, or someone has asked our hub to send you a
+      feed's updates. None is sent unless your server confirms, and a 410 ends them.</dd>
     <dt>Requests from several machines</dt>
     <dd>The work is shared, and goes to the machines nearest to you. Only one of them talks to your host at a time.</dd>
     <dt>The same request twice</dt>

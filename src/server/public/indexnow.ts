@@ -2,7 +2,7 @@ import type { Hono } from "hono";
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { directoryOf } from "../../core/site.ts";
-import { hostOf, normalizeUrl, originOf } from "../../core/url.ts";
+import { normalizeUrl, originOf } from "../../core/url.ts";
 import type { Service } from "../../engine/service.ts";
 import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
 import type { Env, RequestContext } from "../context.ts";
@@ -40,12 +40,14 @@ async function notify(
   if (!KEY.test(key)) throw new Problem(422, "A key has from 8 to 128 letters, digits and dashes.");
   if (urls.length < urlList.length || !keyLocation)
     throw new Problem(400, "Every URL must be an http or https address.");
+  // It is fetched whatever robots.txt says, with the site's credentials, and anyone can name it.
+  if (!/^[^?]*\.txt$/i.test(keyLocation)) throw new Problem(422, "keyLocation must be a .txt file, with no query.");
 
   // A key speaks for its own host, from its own directory down.
   const withoutScheme = (url: string) => url.slice(url.indexOf("/"));
   const reach = withoutScheme(directoryOf(keyLocation));
-  const isItsHost =
-    host === undefined || [hostOf(keyLocation), new URL(keyLocation).hostname].includes(host.toLowerCase());
+  const { protocol, host: keyHost, hostname } = new URL(keyLocation);
+  const isItsHost = host === undefined || [keyHost, hostname].includes(URL.parse(`${protocol}//${host}`)?.host ?? "");
   if (!isItsHost || !urls.every((url) => withoutScheme(url).startsWith(reach))) {
     throw new Problem(422, "Every URL must lie on the named host, in the key file's directory or below it.");
   }

@@ -1,4 +1,5 @@
 import type { Hono } from "hono";
+import ipaddr from "ipaddr.js";
 import type { Service } from "../../engine/service.ts";
 import { parseRange } from "../../net/address.ts";
 import type { Env } from "../context.ts";
@@ -25,7 +26,11 @@ export function addWebmasterRoutes(app: Hono<Env>, { store, clock, configuration
   }
 }
 
+/** As its network's first address, since firewalls and libraries refuse a range with host bits set. */
 function toPrefix(text: string): string[] {
   const range = parseRange(text);
-  return range ? [`${range[0].toString()}/${range[1]}`] : [];
+  if (!range) return [];
+  const [address, bits] = range;
+  const family = address.kind() === "ipv4" ? ipaddr.IPv4 : ipaddr.IPv6;
+  return [`${family.networkAddressFromCIDR(`${address}/${bits}`)}/${bits}`];
 }
