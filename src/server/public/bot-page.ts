@@ -60,7 +60,8 @@ function crawler({ configuration, plan }: Facts) {
   <h3>To slow it down</h3>
   <p>Put this in <code>/robots.txt</code>, with the seconds that you want between requests. It reads that file daily.</p>
   <pre>User-agent: ${agent}\nCrawl-delay: 10</pre>
-  <p>For relief at once, answer 429 or 503. It pauses, for as long as your <code>Retry-After</code> says.</p>
+  <p>For relief at once, answer 429 or 503. It pauses, for as long as your <code>Retry-After</code> says. On a hosted blog,
+    where you can do neither, <a href="#help">ask the operator</a> for a slower pace.</p>
   <h3>To keep it out</h3>
   <pre>User-agent: ${agent}\nDisallow: /</pre>
   <p>On a hosted blog, where you cannot edit that file, put <code>&lt;meta name="${agent}" content="noindex, nofollow"&gt;</code>
@@ -92,7 +93,7 @@ function feedfetcher({ configuration, plan }: Facts) {
     as their browser would, and follows no links in a feed.</p>
   <h3>To slow it down</h3>
   <p>It honours <code>ttl</code>, <code>skipHours</code>, <code>skipDays</code> and the syndication module in your feed, and the headers
-    <code>Cache-Control</code> and <code>Retry-After</code>.</p>
+    <code>Cache-Control</code> and <code>Retry-After</code>. On a hosted blog, your host sets these.</p>
   <h3>To keep it out</h3>
   <p>Answer requests whose user agent starts with <code>${feedAgent}</code> with 410, and it stops at once. After 401, 403 or
     404 it tries only rarely. On a hosted blog, switch the feed off or make the blog private, or ask your host to do that for you.</p>`;
@@ -121,7 +122,7 @@ function oddities() {
       whatever robots.txt says. Unless the file holds the key, nothing follows.</dd>
     <dt>A request with <code>hub.mode</code> in it, or a POST</dt>
     <dd>That is WebSub, under Feedfetcher's name. Either a feed names you as its hub, or someone has asked our hub to send you a
-      feed's updates. None is sent unless your server confirms, and a 410 ends them.</dd>
+      feed's updates. No update is sent unless your server confirms, and a 410 ends them.</dd>
     <dt>Requests from several machines</dt>
     <dd>The work is shared, and goes to the machines nearest to you. Only one of them talks to your host at a time.</dd>
     <dt>The same request twice</dt>
