@@ -4,9 +4,14 @@ import { postgresPrograms } from "./test/support/postgres.js";
 // Files share a process, so that its code and threads are loaded once.
 const COMMON = { testTimeout: 90_000, hookTimeout: 60_000, isolate: false };
 /** The contract that both stores keep. */
-const ON_BOTH = ["test/{crawl,fresh,feeds,server,store}/**/*.test.ts", "test/cli/{feed,fresh,interruption}.test.ts"];
+const ON_BOTH = [
+  "test/{crawl,fresh,feeds,gate,server,store}/**/*.test.ts",
+  "test/cli/{feed,fresh,interruption}.test.ts",
+];
 /** These need a server of their own to stop and start. */
 const CLUSTER = "test/cluster/**/*.test.ts";
+
+const BROWSER = "test/browser/**/*.test.ts";
 
 const canStart = postgresPrograms() !== undefined;
 const hasPostgres = canStart || Boolean(process.env.FRESHET_TEST_POSTGRES);
@@ -18,7 +23,13 @@ if (!canStart) {
   process.on("exit", () => console.warn(message));
 }
 
-const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: [CLUSTER, "test/postgres/**"], ...COMMON };
+const sqlite = {
+  name: "sqlite",
+  include: ["test/**/*.test.ts"],
+  exclude: [CLUSTER, BROWSER, "test/postgres/**"],
+  ...COMMON,
+};
+const browser = { name: "browser", include: [BROWSER], ...COMMON, isolate: true };
 const postgres = {
   name: "postgres",
   include: [...ON_BOTH, "test/postgres/**/*.test.ts", ...(canStart ? [CLUSTER] : [])],
@@ -29,5 +40,8 @@ const postgres = {
 };
 
 export default defineConfig({
-  test: { maxWorkers: 2, projects: [{ test: sqlite }, ...(hasPostgres ? [{ test: postgres }] : [])] },
+  test: {
+    maxWorkers: 2,
+    projects: [{ test: sqlite }, { test: browser }, ...(hasPostgres ? [{ test: postgres }] : [])],
+  },
 });

@@ -14,6 +14,7 @@ export type {
   SiteStatus,
   Status,
 } from "./core/records.ts";
+export type { Finding, Screening, Verdict } from "./core/screening.ts";
 export { normalizeUrl } from "./core/url.ts";
 export { type CrawlOptions, Freshet, type SearchOptions } from "./engine/freshet.ts";
 export type { OpenOptions, WorkOptions } from "./engine/run.ts";

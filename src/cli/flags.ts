@@ -7,11 +7,12 @@ export function addReachFlags(command: Command): Command {
   return command
     .optionsGroup("What to crawl:")
     .option("--seeds <file>", "more sites, from a list or a CSV file")
-    .option("--scope <path|host|domain>", "how far from a seed to go (default: path, its directory and below)")
+    .option("--scope <path|host|domain|web>", "how far from a seed to go (default: path, its directory and below)")
     .option("--include <pattern>", "only URLs that match, such as /docs/*; repeatable", repeatable)
     .option("--exclude <pattern>", "no URLs that match, such as *?print=; repeatable", repeatable)
     .option("--max-depth <n>", "most links from a seed")
     .option("--trap-limit <n>", "fruitless requests before a kind of URL counts as a trap (default: 60)")
+    .option("--screen", "have the spam gate look at it as it changes, and flag it (default: with --scope web)")
     .option("--boost <pattern=factor>", "multiply the importance of pages, as in '/news/*=5'; repeatable", repeatable);
 }
 
@@ -34,6 +35,13 @@ export function addScheduleFlags(command: Command): Command {
     .option("--deep-interval <duration>", "every page is visited within this (default: 30d)")
     .option("--removal-grace <duration>", "how long a mass removal is held (default: 7d)")
     .option("--retention <duration>", "how long the change log keeps a change (default: 90d)");
+}
+
+export function addQuotaFlags(command: Command): Command {
+  return command
+    .optionsGroup("Sites that come through the spam gate:")
+    .option("--domain-quota <n>", "URLs for a domain that one trusted domain links to (default: 10)")
+    .option("--submission-quota <n>", "URLs for a submitted site (default: 1,000)");
 }
 
 export function addFeedFlags(command: Command): Command {
@@ -59,7 +67,7 @@ export function addNetworkFlags(command: Command): Command {
 }
 
 export function addWorkerFlags(command: Command): Command {
-  return addNetworkFlags(addPaceFlags(addFeedFlags(addScheduleFlags(command))))
+  return addNetworkFlags(addPaceFlags(addQuotaFlags(addFeedFlags(addScheduleFlags(command)))))
     .option("--region <name>", "where this worker is; each host goes to its nearest region")
     .option("--egress <cidr...>", "the addresses that sites see its requests come from (default: the source address)");
 }

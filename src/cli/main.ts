@@ -3,13 +3,16 @@ import { Command, CommanderError } from "commander";
 import { FreshetError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
 import { addCommand } from "./commands/add.ts";
+import { blocklistCommand } from "./commands/blocklist.ts";
 import { changesCommand } from "./commands/changes.ts";
+import { checkCommand } from "./commands/check.ts";
 import { copyCommand } from "./commands/copy.ts";
 import { crawlCommand } from "./commands/crawl.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { exportCommand } from "./commands/export.ts";
 import { feedCommand } from "./commands/feed.ts";
 import { inspectCommand } from "./commands/inspect.ts";
+import { reviewCommand } from "./commands/review.ts";
 import { searchCommand } from "./commands/search.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { simulateCommand } from "./commands/simulate.ts";
@@ -26,6 +29,9 @@ const COMMANDS = [
   serveCommand,
   sitesCommand,
   feedCommand,
+  checkCommand,
+  reviewCommand,
+  blocklistCommand,
   searchCommand,
   exportCommand,
   changesCommand,

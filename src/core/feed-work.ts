@@ -8,7 +8,7 @@ import type { Refusal } from "./work.ts";
 export const FEED_QUEUES = { scheduled: 0, asked: -1 } as const;
 
 export function isFeedQueue(siteId: number): boolean {
-  return siteId <= FEED_QUEUES.scheduled;
+  return siteId === FEED_QUEUES.scheduled || siteId === FEED_QUEUES.asked;
 }
 
 /** Who subscribes when no subscriber is named. */

@@ -6,6 +6,7 @@ export const REASONS = {
   "not-included": "it matches no include pattern",
   "depth-limit": "it is more links from a seed than the depth limit allows",
   "page-limit": "its site has reached its page limit",
+  quota: "its site came through the spam gate, and has used up its quota of URLs",
   "url-too-long": "the address is longer than the limit",
   nofollow: "every link to it is marked nofollow, ugc or sponsored",
   "file-type": "its extension names a kind of file that holds no page",
@@ -15,6 +16,7 @@ export const REASONS = {
   "robots-disallowed": "robots.txt disallows it",
   "private-address": "its host has a private address; name its origin as a seed, or use --allow-net",
   "site-removed": "the operator removed its site",
+  rejected: "its host was rejected, by the spam gate, a block list or the operator",
 
   // Decided from the response
   redirect: "it redirects to another address",

@@ -2,7 +2,7 @@
 
 import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
-import type { Scope } from "./site.ts";
+import type { Scope, SiteSource } from "./site.ts";
 
 export interface Page {
   url: string;
@@ -126,6 +126,9 @@ export interface SiteStatus extends Tally {
   id: number;
   url: string;
   seeds: string[];
+  source: SiteSource;
+  /** The most URLs that it may have. Null for the operator's own. */
+  quota: number | null;
   /** Those that `add` saved with it. */
   settings: SavedSettings;
   /** `blocked`: it answers with a check for human visitors, or the like, in place of its pages. */
@@ -156,6 +159,7 @@ export interface SavedSettings {
   budget?: number;
   boost?: string[];
   region?: string;
+  screen?: boolean;
 }
 
 export type HintKind = "sitemap" | "cacheControl" | "link";
@@ -194,6 +198,8 @@ export interface Status extends Tally {
   /** Those that have a worker, or are some host's nearest. */
   regions: { name: string; workers: number; hosts: number; leases: number; pagesPerSecond: number }[];
   feeds: Record<FeedState, number>;
+  /** Sites that wait for the spam gate, and those that it has left to the operator. */
+  screenings: { waiting: number; toReview: number };
   budget: Budget;
   minIntervalMs: number;
   deepIntervalMs: number;

@@ -1,20 +1,35 @@
 // What the spam gate looks at, and what it says.
 
-export type Rule =
-  | "hidden-text"
-  | "hidden-links"
-  | "keyword-stuffing"
-  | "cloaking"
-  | "sneaky-redirect"
-  | "doorway"
-  | "duplicate-site"
-  | "automated-queries"
-  | "bad-neighbourhood"
-  | "block-list"
-  /** The rest are no accusations. */
-  | "unreachable"
-  | "unverified"
-  | "operator";
+import type { SiteSource } from "./site.ts";
+import type { Copy, Sample } from "./work.ts";
+
+export type { Copy };
+
+/** Stand-ins for a site, whose queues hold the gate's requests. Only those in `named` may go to a private address. */
+export const SCREENING_QUEUES = { public: -2, named: -3 } as const;
+
+export function isScreeningQueue(siteId: number): boolean {
+  return siteId <= SCREENING_QUEUES.public;
+}
+
+export const RULES = [
+  "hidden-text",
+  "hidden-links",
+  "keyword-stuffing",
+  "cloaking",
+  "sneaky-redirect",
+  "doorway",
+  "duplicate-site",
+  "automated-queries",
+  "bad-neighbourhood",
+  "block-list",
+  // The rest are no accusations.
+  "unreachable",
+  "unverified",
+  "operator",
+] as const;
+
+export type Rule = (typeof RULES)[number];
 
 export type Judgement = "accept" | "review" | "reject";
 
@@ -32,17 +47,6 @@ export interface Verdict {
   url: string;
   verdict: Judgement;
   reasons: Finding[];
-}
-
-/** One response, as it came. */
-export interface Copy {
-  url: string;
-  status: number;
-  contentType: string | null;
-  /** Where a redirect or a `Refresh` header leads. */
-  location: string | null;
-  /** Null for a redirect, and for what is neither a page nor a style sheet. */
-  body: Uint8Array | null;
 }
 
 /** All that was fetched to judge a site. */
@@ -66,4 +70,41 @@ export interface Submission {
   /** Why it was refused, or what it waits for, in words for whoever submitted it. */
   explanation: string | null;
   submittedAt: string;
+}
+
+/** What the gate has made of a site, or what the operator has. */
+export interface Screening extends Verdict {
+  /** The host or the registered domain that it covers. */
+  name: string;
+  /** `held` waits for the operator, and is not crawled. `flagged` is the operator's own site, and is. */
+  state: "accepted" | "held" | "flagged" | "rejected";
+  source: SiteSource;
+  /** The operator has decided, so the gate does not look again. */
+  isFinal: boolean;
+  judgedAt: string;
+}
+
+/** A screening that has all it has asked for so far, or has run out of time. */
+export interface Inquiry {
+  id: number;
+  /** Its fencing token. */
+  round: number;
+  url: string;
+  /** Someone asked about this very page, so the site's front page cannot stand in for it. */
+  isExact: boolean;
+  isOverdue: boolean;
+  samples: Sample[];
+}
+
+export interface Examination {
+  findings: Finding[];
+  /** The pages that were read, the one in question first. None, if the site could not be reached. */
+  pages: { url: string; fingerprint: number[] | null; links: string[] }[];
+}
+
+export type Step = { fetches: Pick<Sample, "role" | "url">[] } | Examination;
+
+export interface BlockList {
+  name: string;
+  domains: number;
 }

@@ -2,8 +2,12 @@
 import type { Reason } from "./reasons.ts";
 import type { UrlState } from "./records.ts";
 
-/** `read` sees all but private feeds and changes nothing. `subscriptions` has only subscriptions of its own. */
-export type Access = "operator" | "read" | "subscriptions";
+/**
+ * `read` sees all but private feeds and changes nothing. `subscriptions` has only subscriptions of its own, and
+ * `submit` can only put sites before the spam gate.
+ */
+export const ACCESSES = ["operator", "read", "subscriptions", "submit"] as const;
+export type Access = (typeof ACCESSES)[number];
 
 export interface TokenInfo {
   name: string;

@@ -1,4 +1,8 @@
-export type Scope = "path" | "host" | "domain";
+/** `web` is `domain`, and also follows links to other domains, through the spam gate. */
+export type Scope = "path" | "host" | "domain" | "web";
+
+/** How a site came in. All but the operator's have passed the spam gate, and have a quota. */
+export type SiteSource = "operator" | "submission" | "link";
 
 /** What the store remembers about how to crawl a site. Never headers or credentials. */
 export interface SiteSettings {
@@ -19,6 +23,8 @@ export interface SiteSettings {
   budget?: number;
   /** Patterns, and what each multiplies a page's importance by. */
   boosts?: [string, number][];
+  /** Whether the spam gate looks at it as it changes, though it is the operator's own. */
+  screen?: boolean;
 }
 
 export interface Seed {
@@ -36,6 +42,11 @@ export interface Site {
   seeds: Seed[];
   settings: SiteSettings;
   paused: boolean;
+  source: SiteSource;
+}
+
+export function coversDomain({ settings: { scope } }: Site): boolean {
+  return scope === "domain" || scope === "web";
 }
 
 /** A normalised URL up to the last slash of its path. */

@@ -47,13 +47,15 @@ export interface Claimed {
 export interface Task {
   id: number;
   url: string;
-  /** The last two are errands: a hop of another origin's robots.txt redirect, and an IndexNow key file to check. */
-  kind: "page" | "sitemap" | "robots" | "key";
+  /** The last three are errands: a hop of another origin's robots.txt redirect, an IndexNow key, the spam gate's. */
+  kind: "page" | "sitemap" | "robots" | "key" | "sample";
   depth: number;
   hops: number;
   attempts: number;
   /** For a robots task, the origin whose rules it leads to. */
   forOrigin: string | null;
+  /** For a sample. */
+  role: Role | null;
   isIndexed: boolean;
   /** Both are null when the answer must be a whole one. */
   etag: string | null;
@@ -62,7 +64,7 @@ export interface Task {
 
 /** An errand is no visit to its address as a page, and its row goes once it has been run. */
 export function isErrand({ kind }: Pick<Task, "kind">): boolean {
-  return kind === "robots" || kind === "key";
+  return kind !== "page" && kind !== "sitemap";
 }
 
 export interface RobotsFile {
@@ -137,7 +139,7 @@ export type Outcome =
   /** Nothing was asked, because the origin's robots.txt is not known yet. */
   | { type: "postponed"; until: number }
   /** An errand has been run. For a key file, with its text. */
-  | { type: "done"; text?: string };
+  | { type: "done"; text?: string; sample?: Sample };
 
 export interface ResponseFacts {
   status: number;
@@ -147,6 +149,33 @@ export interface ResponseFacts {
   maxAgeMs: number | null;
   /** Whether the request carried validators. */
   wasConditional: boolean;
+}
+
+/** One response, as it came. */
+export interface Copy {
+  url: string;
+  status: number;
+  contentType: string | null;
+  /** Where a redirect or a `Refresh` header leads. */
+  location: string | null;
+  /** Null for a redirect, and for what is neither a page nor a style sheet. */
+  body: Uint8Array | null;
+}
+
+/** The part that a request plays in a screening. `entry` is the page in question, or a redirect on the way to it. */
+export type Role = "entry" | "page" | "browser" | "again" | "sheet";
+
+/** What a request of the spam gate has brought. */
+export interface Sample {
+  role: Role;
+  url: string;
+  /** Null if no answer came, or no request was made. */
+  copy: Copy | null;
+  /** What the crawler makes of it, so that an accepted site need not be asked for the page again. */
+  outcome: Outcome;
+  response: ResponseFacts | null;
+  /** Of its origin. */
+  sitemaps: string[];
 }
 
 export interface Visit {

@@ -1,14 +1,21 @@
-import type { Batch, Visit } from "../core/work.ts";
+import { isScreeningQueue, SCREENING_QUEUES } from "../core/screening.ts";
+import type { Batch, Task, Visit } from "../core/work.ts";
 import type { TurnParts, Work } from "../fetch/turn.ts";
 import { readerId } from "../parse/reader-id.ts";
 import { Prober } from "./prober.ts";
 import { RobotsKeeper } from "./robots-keeper.ts";
+import { sampled, takeSample } from "./sample.ts";
 import { type Party, visit } from "./visit.ts";
 import { Visitor } from "./visitor.ts";
 
+const FAILED_AT_ONCE = 100;
+
 /** The crawler's turn on a host: it visits the queue's URLs, under robots.txt. */
-export function crawlWork({ context, claimed, profile, gate, namedOrigins, report }: TurnParts): Work {
-  const visitor = new Visitor({ context, profile, gate, root: claimed.root, report });
+export function crawlWork({ context, claimed, profile: usual, gate, namedOrigins, report }: TurnParts): Work {
+  const { lease, root, host } = claimed;
+  // A stranger's request must not go out with the operator's credentials.
+  const profile = lease.siteId === SCREENING_QUEUES.public ? { ...usual, secretsFor: () => ({}) } : usual;
+  const visitor = new Visitor({ context, profile, gate, root, report });
   const reader = readerId({ agent: context.agent.token });
   let party: Party | undefined;
 
@@ -24,15 +31,29 @@ export function crawlWork({ context, claimed, profile, gate, namedOrigins, repor
 
   return {
     async doBatch(order) {
-      const batch = await context.store.take({ ...order, lease: claimed.lease, reader });
+      const batch = await context.store.take({ ...order, lease, reader });
       if (!batch) return false;
       for (const origin of batch.namedOrigins) namedOrigins.add(origin);
       const ready = party ?? gather(batch);
       party = ready;
-      await Promise.all(batch.tasks.map(async (task) => record(await visit(ready, task))));
+      await Promise.all(batch.tasks.map(async (task) => record(await perform(ready, task))));
       return true;
     },
+
+    // A site waits for its name to come back. A verdict does not.
+    async giveUpOn({ reason, detail }) {
+      if (!isScreeningQueue(lease.siteId)) return;
+      const batch = await context.store.take({ lease, address: host, limit: FAILED_AT_ONCE, yields: false, reader });
+      for (const task of batch?.tasks ?? [])
+        record({ taskId: task.id, outcome: sampled(task, { type: "failed", reason, detail }), response: null });
+    },
   };
+}
+
+async function perform(party: Party, task: Task): Promise<Visit | null> {
+  if (task.kind !== "sample") return visit(party, task);
+  const outcome = await takeSample(party, task);
+  return outcome && { taskId: task.id, outcome, response: null };
 }
 
 function wasAnswered({ outcome, response }: Visit): boolean {

@@ -48,9 +48,12 @@ export class RobotsKeeper {
   async announceSitemaps(origin: string): Promise<void> {
     if (this.#announced.has(origin)) return;
     this.#announced.add(origin);
+    this.#visitor.report({ sitemaps: await this.sitemapsOf(origin) });
+  }
+
+  async sitemapsOf(origin: string): Promise<string[]> {
     const listed = (await this.#standingOf(origin))?.rules?.sitemaps.slice(0, MOST_SITEMAPS) ?? [];
-    const sitemaps = [...listed, "/sitemap.xml"].flatMap((url) => normalizeUrl(url, `${origin}/robots.txt`) ?? []);
-    this.#visitor.report({ sitemaps });
+    return [...listed, "/sitemap.xml"].flatMap((url) => normalizeUrl(url, `${origin}/robots.txt`) ?? []);
   }
 
   /** Takes another origin's robots.txt redirect onward from this host. */

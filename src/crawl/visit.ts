@@ -77,7 +77,7 @@ async function fetchKeyFile(visitor: Visitor, { url }: Task): Promise<Outcome | 
 }
 
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
-async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer | null> {
+export async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer | null> {
   const isPage = task.kind === "page";
   const headers = conditionsOf(task);
 
@@ -105,7 +105,7 @@ async function fetchTask({ visitor, robots }: Party, task: Task): Promise<Answer
   }
 }
 
-async function outcomeOf(party: Party, task: Task, response: FetchResponse): Promise<Outcome> {
+export async function outcomeOf(party: Party, task: Task, response: FetchResponse): Promise<Outcome> {
   const { status, headers, body } = response;
   if (isRedirect(status)) return redirectOutcome(party.visitor, task, response);
   if (task.kind === "page" && isChallengeResponse(response))
@@ -145,7 +145,7 @@ function isConditional({ etag, lastModified }: Task): boolean {
   return etag !== null || lastModified !== null;
 }
 
-function factsOf(task: Task, response: FetchResponse): ResponseFacts {
+export function factsOf(task: Task, response: FetchResponse): ResponseFacts {
   const { status, headers } = response;
   return { status, ...validatorsOf(response), maxAgeMs: maxAgeMs(headers), wasConditional: isConditional(task) };
 }

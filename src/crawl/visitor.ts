@@ -7,6 +7,7 @@ const ACCEPT = {
   page: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
   probe: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
   sitemap: "application/xml,text/xml,*/*;q=0.5",
+  sheet: "text/css,*/*;q=0.1",
   robots: "text/plain,*/*;q=0.5",
 };
 

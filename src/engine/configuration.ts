@@ -18,6 +18,12 @@ const DEFAULTS = {
   host: "127.0.0.1",
   port: 8420,
   rateLimit: 100,
+  addUrl: false,
+  addUrlPicture: 3,
+  addUrlWork: 500_000,
+  addUrlPerClient: 20,
+  addUrlPerDomain: 5,
+  addUrlQueue: 1000,
 };
 const SITE_DEFAULTS = { delayMs: 250, perHost: 1, timeoutMs: 30 * SECOND, maxBodyBytes: 15 * 1024 * 1024 };
 
@@ -65,7 +71,8 @@ export class Configuration {
   }
 
   get plan(): PlanSettings {
-    const { budget, minInterval, deepInterval, removalGrace, retention, feedInterval } = this.general;
+    const { budget, minInterval, deepInterval, removalGrace, retention, feedInterval, domainQuota, submissionQuota } =
+      this.general;
     return defined({
       budget,
       minMs: minInterval,
@@ -73,6 +80,8 @@ export class Configuration {
       removalGraceMs: removalGrace,
       retentionMs: retention,
       feedIntervalMs: feedInterval,
+      domainQuota,
+      submissionQuota,
     });
   }
 
@@ -133,6 +142,7 @@ export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings
     budget,
     boost,
     region,
+    screen,
   } = settings;
   return defined({
     scope,
@@ -148,6 +158,7 @@ export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings
     budget,
     boosts: boost,
     region,
+    screen,
   });
 }
 

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Clock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
+import type { Verdict } from "../core/screening.ts";
 import { normalizeUrl } from "../core/url.ts";
 import type { OpenStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch } from "./catch-up.ts";
@@ -18,6 +19,8 @@ import {
   startRun,
   type WorkOptions,
 } from "./run.ts";
+import { runChecks } from "./screening/check.ts";
+import { Review } from "./screening/review.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
 import { Tokens } from "./tokens.ts";
@@ -46,6 +49,7 @@ const CRAWL_OUTLASTS_MS = 60_000;
 export class Freshet {
   readonly sites: Sites;
   readonly feeds: Feeds;
+  readonly review: Review;
   readonly tokens: Tokens;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
@@ -60,6 +64,7 @@ export class Freshet {
     this.#configuration = configuration;
     this.#clock = opened.clock;
     this.sites = new Sites(opened.store, configuration);
+    this.review = new Review(opened.store);
     this.tokens = new Tokens(opened.store, opened.clock);
     this.feeds = new Feeds(opened.store, (options, start) => this.#run(options, CRAWL_OUTLASTS_MS, start));
   }
@@ -81,6 +86,13 @@ export class Freshet {
   /** Crawls every site, keeps it fresh and polls every feed, until `signal` aborts or the store closes. */
   work(options: WorkOptions = {}): Promise<Progress> {
     return this.#run(options, null, runWorker);
+  }
+
+  /** The spam gate's verdict on each URL. It admits nothing. For addresses from others, set `allowPrivate` to false. */
+  async check(urls: string | string[], options: WorkOptions & { allowPrivate?: boolean } = {}): Promise<Verdict[]> {
+    const { allowPrivate: isNamed = true, ...rest } = options;
+    const checked = [urls].flat().map(toUrl);
+    return this.#run(rest, CRAWL_OUTLASTS_MS, (parts, listeners) => runChecks(parts, checked, { isNamed }, listeners));
   }
 
   /** The best hits first. docs/search.md has the syntax; no text is an error. */

@@ -8,6 +8,7 @@ import { explainSeeds } from "./explain-seeds.ts";
 import { LeaseLoop, type StopCause } from "./lease-loop.ts";
 import { patienceOf } from "./patience.ts";
 import type { Listeners, RunParts } from "./run.ts";
+import { followOpenWeb, sitesOfOpenWeb } from "./screening/open-web.ts";
 import { dropOldRecords, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 const PROGRESS_MS = 250;
@@ -31,6 +32,8 @@ export async function runPass(
 
   await store.savePlan(configuration.plan, { merge: true });
   const siteIds = await chooseSites(parts, seeds, due, onNotice);
+  const linkedIds = await sitesOfOpenWeb(store, siteIds);
+  siteIds.push(...(linkedIds ?? []));
   const startedAt = clock.now();
   const passStartedAt = await (due ? beginDue(parts, siteIds, signal) : beginPass(store, siteIds, onNotice));
 
@@ -38,7 +41,7 @@ export async function runPass(
   const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: passStartedAt })) > 0;
   let reviews = 0;
   const isFinished = async (nextAt: number | null) => {
-    if (!(await isDrained(nextAt))) return false;
+    if (!(await isDrained(nextAt)) || (openWeb && !(await openWeb.isDone()))) return false;
     if (!(await releaseDue())) {
       if (reviews === MOST_REVIEWS) return true;
       await store.reopenDoubts(siteIds, passStartedAt);
@@ -49,9 +52,11 @@ export async function runPass(
     return false;
   };
   const loop: LeaseLoop = new LeaseLoop({ ...parts, siteIds, patienceMs, isFinished, onNotice });
+  const openWeb = linkedIds && followOpenWeb(loop, siteIds, startedAt);
 
   const start = () => {
     loop.stopOn(signal);
+    openWeb?.start();
     loop.every(SEARCH_UPDATE_MS, () => catchUpSearch(store));
     if (due) loop.every(SEARCH_UPDATE_MS, releaseDue);
     if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress()));

@@ -3,6 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { sum } from "../core/collections.ts";
 import { MINUTE, SECOND } from "../core/duration.ts";
 import type { RefreshSummary } from "../core/feed-records.ts";
+import type { Verdict } from "../core/screening.ts";
 import { Courier } from "../feeds/websub/courier.ts";
 import { Sender } from "../feeds/websub/sender.ts";
 import { Readers } from "../fetch/readers.ts";
@@ -13,10 +14,14 @@ import { Feeds } from "./feeds.ts";
 import { identityOf } from "./identity.ts";
 import type { LeaseLoop } from "./lease-loop.ts";
 import { type Base, type Listeners, type OpenOptions, openBase, type RunParts, startRun } from "./run.ts";
+import { awaitVerdict } from "./screening/check.ts";
+import { Review } from "./screening/review.ts";
 import { Sites } from "./sites.ts";
+import { Submissions } from "./submissions.ts";
+import { toUrl } from "./to-url.ts";
 import { Tokens } from "./tokens.ts";
 import { WebSub } from "./websub.ts";
-import { runWorker } from "./worker.ts";
+import { agreeOnPlan, runWorker } from "./worker.ts";
 
 /** How long a request waits for its new feeds. They are fetched all the same. */
 const FEED_WAIT_MS = 20 * SECOND;
@@ -33,11 +38,15 @@ export interface Service {
   configuration: Configuration;
   sites: Sites;
   feeds: Feeds;
+  submissions: Submissions;
+  review: Review;
   tokens: Tokens;
   websub: WebSub;
   /** Aborts when the service is told to stop. */
   signal: AbortSignal;
   wakeWorker(): void;
+  /** The spam gate's verdict on a public address. Null if the service stops first. */
+  check(url: string): Promise<Verdict | null>;
 }
 
 /** What the service needs of an HTTP server. */
@@ -95,6 +104,8 @@ async function startJobs(
     wakeWorker();
     return awaitAskedFeeds(store, clock, filter, signal);
   };
+  // /bot tells the plan.
+  await agreeOnPlan(parts);
   await front.answer({
     store,
     clock,
@@ -103,6 +114,9 @@ async function startJobs(
     wakeWorker,
     sites: new Sites(store, configuration),
     feeds: new Feeds(store, (_, start) => start({ ...parts, store }, { signal }), awaitWorker),
+    check: (url) => awaitVerdict(store, clock, toUrl(url), signal),
+    submissions: new Submissions(store, configuration),
+    review: new Review(store),
     tokens: new Tokens(store, clock),
     websub: new WebSub({ store, post, courier, readers, wakeWorker }),
   });

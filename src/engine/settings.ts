@@ -23,6 +23,7 @@ export interface SiteOptions {
   maxBody?: string | number;
   /** Each is `PATTERN=FACTOR`, or a bare factor for every page. */
   boost?: string[];
+  screen?: boolean;
 }
 
 /** Revisits a day, or in another period: `500/h`, `2/s`. */
@@ -55,6 +56,8 @@ export interface RunOptions extends SiteOptions {
   removalGrace?: Duration;
   retention?: Duration;
   feedInterval?: Duration;
+  domainQuota?: number;
+  submissionQuota?: number;
   concurrency?: number;
   perAddress?: number;
   patience?: Duration;
@@ -82,6 +85,12 @@ export interface Settings extends RunOptions {
   openHub?: boolean;
   trustProxy?: string[];
   rateLimit?: number;
+  addUrl?: boolean;
+  addUrlPicture?: number;
+  addUrlWork?: number;
+  addUrlPerClient?: number;
+  addUrlPerDomain?: number;
+  addUrlQueue?: number;
   sites?: SiteConfig[];
 }
 
@@ -123,6 +132,10 @@ const boost = reading(
 // RFC 9309 section 2.2.1.
 const agentName = reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null));
 const text = reading("some text", (text) => text || null);
+const flag = z.preprocess(
+  String,
+  reading("true or false", (text) => ({ true: true, false: false, 1: true, 0: false })[text.toLowerCase()] ?? null),
+);
 const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
 const list = z.preprocess(asList, z.array(text));
 const ranges = z.preprocess(
@@ -137,7 +150,7 @@ const headerValue = secret.refine(
 );
 
 const siteOptions = {
-  scope: z.enum(["path", "host", "domain"], "expected path, host or domain"),
+  scope: z.enum(["path", "host", "domain", "web"], "expected path, host, domain or web"),
   include: list,
   exclude: list,
   maxDepth: whole(0),
@@ -152,6 +165,7 @@ const siteOptions = {
     /^\w[\w.-]{0,62}$/.test(text) ? text.toLowerCase() : null,
   ),
   boost: z.preprocess(asList, z.array(boost)),
+  screen: flag,
 };
 
 const siteSchema = z
@@ -187,6 +201,8 @@ const settingsSchema = z
       removalGrace: duration(0),
       retention: duration(1),
       feedInterval: duration(100),
+      domainQuota: whole(1),
+      submissionQuota: whole(1),
       concurrency: whole(1),
       perAddress: whole(1),
       patience: duration(1),
@@ -204,13 +220,13 @@ const settingsSchema = z
         const isPlain = /^https?:$/.test(url?.protocol ?? "") && !/[?#@]/.test(text);
         return url && isPlain ? url.href.replace(/\/+$/, "") : null;
       }),
-      openHub: z.preprocess(
-        String,
-        reading(
-          "true or false",
-          (text) => ({ true: true, false: false, 1: true, 0: false })[text.toLowerCase()] ?? null,
-        ),
-      ),
+      openHub: flag,
+      addUrl: flag,
+      addUrlPicture: whole(0),
+      addUrlWork: whole(1),
+      addUrlPerClient: whole(1),
+      addUrlPerDomain: whole(1),
+      addUrlQueue: whole(1),
       rateLimit: whole(1),
       allowNet: list,
       resolve: list,

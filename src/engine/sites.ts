@@ -41,7 +41,9 @@ export class Sites {
   async configure(url: string, options: OneSiteOptions): Promise<void> {
     const saved = toSiteSettings(checkSettings(options));
     const { seed } = await this.#store.findSite(toUrl(url));
-    await this.#store.registerSites([{ ...this.#configuration.requestFor(seed), saved, isRemote: true }]);
+    await this.#store.registerSites([
+      { ...this.#configuration.requestFor(seed), saved, isRemote: true, source: "kept" },
+    ]);
   }
 
   async list(): Promise<SiteStatus[]> {

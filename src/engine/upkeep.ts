@@ -59,6 +59,7 @@ export async function purgeRemovedSites(store: Store, signal?: AbortSignal): Pro
 
 export async function dropOldRecords(store: Store, signal?: AbortSignal): Promise<void> {
   await store.dropOldDoubts();
+  await store.dropOldScreeningRecords();
   await store.sweepOutsideUrls();
   for (let more = true; more && !signal?.aborted; ) more = await store.dropOldChanges();
   for (let more = true; more && !signal?.aborted; ) more = await store.dropOldEntries();

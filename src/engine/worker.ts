@@ -4,6 +4,7 @@ import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
 import { catchUpSearch } from "./catch-up.ts";
 import { LeaseLoop } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";
+import { Warden } from "./screening/warden.ts";
 import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 /** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
@@ -12,9 +13,7 @@ export async function runWorker(
   { signal, onProgress, onNotice = () => {}, onStart }: Listeners & { onStart?(loop: LeaseLoop): void },
 ): Promise<Progress> {
   const { store, clock, configuration } = parts;
-  // One that joins others takes on their terms, where it has none of its own.
-  const hasPeers = (await store.listWorkers()).some(({ expiresAt }) => expiresAt > clock.now());
-  await store.savePlan(configuration.plan, { merge: hasPeers });
+  await agreeOnPlan(parts);
   if (configuration.seeds.length > 0)
     await store.registerSites(configuration.seeds.map((seed) => configuration.requestFor(seed)));
   await store.spreadOverdueFeeds();
@@ -23,6 +22,7 @@ export async function runWorker(
   const planMs = clamp(scaledDayMs(plan) / 8, tickMs, 10 * SECOND);
 
   const loop = new LeaseLoop({ ...parts, siteIds: null, patienceMs: null, isFinished: async () => false, onNotice });
+  const warden = new Warden(loop, { ids: null, repeatsDueBy: null });
   const asSteward = (job: () => Promise<unknown>) => async () => (await store.isSteward(loop.workerId)) && job();
 
   const keepPace = async () => {
@@ -50,6 +50,11 @@ export async function runWorker(
       { atOnce: true },
     );
     loop.every(planMs, asSteward(keepRanks));
+    loop.every(Math.min(tickMs, SECOND / 2), () => warden.screen());
+    loop.every(
+      tickMs,
+      asSteward(() => warden.weigh()),
+    );
     loop.every(
       clamp(plan.retentionMs / 10, tickMs, 10 * MINUTE),
       asSteward(() => dropOldRecords(store, loop.signal)),
@@ -61,4 +66,10 @@ export async function runWorker(
     await catchUpSearch(store);
     return loop.progress();
   });
+}
+
+/** A worker that joins others takes on their terms, where it has none of its own. */
+export async function agreeOnPlan({ store, clock, configuration }: RunParts): Promise<void> {
+  const hasPeers = (await store.listWorkers()).some(({ expiresAt }) => expiresAt > clock.now());
+  await store.savePlan(configuration.plan, { merge: hasPeers });
 }

@@ -21,7 +21,7 @@ export interface GateRequest extends Pick<FetchRequest, "url" | "wantsBody" | "m
   headers(): Record<string, string>;
   /** Called before any other request is admitted. */
   onResponse?(response: FetchResponse): void;
-  purpose: "page" | "sitemap" | "robots" | "probe" | "feed";
+  purpose: "page" | "sitemap" | "robots" | "probe" | "sheet" | "feed";
   /** This URL has failed before, so another error says little about the host. */
   isRetry?: boolean;
   /** This URL is in the index, so a refusal may be aimed at the crawler. */

@@ -14,7 +14,14 @@ export interface Candidate {
 }
 
 /** The refusals that a change of settings, or a shorter way to the URL, can lift. */
-export const RECONSIDERED: readonly Reason[] = ["out-of-scope", "excluded", "not-included", "depth-limit"];
+export const RECONSIDERED: readonly Reason[] = [
+  "out-of-scope",
+  "excluded",
+  "not-included",
+  "depth-limit",
+  "quota",
+  "rejected",
+];
 
 // No .js, .py or .md: pages about such files often end that way.
 const BINARY_FILE =

@@ -15,6 +15,8 @@ export interface PlanSettings {
   removalGraceMs?: number;
   retentionMs?: number;
   feedIntervalMs?: number;
+  domainQuota?: number;
+  submissionQuota?: number;
 }
 
 export interface Plan extends Intervals {
@@ -22,6 +24,9 @@ export interface Plan extends Intervals {
   removalGraceMs: number;
   retentionMs: number;
   feedBounds: FeedBounds;
+  /** The URLs of a domain that one trusted domain links to. */
+  domainQuota: number;
+  submissionQuota: number;
 }
 
 export function planOf(settings: PlanSettings): Plan {
@@ -30,9 +35,12 @@ export function planOf(settings: PlanSettings): Plan {
     deepMs = DEFAULT_INTERVALS.deepMs,
     removalGraceMs = 7 * DAY,
     retentionMs = 90 * DAY,
+    domainQuota = 10,
+    submissionQuota = 1000,
   } = settings;
   const { minMs = Math.min(DEFAULT_INTERVALS.minMs, Math.ceil(deepMs / 30)) } = settings;
-  return { budget, minMs, deepMs, removalGraceMs, retentionMs, feedBounds: feedBoundsOf(settings.feedIntervalMs) };
+  const feedBounds = feedBoundsOf(settings.feedIntervalMs);
+  return { budget, minMs, deepMs, removalGraceMs, retentionMs, feedBounds, domainQuota, submissionQuota };
 }
 
 /** A pool is the pages that share a budget and a price: those of one site, by its id, or all the rest. */

@@ -1,5 +1,5 @@
 import { getOrAdd } from "../core/collections.ts";
-import { directoryOf, pathOf, type Seed, type Site } from "../core/site.ts";
+import { coversDomain, directoryOf, pathOf, type Seed, type Site } from "../core/site.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { domainOf } from "./domain.ts";
 import { isAnchored, matchesPattern } from "./patterns.ts";
@@ -92,7 +92,7 @@ export class SiteDirectory {
       if (root === site.root || !this.#byRoot.has(root)) this.#byRoot.set(root, site);
       if (anchoredIncludes(site).length > 0) getOrAdd(this.#includersByOrigin, originOf(root), () => []).push(site);
       if (site.settings.scope === "host") getOrAdd(this.#byHost, hostOf(root), () => site);
-      if (site.settings.scope === "domain") getOrAdd(this.#byDomain, domainOf(hostOf(root)), () => site);
+      if (coversDomain(site)) getOrAdd(this.#byDomain, domainOf(hostOf(root)), () => site);
     }
   }
 }

@@ -6,6 +6,7 @@ import { SECOND } from "../core/duration.ts";
 import type { Service } from "../engine/service.ts";
 import { parseRange } from "../net/address.ts";
 import { addApi } from "./api/api.ts";
+import { READERS } from "./api/route.ts";
 import { clientAddress, networkOf } from "./client.ts";
 import type { Env, RequestContext } from "./context.ts";
 import { addDashboard } from "./dashboard.ts";
@@ -57,7 +58,8 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
   app.use("/api/*", requireCaller).use("/metrics", requireCaller);
   addApi(app, service);
   app.get("/metrics", async (c) => {
-    if (c.var.caller?.access === "subscriptions") throw new Problem(403, "This token is for subscriptions only.");
+    if (!READERS.some((access) => access === c.var.caller?.access))
+      throw new Problem(403, "This token cannot read the metrics.");
     return c.body(await metrics.text(), 200, { "content-type": metrics.contentType });
   });
   return app;

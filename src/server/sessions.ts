@@ -1,10 +1,12 @@
 // A browser signs in with a token once, and holds a cookie that scripts cannot read and other sites cannot send.
+
 import type { Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { z } from "zod";
 import { SECOND } from "../core/duration.ts";
 import type { Service } from "../engine/service.ts";
 import { type Caller, SESSION_MS } from "../engine/tokens.ts";
+import { READERS } from "./api/route.ts";
 import { limitBody, readJson } from "./bodies.ts";
 import type { Env, RequestContext } from "./context.ts";
 import { Problem, validate } from "./problems.ts";
@@ -35,7 +37,8 @@ export function addSessionRoutes(app: Hono<Env>, { tokens, configuration }: Serv
     const { token } = validate(z.object({ token: z.string().trim() }), await readJson(c));
     const caller = await tokens.callerOf(token, "token");
     if (!caller) throw new Problem(401, "That is not a token of this server.");
-    if (caller.access === "subscriptions") throw new Problem(403, "That token is for subscriptions only.");
+    if (!READERS.includes(caller.access))
+      throw new Problem(403, "That token is for an application, and cannot sign in.");
     // The browser says which scheme it used. A proxy in between may not.
     const secure = (c.req.header("origin") ?? configuration.general.publicUrl ?? "").startsWith("https:");
     setCookie(c, COOKIE, await tokens.openSession(caller), {

@@ -9,6 +9,8 @@ type Counter =
   | "ranked_at"
   | "retimed_through"
   | "swept_through"
+  | "last_screened_document"
+  | "bars_version"
   | "fetches"
   | "errors"
   | "deep_revisits"

@@ -8,6 +8,7 @@ import { boostOf } from "../policy/importance.ts";
 import { linkWeightOf, priorityOf } from "../policy/priority.ts";
 import type { SiteDirectory } from "../policy/scope.ts";
 import { linksFrom } from "./links.ts";
+import { Quotas } from "./screening/quotas.ts";
 import type { Tx } from "./sql.ts";
 import type { UrlBook } from "./url-book.ts";
 import { IN_TURN, storable, type UrlRow } from "./url-rows.ts";
@@ -22,6 +23,7 @@ export interface Sighting extends Pick<UrlRow, "url" | "via" | "foundOn" | "dept
 }
 
 type Merged = Sighting & { inlinks: number };
+type Verdict = Pick<UrlRow, "siteId" | "state" | "reason" | "detail" | "readyAt">;
 
 /** Refusals that belong to one way of reaching a URL, which another way may lift. */
 const OF_ONE_SIGHTING: readonly Reason[] = [
@@ -32,7 +34,7 @@ const OF_ONE_SIGHTING: readonly Reason[] = [
   "file-type",
 ];
 
-/** Returns the URLs that were new to the store and are now queued. Afterwards `book` has a row for every sighting. */
+/** Returns the URLs that were new to the store and are now queued. Afterwards `book` has a row for every link. */
 export async function discover(
   tx: Tx,
   book: UrlBook,
@@ -44,10 +46,23 @@ export async function discover(
   await book.lookUp(merged.keys());
   const drafts: Omit<UrlRow, "id">[] = [];
   const nearer: UrlRow[] = [];
+  const quotas = new Quotas(tx);
   for (const sighting of merged.values()) {
     const row = book.withUrl(sighting.url);
-    if (!row) drafts.push(draftOf(sighting, sites));
-    else if (reconsider(book, row, sighting, sites)) nearer.push(row);
+    if (row && !mayBeQueuedAnew(row, sighting)) {
+      if (reconsider(book, row, sighting, sites)) nearer.push(row);
+      continue;
+    }
+    const depth = row && row.reason !== "nofollow" ? Math.min(row.depth, sighting.depth) : sighting.depth;
+    const verdict = verdictOn({ ...sighting, depth }, sites);
+    const site = sites.get(verdict.siteId);
+    const refusal =
+      verdict.state === "new" && site?.source !== "operator" && site && (await quotas.take(site, sighting));
+    if (refusal) Object.assign(verdict, { state: "skipped", ...refusal, readyAt: null });
+    if (row) judgeAgain(book, row, { ...sighting, depth }, verdict, sites);
+    // A sitemap can list millions that there will never be room for.
+    else if (!refusal || (sighting.via !== "sitemap" && sighting.kind === "page"))
+      drafts.push(draftOf(sighting, verdict, sites));
   }
   const added = await book.add(drafts);
   await passOnDepth(tx, book, sites, nearer);
@@ -75,9 +90,9 @@ function merge(sightings: Sighting[], importanceOf: (urlId: number) => number): 
   return merged;
 }
 
-function draftOf(sighting: Merged, sites: SiteDirectory): Omit<UrlRow, "id"> {
+function draftOf(sighting: Merged, verdict: Verdict, sites: SiteDirectory): Omit<UrlRow, "id"> {
   const { url, kind, via, foundOn, depth, hops, inlinks, backing } = sighting;
-  const { siteId, state, reason, detail, readyAt } = verdictOn(sighting, sites);
+  const { siteId, state, reason, detail, readyAt } = verdict;
   const priority = priorityOf(sighting, boostOf(url, sites.get(siteId)?.settings));
   return {
     url,
@@ -100,27 +115,38 @@ function draftOf(sighting: Merged, sites: SiteDirectory): Omit<UrlRow, "id"> {
   };
 }
 
+function mayBeQueuedAnew(row: UrlRow, { kind, via, backing, nofollow, refusal }: Merged): boolean {
+  if (nofollow || refusal) return false;
+  // A page may link to a sitemap before robots.txt or an index names it as one.
+  if (kind === "sitemap" && row.kind === "page" && row.state !== "indexed" && via !== "redirect") return true;
+  const isBetterBacked = row.reason === "trap-pattern" && backing > row.backing;
+  return row.state === "skipped" && (OF_ONE_SIGHTING.includes(row.reason as Reason) || isBetterBacked);
+}
+
+function judgeAgain(book: UrlBook, row: UrlRow, sighting: Merged, verdict: Verdict, sites: SiteDirectory): void {
+  const { kind, via, foundOn, depth, hops } = sighting;
+  const backing = Math.max(row.backing, sighting.backing);
+  if (verdict.state === "new") {
+    const priority = priorityOf(
+      { depth, backing, inlinks: row.inlinks },
+      boostOf(row.url, sites.get(row.siteId)?.settings),
+    );
+    book.edit(row, { ...verdict, kind, via, foundOn, depth, hops, backing, priority });
+  } else if (verdict.reason === "quota") {
+    if (row.reason !== "quota") book.edit(row, { ...verdict, depth, backing });
+  } else if (depth !== row.depth || backing !== row.backing || row.reason === "nofollow") {
+    book.edit(row, { ...verdict, siteId: row.siteId, depth, backing });
+  }
+}
+
 /** Lets a known URL gain from being seen again. True if a page already fetched is now nearer to a seed. */
 function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDirectory): boolean {
   if (sighting.nofollow || sighting.refusal) return false;
-  const { kind, via, foundOn, hops } = sighting;
-  const depth = row.reason === "nofollow" ? sighting.depth : Math.min(row.depth, sighting.depth);
+  const { kind } = sighting;
+  const depth = Math.min(row.depth, sighting.depth);
   const backing = Math.max(row.backing, sighting.backing);
   const boost = () => boostOf(row.url, sites.get(row.siteId)?.settings);
   const improved = depth !== row.depth || backing !== row.backing;
-
-  // A page may link to a sitemap before robots.txt or an index names it as one.
-  const isSitemapAfterAll = kind === "sitemap" && row.kind === "page" && row.state !== "indexed" && via !== "redirect";
-  const mayBeLifted =
-    row.state === "skipped" &&
-    (OF_ONE_SIGHTING.includes(row.reason as Reason) || (row.reason === "trap-pattern" && backing > row.backing));
-  if (isSitemapAfterAll || mayBeLifted) {
-    const verdict = verdictOn({ ...sighting, depth }, sites);
-    const priority = priorityOf({ depth, backing, inlinks: row.inlinks }, boost());
-    if (verdict.state === "new") book.edit(row, { ...verdict, kind, via, foundOn, depth, hops, backing, priority });
-    else if (improved || row.reason === "nofollow") book.edit(row, { ...verdict, siteId: row.siteId, depth, backing });
-    return false;
-  }
   if (row.kind !== kind) return false;
   if (row.state === "new" && row.readyAt !== null) {
     const inlinks = row.inlinks + sighting.inlinks;
@@ -132,10 +158,7 @@ function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDir
   return isNearer;
 }
 
-function verdictOn(
-  sighting: Sighting,
-  sites: SiteDirectory,
-): Pick<UrlRow, "siteId" | "state" | "reason" | "detail" | "readyAt"> {
+function verdictOn(sighting: Sighting, sites: SiteDirectory): Verdict {
   // A sitemap may lie anywhere; what it lists must be in scope.
   const site = sighting.kind === "sitemap" ? sites.get(sighting.siteId) : sites.ownerOf(sighting.url);
   const refusal =

@@ -21,6 +21,14 @@ import { loadPlan, savePlan } from "./plan.ts";
 import { samplesOver, takeSample, totals } from "./samples.ts";
 import { releaseDue } from "./schedule/release.ts";
 import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/reprice.ts";
+import { listBlockLists, saveBlockList } from "./screening/bars.ts";
+import { challengeKey, noteFlood, spendChallenge } from "./screening/challenges.ts";
+import { concludeScreening } from "./screening/conclude.ts";
+import { askForSamples, hasScreeningWork, stopWaitingForSamples, takeInquiries } from "./screening/fetches.ts";
+import { decide, dropChecks, fileChecks, screeningsAfter, verdictsOf } from "./screening/review.ts";
+import { findSubmission, submissionsBefore, submissionsFrom, submit } from "./screening/submissions.ts";
+import { dropOldScreeningRecords, followDocuments, screeningMark } from "./screening/upkeep.ts";
+import { graphNodes, judgeByLinks, nominate, saveWeights, sitesToJudgeByLinks } from "./screening/weights.ts";
 import { search } from "./search/find.ts";
 import { searchLag, updateSearch } from "./search/update.ts";
 import { settle } from "./settle/settle.ts";
@@ -36,7 +44,15 @@ import { fileHubRequest, pingTopics, tidyHub } from "./websub/hub.ts";
 import { findLease, verifyLease } from "./websub/leases.ts";
 import { hasMail, settleMail, takeMail } from "./websub/mail.ts";
 import { settlePush } from "./websub/push.ts";
-import { addActivity, isSteward, joinAsWorker, listWorkers, renewWorker, retireWorkers } from "./workers.ts";
+import {
+  addActivity,
+  isSteward,
+  joinAsWorker,
+  listWorkers,
+  renewWorker,
+  retireWorkers,
+  serveSites,
+} from "./workers.ts";
 
 /**
  * Every operation is one transaction, listed here by what it needs from a database that runs several at once.
@@ -53,10 +69,13 @@ const BY_ISOLATION = {
     feedsAskedFor,
     findLease,
     findSite,
+    findSubmission,
     findToken,
     graphDrift,
+    graphNodes,
     hasMail,
     hasRemovedSite,
+    hasScreeningWork,
     hasUnnumberedChanges,
     heldPages,
     historyOf,
@@ -65,6 +84,7 @@ const BY_ISOLATION = {
     isSteward,
     lastChange,
     linksAfter,
+    listBlockLists,
     listSites,
     listTokens,
     listWorkers,
@@ -78,25 +98,37 @@ const BY_ISOLATION = {
     publicUrl,
     refusedUrlsAfter,
     samplesOver,
+    screeningMark,
+    screeningsAfter,
     search,
     searchLag,
     seedIds,
+    sitesToJudgeByLinks,
     status,
+    submissionsBefore,
+    submissionsFrom,
     takeFeeds,
     totals,
+    verdictsOf,
     workerTally,
   },
   /** One snapshot. It starts again if another transaction has changed a row that it writes. */
   snapshot: {
     askForFeeds,
+    askForSamples,
     closeDrainedPasses,
     confirmDoubts,
+    dropChecks,
     dropOldChanges,
     dropOldDoubts,
     dropOldEntries,
+    dropOldScreeningRecords,
     endSession,
     fetchSoon,
+    fileChecks,
     fileHubRequest,
+    followDocuments,
+    nominate,
     noteRanked,
     notifyOfChanges,
     numberChanges,
@@ -107,16 +139,20 @@ const BY_ISOLATION = {
     retimeSome,
     reviewDoubts,
     revokeToken,
+    saveBlockList,
     savePlan,
     saveRanks,
     saveToken,
+    saveWeights,
     settle,
     settleMail,
     settlePush,
     stopAskingForFeeds,
+    stopWaitingForSamples,
     subscribe,
     sweepOutsideUrls,
     take,
+    takeInquiries,
     takeMail,
     takeSample,
     tidyHub,
@@ -127,25 +163,33 @@ const BY_ISOLATION = {
   /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
   locking: {
     addActivity,
+    challengeKey,
     claim,
     noteEgress,
+    noteFlood,
     occupyAddress,
     release,
     retireWorkers,
+    serveSites,
     setPublicUrl,
+    spendChallenge,
   },
   /** As `locking`, but it waits for nothing else, or a busy store would cost workers their leases. */
   urgent: { joinAsWorker, renewWorker },
   /** It changes the rules that the others work by, so none runs beside it. */
   alone: {
     beginPass,
+    concludeScreening,
+    decide,
     finishPass,
     forgiveHosts,
+    judgeByLinks,
     purgeRemovedSite,
     registerSites,
     removeSite,
     setSitePaused,
     spreadOverdueFeeds,
+    submit,
   },
 };
 

@@ -17,8 +17,8 @@ import { UrlBook } from "./url-book.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "./url-rows.ts";
 import { editUrls } from "./url-scan.ts";
 
-/** Refusals that only another sighting can lift. */
-const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-id"];
+/** Refusals that only another sighting, or a larger quota, can lift. */
+const STANDING: readonly (Reason | null)[] = ["nofollow", "trap-path", "session-id", "quota", "rejected"];
 /** Refusals that were made without a request. */
 const UNFETCHED: readonly (Reason | null)[] = ["trap-pattern", "page-limit"];
 
@@ -130,7 +130,7 @@ export async function finishPass(tx: Tx, workerId: number, siteIds: number[]): P
       await tx.get`SELECT 1 FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL AND attempts = 0 LIMIT 1`;
     const site = sites.get(siteId);
     if (untried && site && rootsOf(site).some((root) => hostOf(root) === host)) unfinished.add(siteId);
-    if (untried) continue;
+    if (untried || !site) continue;
     const left = await tx.all<{ id: number }>`SELECT id FROM urls WHERE queue_id = ${queueId} AND ready_at IS NOT NULL`;
     for (const row of await settlement.load(left.map(({ id }) => id))) {
       settlement.urls.edit(row, { state: row.state === "new" ? "failed" : row.state, readyAt: null, attempts: 0 });

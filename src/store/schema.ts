@@ -7,7 +7,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
   INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0),
     ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1),
-    ('swept_through', 0), ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
+    ('swept_through', 0), ('last_screened_document', 0), ('bars_version', 0),
+    ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
 
   CREATE TABLE plan (settings TEXT NOT NULL);
   INSERT INTO plan VALUES ('{}');
@@ -23,13 +24,20 @@ export const MIGRATIONS: readonly string[] = [
     -- The region that the operator has pinned it to
     region TEXT,
     added_at INTEGER NOT NULL,
+    -- The operator, a submission or a link. The last two have a quota of URLs.
+    source TEXT NOT NULL DEFAULT 'operator',
+    quota INTEGER,
+    -- From the links between domains
+    is_trusted INTEGER NOT NULL DEFAULT 0,
+    distrust REAL NOT NULL DEFAULT 0,
     pass_started_at INTEGER,
     pass_finished_at INTEGER,
     purged_through INTEGER NOT NULL DEFAULT 0
   );
-  -- So that feeds can have queues
+  -- So that feeds and the spam gate can have queues
   INSERT INTO sites (id, root, settings, saved_settings, added_at)
-  VALUES (0, 'scheduled feeds', '{}', '{}', 0), (-1, 'feeds asked for', '{}', '{}', 0);
+  VALUES (0, 'scheduled feeds', '{}', '{}', 0), (-1, 'feeds asked for', '{}', '{}', 0),
+    (-2, 'screenings', '{}', '{}', 0), (-3, 'screenings of named origins', '{}', '{}', 0);
   CREATE TABLE seeds (
     url TEXT PRIMARY KEY,
     site_id INTEGER NOT NULL,
@@ -151,6 +159,7 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX frontier ON urls (queue_id, ready_at, priority, id) WHERE ready_at IS NOT NULL;
   CREATE INDEX sitemaps ON urls (site_id) WHERE kind = 'sitemap';
+  CREATE INDEX urls_over_quota ON urls (site_id, priority) WHERE reason = 'quota';
   CREATE INDEX urls_duplicating ON urls (target_id) WHERE reason = 'duplicate';
 
   -- The URLs that have been tried
@@ -407,6 +416,81 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX keys_by_host ON indexnow_keys (host);
   CREATE TABLE indexnow_quotas (host TEXT PRIMARY KEY, since INTEGER NOT NULL, used INTEGER NOT NULL);
 
+  -- What the spam gate knows of a host or a domain, and its next look at it
+  CREATE TABLE screenings (
+    id ID,
+    -- Null for a look at one URL, which admits no site and is not remembered
+    name TEXT UNIQUE,
+    url TEXT NOT NULL,
+    source TEXT NOT NULL,
+    site_id INTEGER,
+    verdict TEXT,
+    reasons TEXT NOT NULL DEFAULT '[]',
+    is_final INTEGER NOT NULL DEFAULT 0,
+    -- A rejection that covers the whole site; and one that counts against those who link to it
+    is_barred INTEGER NOT NULL DEFAULT 0,
+    taints INTEGER NOT NULL DEFAULT 0,
+    judged_at INTEGER,
+    -- The next look: when it is due, and the page to start from if not the usual one
+    due_at INTEGER,
+    next_url TEXT,
+    -- While that is under way: its end at the latest, when it next needs a step, and that step's fencing token
+    ends_at INTEGER,
+    step_at INTEGER,
+    round INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX screenings_due ON screenings (due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX screenings_open ON screenings (step_at) WHERE step_at IS NOT NULL;
+  CREATE INDEX screenings_by_site ON screenings (site_id) WHERE site_id IS NOT NULL;
+  CREATE INDEX screenings_to_review ON screenings (id) WHERE verdict <> 'accept' AND is_final = 0 AND (verdict = 'review' OR site_id IS NOT NULL);
+  -- Its requests, each an errand in urls until its sample is here
+  CREATE TABLE screening_fetches (task_id INTEGER PRIMARY KEY, screening_id INTEGER NOT NULL, sample BLOB);
+  CREATE INDEX fetches_by_screening ON screening_fetches (screening_id);
+  CREATE TABLE submissions (
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    -- A network or a token, kept for a day
+    client TEXT,
+    is_unverified INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    -- waiting, held, accepted or refused. The first two have a screening.
+    state TEXT NOT NULL,
+    explanation TEXT,
+    screening_id INTEGER
+  );
+  CREATE INDEX submissions_by_client ON submissions (client, at) WHERE client IS NOT NULL;
+  CREATE INDEX submissions_by_domain ON submissions (domain, at);
+  CREATE INDEX submissions_by_time ON submissions (at);
+  CREATE INDEX submissions_open ON submissions (screening_id) WHERE screening_id IS NOT NULL;
+  CREATE TABLE spent_challenges (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL);
+  CREATE TABLE floods (client TEXT PRIMARY KEY, evidence TEXT NOT NULL, at INTEGER NOT NULL);
+  CREATE TABLE blocked (name TEXT NOT NULL, list TEXT NOT NULL, PRIMARY KEY (name, list));
+  CREATE INDEX blocked_by_list ON blocked (list);
+  -- The hosts on other domains that a site links to, each with the first such link
+  CREATE TABLE site_links (
+    site_id INTEGER NOT NULL,
+    host TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    url TEXT NOT NULL,
+    found_on INTEGER NOT NULL,
+    PRIMARY KEY (site_id, host)
+  );
+  CREATE INDEX site_links_by_domain ON site_links (domain);
+  CREATE INDEX site_links_by_page ON site_links (found_on);
+  -- Of each host's first pages, to find copies by
+  CREATE TABLE fingerprints (
+    id ID,
+    url TEXT NOT NULL UNIQUE,
+    host TEXT NOT NULL,
+    site_id INTEGER NOT NULL,
+    sketch TEXT NOT NULL
+  );
+  CREATE INDEX fingerprints_by_host ON fingerprints (host);
+  CREATE INDEX fingerprints_by_site ON fingerprints (site_id);
+  CREATE TABLE fingerprint_keys (key INTEGER NOT NULL, fingerprint_id INTEGER NOT NULL, PRIMARY KEY (key, fingerprint_id));
+  CREATE INDEX keys_by_fingerprint ON fingerprint_keys (fingerprint_id);
+
   -- Only a token's SHA-256 is kept. A session is a token too, which lasts only while the one that opened it does.
   CREATE TABLE tokens (
     hash TEXT PRIMARY KEY,
@@ -418,8 +502,8 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE parent_hash IS NULL;
   -- What the public has been told: the instance's address, and where its requests have lately come from
-  CREATE TABLE instance (public_url TEXT);
-  INSERT INTO instance VALUES (NULL);
+  CREATE TABLE instance (public_url TEXT, challenge_key TEXT);
+  INSERT INTO instance VALUES (NULL, NULL);
   CREATE TABLE egress (address TEXT PRIMARY KEY, seen_at INTEGER NOT NULL);
   -- For charts. The last four are running totals.
   CREATE TABLE samples (

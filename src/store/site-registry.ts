@@ -1,7 +1,8 @@
 import { groupBy } from "../core/collections.ts";
-import { directoryOf, type Site, type SiteSettings } from "../core/site.ts";
+import { coversDomain, directoryOf, type Site, type SiteSettings, type SiteSource } from "../core/site.ts";
 import { hostOf } from "../core/url.ts";
 import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
+import { domainOf } from "../policy/domain.ts";
 import { poolOf } from "../policy/plan.ts";
 import { BACKING } from "../policy/priority.ts";
 import { rootsOf, type SiteDirectory } from "../policy/scope.ts";
@@ -23,6 +24,8 @@ export interface SiteRequest {
   specific: SiteSettings;
   /** It came by the API, so it must have a public address. */
   isRemote?: boolean;
+  /** By default the operator, who takes over a site from the spam gate by naming it. `kept` leaves it as it is. */
+  source?: SiteSource | "kept";
 }
 
 /**
@@ -82,19 +85,23 @@ export async function registerSites(tx: Tx, requests: SiteRequest[]): Promise<nu
 }
 
 async function saveSite(tx: Tx, root: string, request: SiteRequest): Promise<number> {
-  const known = await tx.get<{
-    settings: string;
-    savedSettings: string;
-  }>`SELECT settings, saved_settings FROM sites WHERE root = ${root}`;
+  const known = await tx.get<{ settings: string; savedSettings: string; source: SiteSource }>`
+    SELECT settings, saved_settings, source FROM sites WHERE root = ${root}`;
   const { general, specific, saved = JSON.parse(known?.savedSettings ?? "{}") } = request;
-  const settings = { ...(general ? { ...general, ...saved } : JSON.parse(known?.settings ?? "{}")), ...specific };
-  return required(
+  const source = (request.source === "kept" ? known?.source : request.source) ?? "operator";
+  const before: SiteSettings = JSON.parse(known?.settings ?? "{}");
+  const settings = { ...(general ? { ...general, ...saved } : before), ...specific };
+  if (known && source !== "operator") settings.scope = saved.scope ?? before.scope;
+  const { id } = required(
     await tx.get<{ id: number }>`
-      INSERT INTO sites (root, settings, saved_settings, region, added_at)
-      VALUES (${root}, ${JSON.stringify(settings)}, ${JSON.stringify(saved)}, ${settings.region ?? null}, ${tx.now})
-      ON CONFLICT (root) DO UPDATE
-      SET settings = excluded.settings, saved_settings = excluded.saved_settings, region = excluded.region RETURNING id`,
-  ).id;
+      INSERT INTO sites (root, settings, saved_settings, region, added_at, source)
+      VALUES (${root}, ${JSON.stringify(settings)}, ${JSON.stringify(saved)}, ${settings.region ?? null}, ${tx.now}, ${source})
+      ON CONFLICT (root) DO UPDATE SET settings = excluded.settings, saved_settings = excluded.saved_settings,
+        region = excluded.region, source = excluded.source
+      RETURNING id`,
+  );
+  if (known && known.source !== source) await tx.run`UPDATE screenings SET source = ${source} WHERE site_id = ${id}`;
+  return id;
 }
 
 export async function setSitePaused(tx: Tx, siteId: number, paused: boolean): Promise<void> {
@@ -136,14 +143,18 @@ function liesWithin(site: Site, ids: Set<number>, sites: SiteDirectory): boolean
 /** Everything that decides which URLs a site takes. */
 function reachOf(site: Site | undefined): string {
   const { scope, include, exclude, maxDepth } = site?.settings ?? {};
-  return JSON.stringify([site?.seeds.map(({ url }) => url), scope, include, exclude, maxDepth]);
+  return JSON.stringify([site?.source, site?.seeds.map(({ url }) => url), scope, include, exclude, maxDepth]);
 }
 
 /** Judges known URLs again: an unchanged page will not be read again, so its links would not come up by themselves. */
 async function applyScopes(tx: Tx, changed: Site[], sites: SiteDirectory): Promise<void> {
   if (changed.length === 0) return;
   const hosts = new Set(changed.flatMap(rootsOf).map(hostOf));
-  const spansHosts = changed.some(({ settings }) => settings.scope === "domain");
+  const spansHosts = changed.some((site) => coversDomain(site) && site.source === "operator");
+  // The open web adds domains all the time, and cannot have every URL read for each.
+  const linked = await tx.all<{ host: string }>`
+    SELECT DISTINCT host FROM site_links WHERE domain IN ${changed.filter(coversDomain).map(({ root }) => domainOf(hostOf(root)))}`;
+  for (const { host } of linked) hosts.add(host);
   const touched = new Set(changed.map(({ id }) => id));
   await editUrls(tx, spansHosts ? "all" : hosts, (row) => {
     if (row.kind === "sitemap") touched.add(row.siteId);
@@ -160,10 +171,12 @@ export function rescoped(row: UrlRow, sites: SiteDirectory): Partial<UrlRow> | n
   const moved = site && site.id !== row.siteId ? { siteId: site.id } : null;
   const wasRefused = row.reason !== null && RECONSIDERED.includes(row.reason);
   const refusal = refusalOf(row, site);
-  if (!refusal)
-    return wasRefused && row.state === "skipped"
-      ? { ...moved, state: "new", reason: null, detail: null, readyAt: IN_TURN }
-      : moved;
+  if (!refusal) {
+    if (!wasRefused || row.state !== "skipped") return moved;
+    // `spendQuota` lets it in, when its turn comes.
+    if (site?.source !== "operator") return { ...moved, reason: "quota", detail: null };
+    return { ...moved, state: "new", reason: null, detail: null, readyAt: IN_TURN };
+  }
   // What is in the index stays there; it is only left out of passes.
   if (row.state === "indexed") return row.readyAt === null ? moved : { ...moved, readyAt: null };
   const isSame = refusal.reason === row.reason && refusal.detail === row.detail;

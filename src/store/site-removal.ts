@@ -1,17 +1,33 @@
+import type { Finding } from "../core/screening.ts";
+import type { SiteSource } from "../core/site.ts";
 import { refusalOf } from "../policy/admission.ts";
 import { poolOf } from "../policy/plan.ts";
+import { dropFetches } from "./screening/fetches.ts";
+import { dropFingerprints } from "./screening/fingerprints.ts";
 import { Settlement } from "./settle/settlement.ts";
 import { rescoped } from "./site-registry.ts";
-import { noteSitesChanged } from "./sites.ts";
+import { loadSites, noteSitesChanged } from "./sites.ts";
 import type { Tx } from "./sql.ts";
 
 const PURGED_AT_ONCE = 2000;
 
 /** Stops all work on a site and frees its name. `purgeRemovedSite` then clears out its pages. */
 export async function removeSite(tx: Tx, siteId: number): Promise<void> {
+  const site = (await loadSites(tx)).get(siteId);
+  for (const { id } of await tx.all<{ id: number }>`SELECT id FROM screenings WHERE site_id = ${siteId}`)
+    await dropFetches(tx, id);
   await tx.run`UPDATE sites SET state = 'removed', root = ${`removed ${siteId}`} WHERE id = ${siteId}`;
   await tx.run`DELETE FROM seeds WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM pools WHERE id = ${siteId}`;
+  await tx.run`DELETE FROM screenings WHERE site_id = ${siteId} AND source = 'operator'`;
+  // Or the next link or submission would bring it back.
+  const reasons: Finding[] = [
+    { rule: "operator", verdict: "reject", url: site?.root ?? "", evidence: "Removed by the operator." },
+  ];
+  await tx.run`
+    UPDATE screenings SET site_id = NULL, verdict = 'reject', reasons = ${JSON.stringify(reasons)}, is_final = 1, is_barred = 1,
+      due_at = NULL, step_at = NULL
+    WHERE site_id = ${siteId}`;
   await noteSitesChanged(tx);
 }
 
@@ -26,8 +42,9 @@ export async function hasRemovedSite(tx: Tx): Promise<boolean> {
 export async function purgeRemovedSite(tx: Tx): Promise<number> {
   const site = await tx.get<{
     id: number;
+    source: SiteSource;
     purgedThrough: number;
-  }>`SELECT id, purged_through FROM sites WHERE state = 'removed' LIMIT 1`;
+  }>`SELECT id, source, purged_through FROM sites WHERE state = 'removed' LIMIT 1`;
   if (!site) return 0;
   const some = await tx.all<{ id: number }>`
     SELECT id FROM urls WHERE id > ${site.purgedThrough} AND site_id = ${site.id} ORDER BY id LIMIT ${PURGED_AT_ONCE}`;
@@ -40,11 +57,12 @@ export async function purgeRemovedSite(tx: Tx): Promise<number> {
   const dropped: number[] = [];
   for (const row of await settlement.load(some.map(({ id }) => id))) {
     const heir = row.kind === "page" ? settlement.sites.ownerOf(row.url) : undefined;
-    if (heir && !refusalOf({ ...row, depth: Math.max(1, row.depth) }, heir)) {
+    const mayInherit = site.source === "operator" || heir?.source === "operator";
+    if (heir && mayInherit && !refusalOf({ ...row, depth: Math.max(1, row.depth) }, heir)) {
       settlement.urls.edit(row, rescoped(row, settlement.sites) ?? {});
       settlement.index.edit(row.id, { siteId: heir.id, pool: poolOf(heir) });
     } else {
-      settlement.index.remove(row, "site-removed");
+      settlement.index.remove(row, site.source === "operator" ? "site-removed" : "rejected");
       dropped.push(row.id);
     }
   }
@@ -58,6 +76,8 @@ export async function purgeRemovedSite(tx: Tx): Promise<number> {
 
 /** Its hosts stay, with any pause that they have asked for. */
 async function forgetSite(tx: Tx, siteId: number): Promise<void> {
+  await dropFingerprints(tx, siteId);
+  await tx.run`DELETE FROM site_links WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM doubts WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM tallies WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM wakeups WHERE queue_id IN (SELECT id FROM queues WHERE site_id = ${siteId})`;

@@ -21,6 +21,7 @@ interface SiteRow {
   passStartedAt: number | null;
   passFinishedAt: number | null;
   savedSettings: string;
+  quota: number | null;
   staleShare: number | null;
 }
 
@@ -44,7 +45,7 @@ export async function siteStatuses(
     ({ siteId }) => siteId,
   );
 
-  return (await siteRows(tx)).map(({ id, passStartedAt, passFinishedAt, savedSettings, staleShare }) => {
+  return (await siteRows(tx)).map(({ id, passStartedAt, passFinishedAt, savedSettings, quota, staleShare }) => {
     const site = required(sites.get(id));
     const held = heldOf.get(id) ?? [];
     const hosts = hostsOf.get(id) ?? [];
@@ -56,6 +57,8 @@ export async function siteStatuses(
       id,
       url: site.root,
       seeds: site.seeds.map(({ url }) => url),
+      source: site.source,
+      quota: site.source === "operator" ? null : quota,
       settings: asTyped(JSON.parse(savedSettings)),
       state: site.paused ? "paused" : isBlocked ? "blocked" : "active",
       ...toTally(talliesOf.get(id) ?? []),
@@ -71,7 +74,7 @@ export async function siteStatuses(
 /** Pages in the order of their hashes are a fair sample. */
 function siteRows(tx: Tx): Promise<SiteRow[]> {
   return tx.all`
-    SELECT id, pass_started_at, pass_finished_at, saved_settings, (
+    SELECT id, pass_started_at, pass_finished_at, saved_settings, quota, (
       SELECT sum(importance * odds / (1 + odds)) / sum(importance) FROM (
         SELECT importance, staling_per_day * abs(${tx.now} - checked_at) / ${DAY} AS odds
         FROM pages WHERE site_id = sites.id AND hash IS NOT NULL ORDER BY hash LIMIT ${STALENESS_SAMPLE}) sample

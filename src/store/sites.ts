@@ -18,7 +18,8 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
     root: string;
     settings: string;
     state: string;
-  }>`SELECT id, root, settings, state FROM sites WHERE id > 0 AND state <> 'removed' ORDER BY id`;
+    source: Site["source"];
+  }>`SELECT id, root, settings, state, source FROM sites WHERE id > 0 AND state <> 'removed' ORDER BY id`;
   const seedRows = await tx.all<{
     url: string;
     siteId: number;
@@ -30,9 +31,10 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
     ({ siteId }) => siteId,
   );
   const sites = new SiteDirectory(
-    rows.map(({ id, root, settings, state }) => ({
+    rows.map(({ id, root, settings, state, source }) => ({
       id,
       root,
+      source,
       settings: JSON.parse(settings),
       paused: state === "paused",
       seeds: seeds.get(id) ?? [],
@@ -47,8 +49,8 @@ export async function noteSitesChanged(tx: Tx): Promise<void> {
   await raiseCounter(tx, "sites_version", 1 + Math.floor(Math.random() * 1e6));
 }
 
-export async function listSites(tx: Tx): Promise<Pick<Site, "id" | "root" | "paused">[]> {
-  return (await loadSites(tx)).all().map(({ id, root, paused }) => ({ id, root, paused }));
+export async function listSites(tx: Tx): Promise<Omit<Site, "seeds">[]> {
+  return (await loadSites(tx)).all().map(({ seeds: _, ...site }) => site);
 }
 
 /** By its name, or any of its seeds. */

@@ -7,6 +7,7 @@ import { readCounter } from "./counters.ts";
 import { feedsByState } from "./feeds/listing.ts";
 import { loadPlan } from "./plan.ts";
 import { measurePools } from "./schedule/pools.ts";
+import { screeningCounts } from "./screening/review.ts";
 import { siteStatuses } from "./site-status.ts";
 import type { Tx } from "./sql.ts";
 import { type TallyRow, toTally } from "./tallies.ts";
@@ -35,6 +36,7 @@ export async function status(tx: Tx): Promise<Status> {
     workers,
     regions: await regionStatuses(tx, workers),
     feeds: await feedsByState(tx),
+    screenings: await screeningCounts(tx),
     budget: overall,
     minIntervalMs: plan.minMs,
     deepIntervalMs: plan.deepMs,

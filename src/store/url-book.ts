@@ -90,8 +90,8 @@ export class UrlBook {
     });
   }
 
-  /** Queues an errand ahead of the pages. */
-  async addErrand(errand: Pick<UrlRow, "kind" | "url" | "detail" | "siteId" | "hops">): Promise<void> {
+  /** Queues an errand ahead of the pages, unless it is queued already. */
+  async addErrand(errand: Pick<UrlRow, "kind" | "url" | "detail" | "siteId" | "hops">): Promise<UrlRow | undefined> {
     const first = {
       via: "robots",
       state: "new",
@@ -100,9 +100,10 @@ export class UrlBook {
       backing: BACKING.listed,
       depth: 0,
     } as const;
-    await this.add([
+    const [row] = await this.add([
       { ...errand, ...first, reason: null, targetId: null, foundOn: null, queueId: null, inlinks: 0, attempts: 0 },
     ]);
+    return row;
   }
 
   edit(row: UrlRow, changes: Partial<UrlRow>): void {

@@ -72,3 +72,12 @@ export async function isSteward(tx: Tx, workerId: number): Promise<boolean> {
   const oldest = await tx.get<{ id: number }>`SELECT id FROM workers WHERE all_sites = 1 ORDER BY id LIMIT 1`;
   return oldest?.id === workerId;
 }
+
+/** Adds sites to those of a run that serves only some. */
+export async function serveSites(tx: Tx, workerId: number, siteIds: number[]): Promise<void> {
+  await tx.insert(
+    "worker_sites",
+    siteIds.map((siteId) => ({ workerId, siteId })),
+    "ON CONFLICT DO NOTHING",
+  );
+}

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addNetworkFlags, addPaceFlags, addReachFlags, addScheduleFlags } from "../flags.ts";
+import { addNetworkFlags, addPaceFlags, addQuotaFlags, addReachFlags, addScheduleFlags } from "../flags.ts";
 import { gatherSeeds } from "../seeds.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { progressDisplay, summaryLines } from "../summary.ts";
@@ -16,6 +16,7 @@ export function crawlCommand(program: Command): void {
     .option("--max-time <duration>", "stop after this long");
   addPaceFlags(command).option("--patience <duration>", "how long to bear with a failing host (default: 15s)");
   addScheduleFlags(command);
+  addQuotaFlags(command);
   addNetworkFlags(command);
 
   command.action(async (urls: string[], flags: { seeds?: string; due?: boolean }) => {

@@ -13,6 +13,11 @@ export function serveCommand(program: Command): void {
     .option("--port <n>", "(default: 8420)")
     .option("--public-url <url>", "where the world reaches this server; for /bot and WebSub")
     .option("--open-hub", "let the WebSub hub take any public feed as a topic")
+    .option("--add-url", "let the public submit sites at /add-url")
+    .option(
+      "--add-url-picture <n>",
+      "ask for a picture's words after this many from one network; 0 always (default: 3)",
+    )
     .option("--trust-proxy <cidr...>", "the proxies whose X-Forwarded-For counts")
     .option("--rate-limit <n>", "requests a second for each token, and half that without one (default: 100)")
     .addOption(

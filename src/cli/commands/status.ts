@@ -27,12 +27,16 @@ function statusLines(status: Status): string[] {
   const feedCounts = Object.entries(status.feeds).flatMap(([state, feeds]) =>
     feeds > 0 ? `${count(feeds)} ${state}` : [],
   );
+  const { waiting, toReview } = status.screenings;
   const tooSmall = shortfall(budget);
   const sections = [
     [
       `${count(indexed, "page")} indexed on ${count(sites.length, "site")}; ${count(queued)} queued. The change log ends at ${cursor}.`,
       `Revisits: up to ${count(budget.perDay)} a day, each page every ${min} to ${deep}.`,
       ...(feedCounts.length > 0 ? [`Feeds: ${feedCounts.join(", ")}.`] : []),
+      ...(waiting + toReview > 0
+        ? [`Spam gate: ${count(waiting, "site")} to screen, and ${count(toReview)} for "freshet review".`]
+        : []),
       ...(tooSmall ? [`Warning: ${tooSmall}`] : []),
     ],
     siteLines(shown),

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Access } from "../../core/service-records.ts";
+import { ACCESSES, type Access } from "../../core/service-records.ts";
 import { withFreshet } from "../session.ts";
 import { jsonLine, print, table, tell } from "../terminal.ts";
 
@@ -9,9 +9,7 @@ export function tokenCommand(program: Command): void {
   const create = token
     .command("create <name>")
     .description("make a token, and show it this once")
-    .addOption(
-      new Option("--access <access>", "what it may do").choices(["read", "subscriptions", "operator"]).default("read"),
-    );
+    .addOption(new Option("--access <access>", "what it may do").choices(ACCESSES).default("read"));
   create.action((name: string, { access }: { access: Access }) =>
     withFreshet(create, { create: true }, async ({ freshet, json }) => {
       const token = await freshet.tokens.create(name, access);

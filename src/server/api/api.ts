@@ -9,6 +9,7 @@ import { FEED_ROUTES } from "./feeds.ts";
 import { describeApi } from "./openapi.ts";
 import { PAGE_ROUTES } from "./pages.ts";
 import { ANYONE, type Route, route } from "./route.ts";
+import { SCREENING_ROUTES } from "./screenings.ts";
 import { SITE_ROUTES } from "./sites.ts";
 import { STATUS_ROUTES } from "./status.ts";
 import { TOKEN_ROUTES } from "./tokens.ts";
@@ -19,6 +20,7 @@ const ROUTES: Route[] = [
   ...PAGE_ROUTES,
   ...CHANGE_ROUTES,
   ...FEED_ROUTES,
+  ...SCREENING_ROUTES,
   ...TOKEN_ROUTES,
   route({
     method: "get",

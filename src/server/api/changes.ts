@@ -8,7 +8,7 @@ import type { Caller } from "../../engine/tokens.ts";
 import type { RequestContext } from "../context.ts";
 import { Problem, problemOf, validate } from "../problems.ts";
 import { identify } from "../sessions.ts";
-import { ANYONE, paging, route } from "./route.ts";
+import { FOLLOWERS, paging, route } from "./route.ts";
 import * as schemas from "./schemas.ts";
 import { namespaceOf } from "./subscribers.ts";
 
@@ -25,7 +25,7 @@ export const CHANGE_ROUTES = [
     method: "get",
     path: "/changes",
     summary: "The change log. With Accept: text/event-stream, as /changes/stream",
-    access: ANYONE,
+    access: FOLLOWERS,
     query: z.object({ since, cursor: cursor.describe("The `nextCursor` of the previous answer"), limit: paging.limit }),
     result: z.object({ items: z.array(schemas.change), nextCursor: z.string(), hasMore: z.boolean() }),
     async handle({ service, caller, query, c }) {
@@ -43,7 +43,7 @@ export const CHANGE_ROUTES = [
     method: "get",
     path: "/changes/stream",
     summary: "The change log as server-sent events, each with its cursor as its id. It resumes from Last-Event-ID",
-    access: ANYONE,
+    access: FOLLOWERS,
     query: z.object({ since }),
     result: "text/event-stream",
     handle: ({ service, caller, query, c }) => stream(c, service, caller, query.since ?? null),

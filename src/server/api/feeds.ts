@@ -5,7 +5,7 @@ import type { Service } from "../../engine/service.ts";
 import type { Caller } from "../../engine/tokens.ts";
 import type { FeedFilter } from "../../store/feeds/listing.ts";
 import { Problem } from "../problems.ts";
-import { ANYONE, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
+import { FOLLOWERS, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
 import * as schemas from "./schemas.ts";
 import { subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
 
@@ -34,7 +34,7 @@ export const FEED_ROUTES = [
     method: "get",
     path: "/feeds",
     summary: "The feeds that this token may see, with their health",
-    access: ANYONE,
+    access: FOLLOWERS,
     query: z.object({ url: url.optional(), subscriber, ...paging }),
     result: listOf(schemas.feed),
     handle: ({ service, caller, query }) => listFeeds(service, filterFor(caller, query), query),
@@ -43,7 +43,7 @@ export const FEED_ROUTES = [
     method: "get",
     path: "/feeds/entries",
     summary: "Entries, newest first: of one feed, or across all of a subscriber's",
-    access: ANYONE,
+    access: FOLLOWERS,
     query: z.object({ url: url.optional(), subscriber, ...paging }),
     result: listOf(schemas.entry),
     async handle({ service: { store }, caller, query }) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { normalizeUrl } from "../../core/url.ts";
 import { toUrl } from "../../engine/to-url.ts";
 import { Problem } from "../problems.ts";
-import { ANYONE, listOf, OPERATOR, paging, READERS, readCursor, route } from "./route.ts";
+import { FOLLOWERS, listOf, OPERATOR, paging, READERS, readCursor, route } from "./route.ts";
 import * as schemas from "./schemas.ts";
 import { subscriberFor, subscriberParameter } from "./subscribers.ts";
 
@@ -73,7 +73,7 @@ export const PAGE_ROUTES = [
     method: "get",
     path: "/search",
     summary: "Search pages and podcast episodes, or all feed entries",
-    access: ANYONE,
+    access: FOLLOWERS,
     query: z.object({
       q: z.string(),
       in: z.enum(["pages", "feeds"]).optional(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Access } from "../../core/service-records.ts";
+import { ACCESSES, type Access } from "../../core/service-records.ts";
 import type { Service } from "../../engine/service.ts";
 import type { Caller } from "../../engine/tokens.ts";
 import type { RequestContext } from "../context.ts";
@@ -8,7 +8,9 @@ import { Problem } from "../problems.ts";
 export const OPERATOR: Access[] = ["operator"];
 export const READERS: Access[] = ["operator", "read"];
 export const SUBSCRIBERS: Access[] = ["operator", "subscriptions"];
-export const ANYONE: Access[] = ["operator", "read", "subscriptions"];
+export const FOLLOWERS: Access[] = ["operator", "read", "subscriptions"];
+export const SUBMITTERS: Access[] = ["operator", "submit"];
+export const ANYONE: Access[] = [...ACCESSES];
 
 /** One definition gives a route its validation, its handler's types and its place in the OpenAPI description. */
 export interface Route<

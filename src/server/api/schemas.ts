@@ -13,7 +13,7 @@ import type {
   SiteStatus,
   Status,
 } from "../../core/records.ts";
-import type { RefusedUrl, Sample, TokenInfo } from "../../core/service-records.ts";
+import { ACCESSES, type RefusedUrl, type Sample, type TokenInfo } from "../../core/service-records.ts";
 
 const text = z.string();
 const maybeText = z.string().nullable();
@@ -31,7 +31,7 @@ const tally = {
   skipped: z.partialRecord(reason, count),
   failed: z.partialRecord(reason, count),
 };
-export const access = z.enum(["operator", "read", "subscriptions"]);
+export const access = z.enum(ACCESSES);
 
 export const page = z.object({
   url: text,
@@ -123,7 +123,7 @@ export const refusedUrl = z.object({
 
 export const siteSettings = z
   .strictObject({
-    scope: z.enum(["path", "host", "domain"]),
+    scope: z.enum(["path", "host", "domain", "web"]),
     include: z.array(text),
     exclude: z.array(text),
     maxDepth: count,
@@ -136,13 +136,18 @@ export const siteSettings = z
     budget: count.describe("Revisits a day"),
     boost: z.array(text.describe("PATTERN=FACTOR")),
     region: text,
+    screen: z.boolean().describe("Have the spam gate look at it as it changes"),
   })
   .partial() satisfies z.ZodType<SavedSettings>;
+
+export const siteSource = z.enum(["operator", "submission", "link"]);
 
 export const site = z.object({
   id: count,
   url: text,
   seeds: z.array(text),
+  source: siteSource,
+  quota: count.nullable(),
   settings: siteSettings,
   state: z.enum(["active", "paused", "blocked"]),
   ...tally,
@@ -171,6 +176,7 @@ export const status = z.object({
   ),
   regions: z.array(z.object({ name: text, workers: count, hosts: count, leases: count, pagesPerSecond: count })),
   feeds: z.record(feedState, count),
+  screenings: z.object({ waiting: count, toReview: count }),
   budget,
   minIntervalMs: count,
   deepIntervalMs: count,

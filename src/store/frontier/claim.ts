@@ -128,7 +128,7 @@ async function lease(
       if (queue.waitingSince !== null) await callSuccessors(tx, host);
     } else {
       Object.assign(host, { workerId, epoch: host.epoch + 1 });
-      const { root, settings } = sites.get(queue.siteId) ?? siteOfFeeds(sites, host.name);
+      const { root, settings } = sites.get(queue.siteId) ?? siteAround(sites, host.name);
       const lease = { hostId: host.id, epoch: host.epoch, queueId: queue.id, siteId: queue.siteId };
       const isTrial =
         settings.region === undefined && region !== null && host.region === region && host.homeRegion !== region;
@@ -145,8 +145,8 @@ async function lease(
   return claimed;
 }
 
-/** Feeds keep the pace that the operator has set for their host, if it is also a site. */
-function siteOfFeeds(sites: SiteDirectory, host: string): Pick<Site, "root" | "settings"> {
+/** Feeds and screenings keep the pace that the operator has set for their host, if it is also a site. */
+function siteAround(sites: SiteDirectory, host: string): Pick<Site, "root" | "settings"> {
   const root = `https://${host}/`;
   return sites.ownerOf(root) ?? sites.ownerOf(`http://${host}/`) ?? { root, settings: {} };
 }

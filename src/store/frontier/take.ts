@@ -1,5 +1,6 @@
+import { isScreeningQueue, SCREENING_QUEUES } from "../../core/screening.ts";
 import { originOf } from "../../core/url.ts";
-import type { Batch, Lease } from "../../core/work.ts";
+import type { Batch, Lease, Task } from "../../core/work.ts";
 import { shouldTryElsewhere } from "../../policy/politeness.ts";
 import { loadProbes, loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
@@ -31,17 +32,21 @@ export async function take(tx: Tx, order: Order & { reader: string }): Promise<B
   const { lease } = order;
   const host = await hostToServe(tx, order);
   const sites = await loadSites(tx);
-  if (!host || sites.get(lease.siteId)?.paused !== false) return null;
+  const isScreening = isScreeningQueue(lease.siteId);
+  if (!host || (!isScreening && sites.get(lease.siteId)?.paused !== false)) return null;
 
-  const elsewhere = shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
+  const elsewhere =
+    !isScreening && shouldTryElsewhere(host) ? await scatteredRow(tx, lease.queueId, host.failures) : undefined;
   const rows = elsewhere ? [elsewhere] : await nextRows(tx, lease.queueId, order.limit);
-  const tasks = await toTasks(tx, host, order, await screen(tx, lease, rows));
+  const tasks = await toTasks(tx, host, order, isScreening ? rows : await screen(tx, lease, rows));
   if (tasks.length === 0) return null;
+  const isNamed = ({ kind, url }: Task) =>
+    isScreening ? kind === "sample" && lease.siteId === SCREENING_QUEUES.named : sites.isNamed(originOf(url));
   return {
     tasks,
     robots: await loadRobots(tx, host.id),
     probes: await loadProbes(tx, host.id),
-    namedOrigins: [...new Set(tasks.map(({ url }) => originOf(url)))].filter((origin) => sites.isNamed(origin)),
+    namedOrigins: [...new Set(tasks.filter(isNamed).map(({ url }) => originOf(url)))],
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Lease, Task } from "../../core/work.ts";
+import type { Lease, Role, Task } from "../../core/work.ts";
 import { credenceOfValidators, isSpotCheck } from "../../policy/trust.ts";
 import { type PageRow, TESTING_VALIDATORS } from "../pages.ts";
 import { loadPlan } from "../plan.ts";
@@ -29,6 +29,7 @@ export async function toTasks(
     hops,
     attempts,
     forOrigin: kind === "robots" ? detail : null,
+    role: kind === "sample" ? (detail?.split(" ")[0] as Role) : null,
     isIndexed: state === "indexed",
     etag: conditional.get(id)?.etag ?? null,
     lastModified: conditional.get(id)?.lastModified ?? null,

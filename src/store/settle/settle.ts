@@ -1,4 +1,5 @@
 import { isFeedQueue } from "../../core/feed-work.ts";
+import { isScreeningQueue } from "../../core/screening.ts";
 import type { Report, Settled, Visit } from "../../core/work.ts";
 import { isErrand } from "../../core/work.ts";
 import { wallPausedUntil } from "../doubts/walls.ts";
@@ -6,6 +7,7 @@ import { settlePolls } from "../feeds/settle.ts";
 import { isHeldBy, loadHosts, saveHealth } from "../frontier/hosts.ts";
 import { saveProbes } from "../host-knowledge.ts";
 import { settleKey } from "../indexnow.ts";
+import { saveSample } from "../screening/fetches.ts";
 import { required, type Tx } from "../sql.ts";
 import type { UrlRow } from "../url-rows.ts";
 import { settleFailure, settleSkip } from "./failure.ts";
@@ -26,8 +28,11 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   );
   const reports = allReports.filter(({ lease }) => isHeldBy(hosts.get(lease.hostId), lease));
   const settlement = await Settlement.begin(tx);
-  const wanted = reports.filter(({ lease }) => settlement.sites.get(lease.siteId));
-  await settleVisits(settlement, wanted);
+  const wanted = reports.filter(({ lease }) => settlement.sites.get(lease.siteId) || isScreeningQueue(lease.siteId));
+  await settleVisits(
+    settlement,
+    wanted.flatMap(({ lease: { hostId }, visits }) => visits.map((visit) => ({ visit, hostId }))),
+  );
   for (const report of wanted) await settleHostFindings(settlement, report);
   const busyQueueIds = new Set(reports.map(({ lease }) => lease.queueId));
   const wokeFeeds = await settlePolls(
@@ -52,7 +57,8 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
     if (servedWell(settlement, report)) host.goodAt = tx.now;
     host.blockedUntil = Math.max(host.blockedUntil, await wallPausedUntil(settlement, report, host));
     haltedHostIds.push(...(await saveHealth(tx, host, report)));
-    const isServed = isFeedQueue(report.lease.siteId) || settlement.sites.get(report.lease.siteId)?.paused === false;
+    const { siteId } = report.lease;
+    const isServed = isFeedQueue(siteId) || isScreeningQueue(siteId) || settlement.sites.get(siteId)?.paused === false;
     if (!isServed || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) haltedHostIds.push(host.id);
   }
   return {
@@ -64,15 +70,12 @@ export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   };
 }
 
-async function settleVisits(settlement: Settlement, reports: Report[]): Promise<void> {
+export async function settleVisits(settlement: Settlement, given: { visit: Visit; hostId: number }[]): Promise<void> {
   const { urls, index } = settlement;
-  const taskIds = reports.flatMap(({ visits }) => visits.map(({ taskId }) => taskId));
-  if (taskIds.length === 0) return;
-  await settlement.load(taskIds);
-  const visits = reports
-    .flatMap(({ lease, visits }) =>
-      visits.map((visit) => ({ visit, hostId: lease.hostId, row: urls.withId(visit.taskId) })),
-    )
+  if (given.length === 0) return;
+  await settlement.load(given.map(({ visit }) => visit.taskId));
+  const visits = given
+    .map((one) => ({ ...one, row: urls.withId(one.visit.taskId) }))
     .flatMap(({ row, ...rest }) => (row ? { row, ...rest } : []))
     // In the frontier's order, not the order of arrival, so that the better of two copies is the one kept.
     .sort((a, b) => a.row.priority - b.row.priority || a.row.id - b.row.id);
@@ -110,6 +113,7 @@ async function settleVisit(
       return settlement.urls.edit(row, { readyAt: outcome.until });
     case "done":
       if (row.kind === "key") await settleKey(settlement, row, outcome.text ?? "");
+      if (outcome.sample) await saveSample(settlement.tx, row.id, outcome.sample);
       return settlement.conclude(row, "read");
   }
 }

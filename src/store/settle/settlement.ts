@@ -8,6 +8,7 @@ import { type HostMemory, loadMemory, saveMemories } from "../host-knowledge.ts"
 import { encodeIds } from "../links.ts";
 import type { PageRow } from "../pages.ts";
 import { loadPlan } from "../plan.ts";
+import { saveSiteLinks } from "../screening/site-links.ts";
 import { loadSites } from "../sites.ts";
 import type { Tx } from "../sql.ts";
 import { UrlBook } from "../url-book.ts";
@@ -142,6 +143,7 @@ export class Settlement {
       "urlId",
       [...links].map(([urlId, ids]) => ({ urlId, targets: encodeIds(ids) })),
     );
+    await saveSiteLinks(this.tx, this.urls, this.#links);
     await this.doubts.save();
     await this.trust.save();
     await saveMemories(this.tx, this.#memories);

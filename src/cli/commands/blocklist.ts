@@ -1,0 +1,46 @@
+import { parse } from "node:path";
+import type { Command } from "commander";
+import { readNamedFile } from "../../engine/named-file.ts";
+import { withFreshet } from "../session.ts";
+import { count, jsonLine, print, table, tell } from "../terminal.ts";
+
+const PROBLEMS_SHOWN = 20;
+
+export function blocklistCommand(program: Command): void {
+  const blocklist = program.command("blocklist").description("keep lists of domains that the spam gate refuses");
+
+  const list = blocklist.command("list", { isDefault: true }).description("list the block lists");
+  list.action(() =>
+    withFreshet(list, { create: false }, async ({ freshet, json }) => {
+      const lists = await freshet.review.blockLists();
+      if (lists.length === 0) return tell('There are no block lists. "freshet blocklist import FILE" adds one.');
+      const rows = [["Name", "Domains"], ...lists.map(({ name, domains }) => [name, count(domains)])];
+      for (const line of json ? lists.map(jsonLine) : table(rows)) await print(line);
+    }),
+  );
+
+  const load = blocklist
+    .command("import <file>")
+    .description("add or replace a list: domains or URLs, a table, a hosts file, or Adblock's or dnsmasq's form")
+    .option("--name <name>", "(default: the file's)");
+  load.action(async (file: string, { name = parse(file).name }: { name?: string }) => {
+    const bytes = await readNamedFile(file);
+    await withFreshet(load, { create: true }, async ({ freshet, json }) => {
+      const { problems, domains } = await freshet.review.importBlockList(name, bytes);
+      for (const { line, text } of problems.slice(0, PROBLEMS_SHOWN))
+        tell(`${file}, line ${line}: no domain in "${text}"`);
+      if (problems.length > PROBLEMS_SHOWN)
+        tell(`${file}: and ${count(problems.length - PROBLEMS_SHOWN, "more bad line")}`);
+      if (json) await print(jsonLine({ name, domains }));
+      else tell(`The block list ${name} has ${count(domains, "domain")}.`);
+    });
+  });
+
+  const remove = blocklist.command("remove <name>").description("drop a list");
+  remove.action((name: string) =>
+    withFreshet(remove, { create: false }, async ({ freshet }) => {
+      await freshet.review.removeBlockList(name);
+      tell(`Removed the block list ${name}.`);
+    }),
+  );
+}

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { FreshetError } from "../../core/errors.ts";
+import { addNetworkFlags, addPaceFlags } from "../flags.ts";
+import { gatherSeeds } from "../seeds.ts";
+import { interruption, withFreshet } from "../session.ts";
+import { jsonLine, print, tell } from "../terminal.ts";
+import { verdictLines } from "../verdict-lines.ts";
+
+export function checkCommand(program: Command): void {
+  const command = program
+    .command("check")
+    .description("give the spam gate's verdict on pages and their sites, and admit nothing")
+    .argument("[url...]")
+    .option("--seeds <file>", "more addresses, from a list or a CSV file");
+  addPaceFlags(command).option("--patience <duration>", "how long to bear with a failing host (default: 15s)");
+  addNetworkFlags(command);
+
+  command.action(async (given: string[], flags: { seeds?: string }) => {
+    const urls = await gatherSeeds(given, flags.seeds);
+    if (urls.length === 0) throw new FreshetError("usage", "Name a page to check: as an argument, or with --seeds.");
+    await withFreshet(command, { create: true }, async ({ freshet, json }) => {
+      const verdicts = await freshet.check(urls, { signal: interruption(), onNotice: tell });
+      for (const one of verdicts)
+        for (const line of json ? [jsonLine(one)] : verdictLines(one.verdict, one.url, one.reasons)) await print(line);
+      if (verdicts.length < urls.length || verdicts.some(({ reasons }) => reasons[0]?.rule !== "unreachable")) return;
+      tell("freshet: no page could be fetched.");
+      process.exitCode = 1;
+    });
+  });
+}

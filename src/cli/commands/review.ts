@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { withFreshet } from "../session.ts";
+import { jsonLine, print, tell } from "../terminal.ts";
+import { verdictLines } from "../verdict-lines.ts";
+
+export function reviewCommand(program: Command): void {
+  const review = program.command("review").description("list the sites that the spam gate holds, and rule on them");
+
+  const list = review
+    .command("list", { isDefault: true })
+    .description("list the sites that are held or flagged, with their evidence")
+    .option("--all", "also those that were accepted or rejected");
+  list.action(({ all }: { all?: boolean }) =>
+    withFreshet(list, { create: false }, async ({ freshet, json }) => {
+      let isEmpty = true;
+      for await (const one of freshet.review.list({ all })) {
+        isEmpty = false;
+        const subject = `${one.url} (${one.source}${one.isFinal ? ", final" : ""})`;
+        for (const line of json ? [jsonLine(one)] : verdictLines(one.state, subject, one.reasons)) await print(line);
+      }
+      if (isEmpty) tell(all ? "The spam gate has judged no site." : "Nothing waits for review.");
+    }),
+  );
+
+  const define = (verb: "accept" | "reject", description: string) => {
+    const command = review.command(verb).description(description).argument("<url...>", "any address on the site");
+    command.action((urls: string[]) =>
+      withFreshet(command, { create: false }, async ({ freshet, json }) => {
+        for (const url of urls) {
+          const screening = await freshet.review[verb](url);
+          if (json) await print(jsonLine(screening));
+          else tell(`${screening.name} is ${screening.state}.`);
+        }
+      }),
+    );
+  };
+  define("accept", "let a site in, or clear its flag, for good");
+  define("reject", "shut a site out for good, and remove its pages from the index");
+}

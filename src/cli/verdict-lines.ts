@@ -1,0 +1,12 @@
+import type { Finding } from "../core/screening.ts";
+import { plain, styled } from "./terminal.ts";
+
+export function verdictLines(word: string, subject: string, reasons: Finding[]): string[] {
+  return [
+    `${styled("bold", word.padEnd(8))}  ${plain(subject)}`,
+    ...reasons.flatMap(({ rule, url, evidence }) => [
+      plain(`  ${rule}: ${evidence}`),
+      `    ${styled("dim", `on ${url}`)}`,
+    ]),
+  ];
+}

@@ -1,0 +1,54 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Inquiry, Step } from "../../core/screening.ts";
+import { Thread } from "../../core/thread.ts";
+import type { Remit } from "../../store/screening/fetches.ts";
+import type { Store } from "../../store/store.ts";
+import { catchUpSearch } from "../catch-up.ts";
+import type { LeaseLoop } from "../lease-loop.ts";
+import { purgeRemovedSites } from "../upkeep.ts";
+
+/** In real time, whatever the clock. */
+const LONGEST_STEP_MS = 60_000;
+const MEMORY = { maxOldGenerationSizeMb: 1024 };
+
+/** Takes screenings from one round to the next, for as long as any can go on. Returns how many steps that was. */
+export async function advanceScreenings(store: Store, loop: LeaseLoop, remit: Remit): Promise<number> {
+  let steps = 0;
+  while (!loop.signal.aborted && (await store.hasScreeningWork(remit))) {
+    for (const inquiry of await store.takeInquiries(remit)) {
+      const { id, round } = inquiry;
+      const step = await takeStep(inquiry);
+      if ("fetches" in step) {
+        await store.askForSamples({ id, round }, step.fetches);
+      } else {
+        await catchUpFingerprints(store, loop.signal);
+        const notice = await store.concludeScreening({ id, round }, step);
+        if (notice) loop.notify(notice);
+        await purgeRemovedSites(store, loop.signal);
+      }
+      steps++;
+      loop.wake();
+    }
+  }
+  return steps;
+}
+
+export async function catchUpFingerprints(store: Store, signal: AbortSignal): Promise<void> {
+  await catchUpSearch(store);
+  for (let more = true; more && !signal.aborted; ) more = await store.followDocuments();
+}
+
+/** On a thread, since a stranger's page may be made to take all the time or memory that there is. */
+async function takeStep(inquiry: Inquiry): Promise<Step> {
+  const thread = Thread.borrow<Inquiry, Step>("screening/thread", { resourceLimits: MEMORY });
+  const timer = setTimeout(() => thread.close(), LONGEST_STEP_MS);
+  try {
+    return await thread.call(inquiry);
+  } catch (error) {
+    const evidence = `Its pages could not be examined: ${messageOf(error)}`;
+    return { findings: [{ rule: "unverified", verdict: "review", url: inquiry.url, evidence }], pages: [] };
+  } finally {
+    clearTimeout(timer);
+    await thread.giveBack();
+  }
+}

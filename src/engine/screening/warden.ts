@@ -1,0 +1,60 @@
+import type { Remit } from "../../store/screening/fetches.ts";
+import type { LeaseLoop } from "../lease-loop.ts";
+import { advanceScreenings, catchUpFingerprints } from "./screener.ts";
+import { weighDomains } from "./weigh.ts";
+
+/** The share of its time that a run may spend on weighing, which reads the whole graph of domains. */
+const WEIGHING_DUTY = 0.05;
+
+/** One run's work for the spam gate. Its jobs go one at a time. */
+export class Warden {
+  readonly #loop: LeaseLoop;
+  readonly #remit: Remit;
+  #latest: Promise<unknown> = Promise.resolve();
+  #weighed: { mark: string | null; againAt: number } = { mark: null, againAt: 0 };
+  #hasMadeWork = false;
+
+  constructor(loop: LeaseLoop, remit: Remit) {
+    this.#loop = loop;
+    this.#remit = remit;
+  }
+
+  screen(): Promise<void> {
+    return this.#inTurn(async () => (await advanceScreenings(this.#loop.context.store, this.#loop, this.#remit)) > 0);
+  }
+
+  /** Does nothing in a store that makes no use of the gate, or in which nothing has changed. */
+  weigh({ atOnce = false } = {}): Promise<void> {
+    const { store, clock } = this.#loop.context;
+    return this.#inTurn(async () => {
+      const startedAt = clock.now();
+      const mark = await store.screeningMark();
+      if (mark === null || (!atOnce && (mark === this.#weighed.mark || startedAt < this.#weighed.againAt)))
+        return false;
+      await catchUpFingerprints(store, this.#loop.signal);
+      const hasMadeWork = await weighDomains(store, this.#loop);
+      this.#weighed = { mark, againAt: startedAt + (clock.now() - startedAt) / WEIGHING_DUTY };
+      return hasMadeWork;
+    });
+  }
+
+  /** For a run with nothing left to fetch: whether the gate is done too. It gives up on hosts that keep it waiting. */
+  async isDone(): Promise<boolean> {
+    await this.screen();
+    if (!this.#hasMadeWork && (await this.#loop.context.store.stopWaitingForSamples(this.#remit)) > 0)
+      await this.screen();
+    if (!this.#hasMadeWork && this.#remit.ids === null) await this.weigh({ atOnce: true });
+    const isDone = !this.#hasMadeWork;
+    this.#hasMadeWork = false;
+    if (!isDone) this.#loop.wake();
+    return isDone;
+  }
+
+  #inTurn(job: () => Promise<boolean>): Promise<void> {
+    const done = this.#latest.then(async () => {
+      if (await job()) this.#hasMadeWork = true;
+    });
+    this.#latest = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,126 @@
+// The operator's side of the gate.
+import { isoTime } from "../../core/duration.ts";
+import { FreshetError } from "../../core/errors.ts";
+import type { Finding, Screening, Verdict } from "../../core/screening.ts";
+import { hostOf } from "../../core/url.ts";
+import { bareHost, namesAbove } from "../../policy/screening/names.ts";
+import { setSitePaused } from "../site-registry.ts";
+import { removeSite } from "../site-removal.ts";
+import { loadSites } from "../sites.ts";
+import { required, sql, type Tx } from "../sql.ts";
+import { admit } from "./admit.ts";
+import { adopt, endScreening } from "./conclude.ts";
+import { listing } from "./evidence.ts";
+import { dropFetches } from "./fetches.ts";
+import { addScreening, editScreening, reasonsOf, type ScreeningRow, screeningNamed } from "./rows.ts";
+
+const TO_REVIEW = sql`verdict <> 'accept' AND is_final = 0 AND (verdict = 'review' OR site_id IS NOT NULL)`;
+
+export async function screeningsAfter(
+  tx: Tx,
+  { all }: { all: boolean },
+  after: number,
+  limit: number,
+): Promise<{ position: number; screening: Screening }[]> {
+  const rows = await tx.all<ScreeningRow>`
+    SELECT * FROM screenings WHERE id > ${after} AND name IS NOT NULL AND ${all ? sql`verdict IS NOT NULL` : TO_REVIEW}
+    ORDER BY id LIMIT ${limit}`;
+  return rows.map((row) => ({ position: row.id, screening: toScreening(row) }));
+}
+
+export async function screeningCounts(tx: Tx): Promise<{ waiting: number; toReview: number }> {
+  return required(
+    await tx.get`
+      SELECT (SELECT count(*) FROM screenings WHERE step_at IS NOT NULL)
+          + (SELECT count(*) FROM screenings WHERE due_at <= ${tx.now} AND step_at IS NULL) AS waiting,
+        (SELECT count(*) FROM screenings WHERE ${TO_REVIEW} AND name IS NOT NULL) AS to_review`,
+  );
+}
+
+/** Rules for good on the site that `url` lies in. Until the operator rules otherwise, the gate leaves it alone. */
+export async function decide(tx: Tx, url: string, verdict: "accept" | "reject"): Promise<Screening> {
+  const row = await screeningAround(tx, url);
+  const { siteId } = row;
+  const isRejected = verdict === "reject";
+  const evidence = `${isRejected ? "Rejected" : "Accepted"} by the operator.`;
+  const decision: Finding = { rule: "operator", verdict: isRejected ? "reject" : "review", url: row.url, evidence };
+  const wasHeld = row.verdict === "review" && row.source !== "operator";
+  await editScreening(tx, row, {
+    verdict,
+    reasons: JSON.stringify([
+      ...(isRejected ? [decision] : []),
+      ...reasonsOf(row).filter(({ rule }) => rule !== "operator"),
+    ]),
+    isFinal: 1,
+    isBarred: Number(isRejected),
+    taints: Number(isRejected),
+    judgedAt: tx.now,
+    dueAt: null,
+    siteId: isRejected ? null : siteId,
+  });
+  if (siteId === null) {
+    if (row.source === "operator") await editScreening(tx, row, { source: "submission" });
+    if (!isRejected) await adopt(tx, row, await admit(tx, row, row.url, []));
+  } else if (isRejected) await removeSite(tx, siteId);
+  else if (wasHeld) await setSitePaused(tx, siteId, false);
+  await endScreening(tx, row);
+  return toScreening(row);
+}
+
+async function screeningAround(tx: Tx, url: string): Promise<ScreeningRow> {
+  const site = (await loadSites(tx)).ownerOf(url);
+  const host = hostOf(url);
+  const exact = await screeningNamed(tx, bareHost(host));
+  const ofSite = site && (await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE site_id = ${site.id}`);
+  const wider =
+    await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE name IN ${namesAbove(host)} AND source = 'link'`;
+  const row =
+    exact?.verdict === "review" && exact.siteId === null ? exact : (ofSite ?? exact ?? (site ? undefined : wider));
+  if (site?.source === "operator" && row?.siteId !== site.id && row?.verdict !== "review")
+    throw new FreshetError(
+      "usage",
+      `${site.root} is your own site, and is not flagged. "freshet sites remove" takes it out.`,
+    );
+  return row ?? addScreening(tx, { name: bareHost(host), url, source: "submission" });
+}
+
+function toScreening(row: ScreeningRow): Screening {
+  const { name, url, source, siteId, isFinal, judgedAt } = row;
+  const verdict = row.verdict ?? "review";
+  const isFlagged = verdict !== "accept" && source === "operator" && siteId !== null;
+  return {
+    name: name ?? "",
+    url,
+    state: isFlagged ? "flagged" : ({ accept: "accepted", review: "held", reject: "rejected" } as const)[verdict],
+    verdict,
+    reasons: reasonsOf(row),
+    source,
+    isFinal: isFinal === 1,
+    judgedAt: isoTime(judgedAt ?? 0),
+  };
+}
+
+/** Looks that admit nothing. With `isNamed`, each URL's own origin may be a private one. Returns their ids. */
+export async function fileChecks(tx: Tx, urls: string[], { isNamed }: { isNamed: boolean }): Promise<number[]> {
+  const ids: number[] = [];
+  for (const url of urls) {
+    const reasons = await listing(tx, url);
+    const outset =
+      reasons.length > 0
+        ? ({ verdict: "reject", reasons: JSON.stringify(reasons), judgedAt: tx.now } as const)
+        : { dueAt: 0 };
+    ids.push((await addScreening(tx, { name: null, url, source: isNamed ? "operator" : "link", ...outset })).id);
+  }
+  return ids;
+}
+
+/** Of those that have one. */
+export async function verdictsOf(tx: Tx, ids: number[]): Promise<Map<number, Omit<Verdict, "url">>> {
+  const rows = await tx.all<ScreeningRow>`SELECT * FROM screenings WHERE id IN ${ids} AND verdict IS NOT NULL`;
+  return new Map(rows.map((row) => [row.id, { verdict: row.verdict ?? "review", reasons: reasonsOf(row) }]));
+}
+
+export async function dropChecks(tx: Tx, ids: number[]): Promise<void> {
+  for (const id of ids) await dropFetches(tx, id);
+  await tx.run`DELETE FROM screenings WHERE id IN ${ids}`;
+}
