@@ -13,6 +13,8 @@ const FEWEST_WORDS = 20;
 const SHELL_WORDS = 30;
 const WALL_WORDS = 300;
 const A_BLOCK_OF_LINKS = 3;
+/** A login, a paywall, or a server that is busy. */
+const INNOCENT_ERRORS = new Set([401, 402, 408, 429, 502, 503, 504]);
 const WALL =
   /cookie|consent|subscri|sign in|log ?in|your age|years old|abonn|suscr[ií]b|assinante|anmelden|einwillig|подпис|войти|ログイン|会員|登录|订阅|구독/i;
 
@@ -21,8 +23,8 @@ export function cloaking(ours: View, again: View | null, response: Copy, theirs:
   const report = (verdict: Severity, evidence: string) => [finding("cloaking", verdict, ours.url, evidence)];
   const { status, body } = response;
   if (body && isChallenge(status, body)) return [];
-  // Other errors are what overloaded servers and bot filters answer to a browser that is not one.
-  if (status === 404 || status === 410)
+
+  if (status >= 400 && !INNOCENT_ERRORS.has(status))
     return report("review", `The crawler is served a page, but a browser gets ${status}.`);
   if (status >= 300 || !theirs) return [];
 
@@ -34,8 +36,8 @@ export function cloaking(ours: View, again: View | null, response: Copy, theirs:
   const isShell = wordCount(their.lines) < SHELL_WORDS && theirs.hasScripts;
   const isWall = wordCount(onlyTheirs) < WALL_WORDS && WALL.test(theirText);
 
-  const keywords = keywordsIn(ourText);
-  if (keywords && !keywordsIn(joined(their.lines))) {
+  const keywords = keywordsIn(ourText, "by line");
+  if (keywords && !keywordsIn(joined(their.lines), "by line")) {
     return report(
       isShell || isWall ? "review" : "reject",
       `Only the crawler is served text ${keywords}: ${quote(ourText, 120)}`,
@@ -47,12 +49,12 @@ export function cloaking(ours: View, again: View | null, response: Copy, theirs:
 
   const lost = wordCount(onlyOurs) / wordCount(stable);
   if (wordCount(onlyOurs) >= FEWEST_WORDS && lost >= 0.6) {
-    // Two wordings of one offer share their vocabulary, and a translation declares itself.
+    // Two wordings of one offer share their vocabulary.
     const sharedWords = shareIn(vocabularyOf(onlyTheirs), vocabularyOf(our.lines));
     const isReworded = wordCount(onlyTheirs) >= FEWEST_WORDS && sharedWords >= 0.4;
     const isTeaser =
       onlyTheirs.length === 0 && wordCount(their.lines) > 0 && /isAccessibleForFree/.test(scriptsOf(ours));
-    if (!isSwappedForSpam && (isReworded || isTeaser || languageOf(ours) !== languageOf(theirs))) return [];
+    if (!isSwappedForSpam && (isReworded || isTeaser || isTranslation(ours, theirs))) return [];
     const isAnotherPage =
       isSwappedForSpam || (lost >= 0.8 && ours.title !== theirs.title && wordCount(onlyTheirs) >= FEWEST_WORDS / 2);
     const versions = `The crawler reads ${quote(ourText)}; a browser, ${quote(theirText || joined(their.lines))}`;
@@ -88,6 +90,15 @@ function read({ runs }: View): { lines: Line[]; shingles: Set<string> } {
   return { lines, shingles: new Set(lines.flatMap(({ shingles }) => [...shingles])) };
 }
 
+/** The same layout, in another declared language. */
+function isTranslation(...views: View[]): boolean {
+  const [a, b] = views.map(({ elements }) => elements[0]?.attribs.lang?.slice(0, 2).toLowerCase());
+  const [ours = new Set<string>(), theirs = new Set<string>()] = views.map(({ elements }) =>
+    shinglesOf(elements.map(({ name, attribs }) => `${name}.${attribs.class}`)),
+  );
+  return Boolean(a && b) && a !== b && shareIn(theirs, ours) >= 0.6;
+}
+
 function plantedLinks(ours: View, again: View | null, theirs: View) {
   const sitesOf = ({ links }: View) => new Set(links.map(({ url }) => siteOf(url)));
   const [seen, steady] = [sitesOf(theirs).add(siteOf(ours.url)), sitesOf(again ?? ours)];
@@ -97,7 +108,7 @@ function plantedLinks(ours: View, again: View | null, theirs: View) {
 const joined = (lines: Line[]) => lines.map(({ text }) => text).join("\n");
 const wordCount = (lines: Line[]) => lines.reduce((sum, { words }) => sum + words.length, 0);
 const vocabularyOf = (lines: Line[]) => new Set(lines.flatMap(({ words }) => words.filter(isWeighty)));
-const languageOf = ({ elements }: View) => elements[0]?.attribs.lang?.slice(0, 2).toLowerCase();
+
 const scriptsOf = ({ elements }: View) =>
   elements
     .filter(({ name }) => name === "script")

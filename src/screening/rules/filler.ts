@@ -8,7 +8,7 @@ const MANY_NUMBERS = 20;
 const LONG_STRING = 120;
 const PHONE_NUMBER = /(?<![\d.-])(?:\+\d{1,3}[ -]?)?\(?\d{3,5}\)?[ .-]\d{3,4}[ .-]\d{3,4}(?![\d-])/g;
 /** Thai and its neighbours are written without stops. */
-const PUNCTUATION = /[.,;:!?。，、；：！？।،؟\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}\n]/u;
+const PUNCTUATION = /[.,;:!?。，、；：！？।،؟\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/u;
 /** Pages whose very purpose is a list. */
 const LIST_TITLE =
   /\b(index|glossar|list|credits|thanks|acknowledg|contributors|authors|release|changelog|reference|ingredients)|índice|indice|указатель|список|索引|一覧|列表|목록/i;
@@ -21,7 +21,7 @@ export function fillerIn(paragraphs: Paragraph[], title: string): string[] {
     if (words.length < 8) return [];
     const sample = quote(text, 140);
     const { terms, trades } = tradeTermsIn(text);
-    if (terms.length >= 4 && terms.length * 10 >= words.length && trades >= (isAboutTrade ? 3 : 2)) {
+    if (terms.length >= 4 && terms.length * 5 >= words.length && trades >= (isAboutTrade ? 3 : 2)) {
       return `A passage strings together unrelated terms (${terms.slice(0, 5).join(", ")}): ${sample}`;
     }
     const numbers = text.match(PHONE_NUMBER) ?? [];

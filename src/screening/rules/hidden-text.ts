@@ -27,7 +27,7 @@ export function hiddenText(view: View, widgets: Widgets): Finding[] {
     const words = wordsOf(text);
     // A second copy, for another layout or for machines, tells the crawler nothing that people are not told.
     if (shareIn(shinglesOf(words), visible) >= 0.8) return [];
-    const keywords = keywordsIn(text);
+    const keywords = keywordsIn(text, widgets.canOpen(hiding) ? "by line" : "whole");
     const verdict = keywords ? judgeKeywords(hiding, widgets) : judgeProse(hiding, words.length, view, widgets);
     if (!verdict || !isCertain(hiding, view, keywords !== null)) return [];
     const what = `${words.length} words are hidden by ${shorten(hiding.css, 100)}`;
@@ -35,14 +35,12 @@ export function hiddenText(view: View, widgets: Widgets): Finding[] {
   });
 }
 
-/** While a sheet is missing, it may override any style but the element's own. Nothing brings spam back on screen. */
+/** A missing sheet may override any style but the element's own. That is no excuse for spam that is put off screen. */
 export function isCertain({ origin, kind }: Hiding, { hasAllSheets }: View, isDamning: boolean): boolean {
   return hasAllSheets || origin === "attribute" || (isDamning && kind === "displaced");
 }
 
 function judgeKeywords(hiding: Hiding, widgets: Widgets): Severity | null {
-  // What a visitor can open is left to the rule on stuffing.
-  if (hiding.kind === "withheld" && widgets.canOpen(hiding)) return null;
   return hiding.mayShow || (hiding.kind === "withheld" && widgets.explains(hiding)) ? "review" : "reject";
 }
 
@@ -50,6 +48,7 @@ function judgeProse(hiding: Hiding, words: number, view: View, widgets: Widgets)
   if (words < MANY_WORDS[hiding.kind] || widgets.explains(hiding)) return null;
   if (hiding.kind === "camouflaged") return words >= CAMOUFLAGED_ESSAY && !view.hasScripts ? "reject" : "review";
   if (widgets.isForScreenReaders(hiding)) return words >= MANY_FOR_SCREEN_READERS ? "review" : null;
+  if (!view.hasAllSheets && hiding.css.startsWith("opacity")) return null;
   // A script that was not fetched may show whatever it can find by name.
   const { id, class: classes } = hiding.element.attribs;
   return hiding.kind === "withheld" && view.hasScripts && (id || classes) ? null : "review";
@@ -75,6 +74,7 @@ function passagesOf({ runs }: View): Passage[] {
 }
 
 function continues(a: Hiding, b: Hiding): boolean {
-  const isAlike = (x: Element, y: Element) => x.parent === y.parent && x.attribs.id === y.attribs.id;
-  return a.element === b.element || (a.kind !== "withheld" && a.css === b.css && isAlike(a.element, b.element));
+  const isAlike = (x: Element, y: Element) =>
+    x.parent === y.parent && x.attribs.id === y.attribs.id && x.attribs.class === y.attribs.class;
+  return a.element === b.element || (a.css === b.css && isAlike(a.element, b.element));
 }

@@ -5,6 +5,9 @@ import { wordsOf } from "./words.ts";
 const SEPARATOR = /[,;|·•，、；،]/;
 const SENTENCE_END = /[.!?](\s|$)|[。！？।؟]/g;
 const LONGEST_ITEM = 5;
+const FEWEST_REPEATS = 4;
+const SHARE_OF_A_LIST = 0.2;
+const SHARE_OF_PROSE = 0.3;
 
 /** The items of a text that is nothing but a list of short phrases. */
 export function itemsOf(text: string, wordCount: number): string[] {
@@ -13,17 +16,22 @@ export function itemsOf(text: string, wordCount: number): string[] {
   return wordCount <= items.length * LONGEST_ITEM && sentences <= 1 + items.length / 10 ? items : [];
 }
 
-/** Says why a text that is out of sight reads as keywords and not as something to be read, or null. */
-export function keywordsIn(text: string): string | null {
-  const words = wordsOf(text);
+/**
+ * Says why a text that is out of sight reads as keywords and not as something to be read, or null.
+ * Where it may be a menu or a table, whose items honestly resemble each other, it is judged `by line`.
+ */
+export function keywordsIn(text: string, how: "by line" | "whole"): string | null {
+  const lines = text.split("\n").map((line) => ({ line, words: wordsOf(line) }));
+  const all = lines.flatMap(({ words }) => words);
   const { terms } = tradeTermsIn(text);
-  if (terms.length >= 2 && terms.length * 25 >= words.length) return `with the terms ${terms.slice(0, 3).join(", ")}`;
-  for (const line of text.split("\n").slice(0, 200)) {
-    const own = wordsOf(line);
-    const repeated = commonestPhrase(own, 4);
+  if (terms.length >= 2 && terms.length * 12 >= all.length) return `with the terms ${terms.slice(0, 3).join(", ")}`;
+  for (const { line, words } of lines) {
+    const repeated = commonestPhrase(words, FEWEST_REPEATS);
     if (!repeated) continue;
-    const isList = itemsOf(line, own.length).length >= 5 || !line.slice(0, -1).match(SENTENCE_END);
-    if (repeated.share >= (isList ? 0.18 : 0.3)) return `with ${describe(repeated)}`;
+    const isList = itemsOf(line, words.length).length >= 5 || !line.match(SENTENCE_END);
+    if (repeated.share >= (isList ? SHARE_OF_A_LIST : SHARE_OF_PROSE)) return `with ${describe(repeated)}`;
   }
-  return null;
+  const isData = all.filter((word) => /\d/.test(word)).length * 2 >= lines.length;
+  const repeated = how === "whole" && !isData ? commonestPhrase(all, FEWEST_REPEATS + 1) : null;
+  return repeated && repeated.share >= SHARE_OF_PROSE ? `with ${describe(repeated)}` : null;
 }

@@ -1,4 +1,3 @@
-import type { Element } from "domhandler";
 import type { Finding } from "../../core/screening.ts";
 import { type Run, textOf, type View } from "../view/view.ts";
 import { finding, quote, type Severity } from "./evidence.ts";
@@ -12,19 +11,22 @@ const REVIEW = { count: 8, share: 0.25 };
 const REVIEW_IF_IN_TITLE = { count: 5, share: 0.3 };
 const REJECT = { count: 12, share: 0.35 };
 const ACROSS_THE_PAGE = { count: 15, share: 0.2 };
+const LONGEST_ENTRY = 12;
 const REFERENCE = /^(td|th|dt|dd|option|caption)$/;
 
 export interface Paragraph {
-  block: Element;
   text: string;
   words: string[];
+  /** A cell, a definition, or a short entry with a link or a number. */
+  isReference: boolean;
 }
 
 export function keywordStuffing(view: View): Finding[] {
   const paragraphs = paragraphsOf(view);
   const topic = topicOf(view);
   const report = (verdict: Severity, evidence: string) => finding("keyword-stuffing", verdict, view.url, evidence);
-  const isTargeted = ({ phrase }: Repetition) => phrase.filter(isWeighty).every((word) => topic.has(word));
+  const isTargeted = ({ phrase }: Repetition) =>
+    phrase.every((word) => topic.has(word) || (phrase.length > 1 && !isWeighty(word)));
 
   const findings = paragraphs.flatMap(({ words, text }) => {
     const worst = densest(words);
@@ -34,7 +36,7 @@ export function keywordStuffing(view: View): Finding[] {
     const isStuffed = reaches(worst, REVIEW) || (isTargeted(worst) && reaches(worst, REVIEW_IF_IN_TITLE));
     return isStuffed ? report(verdict, `A passage has ${describe(worst)}: ${quote(text, 140)}`) : [];
   });
-  const prose = paragraphs.filter(({ block }) => !REFERENCE.test(block.name)).flatMap(({ words }) => words);
+  const prose = paragraphs.flatMap(({ words, isReference }) => (isReference ? words.map(() => "") : words));
   const overall = findings.length === 0 ? commonestPhrase(prose, ACROSS_THE_PAGE.count) : null;
   if (overall && reaches(overall, ACROSS_THE_PAGE) && isTargeted(overall)) {
     findings.push(report("review", `The page's text has ${describe(overall)}.`));
@@ -82,17 +84,20 @@ function topicOf({ title, elements, runs }: View): Set<string> {
   return new Set(wordsOf([title, headline, ...metas.map(({ attribs }) => attribs.content)].join(" ")));
 }
 
-/** Code is left out, and so are blocks that are mostly links, as menus and indexes are. */
+/** Each block or line. Code is left out, and so is what is mostly links, as menus and indexes are. */
 function paragraphsOf({ runs }: View): Paragraph[] {
-  const blocks = new Map<Element, Run[]>();
-  for (const run of runs) {
-    const own = blocks.get(run.block) ?? [];
-    blocks.set(run.block, own);
-    if (!run.isCode) own.push(run);
+  const lines: Run[][] = [];
+  for (const [at, run] of runs.entries()) {
+    if (run.text === "\n" || run.block !== runs[at - 1]?.block) lines.push([]);
+    const isPlainWords = run.text.length > 200 && !/[^\p{L}\p{M}\s,]/u.test(run.text);
+    if (!run.isCode || isPlainWords) lines.at(-1)?.push(run);
   }
-  return [...blocks].flatMap(([block, own]) => {
-    const text = textOf(own);
-    const linked = own.reduce((sum, run) => sum + (run.link ? run.text.length : 0), 0);
-    return linked >= 0.6 * text.length ? [] : { block, text, words: wordsOf(text) };
+  return lines.flatMap((line) => {
+    const text = textOf(line);
+    const linked = line.reduce((sum, run) => sum + (run.link ? run.text.length : 0), 0);
+    if (linked >= 0.6 * text.length) return [];
+    const words = wordsOf(text);
+    const isEntry = words.length <= LONGEST_ENTRY && (linked > 0 || /\d/.test(text));
+    return { text, words, isReference: isEntry || REFERENCE.test(line[0]?.block.name ?? "") };
   });
 }

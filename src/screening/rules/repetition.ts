@@ -1,6 +1,8 @@
 import { spell } from "./words.ts";
 
 const LONGEST_PHRASE = 4;
+/** No article or preposition takes up this share of a text. */
+const MORE_THAN_GRAMMAR = 0.4;
 
 export interface Repetition {
   phrase: string[];
@@ -19,6 +21,7 @@ export function isWeighty(word: string): boolean {
 
 /** The phrase that takes up most of the words, among those that come at least `fewest` times. */
 export function commonestPhrase(words: string[], fewest: number): Repetition | null {
+  if (words.length < fewest) return null;
   let best: Repetition | null = null;
   let starts = words.map((_, at) => at);
   for (let length = 1; length <= LONGEST_PHRASE; length++) {
@@ -34,8 +37,9 @@ export function commonestPhrase(words: string[], fewest: number): Repetition | n
     for (const [key, list] of frequent) {
       const phrase = key.split(" ");
       // "spam spam" is no phrase, and its places overlap.
-      if (new Set(phrase).size < length || !phrase.some(isWeighty)) continue;
+      if (new Set(phrase).size < length) continue;
       const share = (list.length * length) / words.length;
+      if (!phrase.some(isWeighty) && !(length === 1 && share >= MORE_THAN_GRAMMAR && /^\p{L}{3}$/u.test(key))) continue;
       if (share > (best?.share ?? 0)) best = { phrase, count: list.length, share, among: words.length };
     }
     starts = frequent.flatMap(([, list]) => list).sort((a, b) => a - b);

@@ -9,10 +9,12 @@ import { finding, quote, type Severity, shorten } from "./evidence.ts";
 /** A longer wait is a session's timeout: the visitor has had the page. */
 const LONGEST_WAIT = 30;
 const TIME_TO_READ = 3;
-const LONGEST_NOTICE = 1500;
-const MOST_JUDGED = 100;
+const LONGEST_NOTICE = 300;
+
 const GATE =
   /(?<![a-z])(log-?[io]n|sign-?in|o?auth\w*|sso|saml|idp|accounts?|consent|privacy|cookies?|age-?(gate|check))(?![a-z])/i;
+const MOVED =
+  /(has|have|ve) moved|redirect|new (address|home|site)|umgezogen|weitergeleitet|déménag|redirig|mudado|переехал|移転|迁移|이전/;
 const MOBILE_HOST = /^(m|mobile|touch|amp)\./;
 const APP_PAGE = /[/.](apps?|store)[/.]/;
 
@@ -20,17 +22,17 @@ const TESTS = {
   search: /google|bing|yahoo|yandex|baidu|duckduckgo|sogou|naver|search/i,
   crawler: /bot\b|spider|crawl|slurp|webdriver|headless/i,
   device: /userAgent|platform|innerWidth|screen\.|matchMedia|ontouch|orientation/,
-  /** Language, frames, copies on other hosts, old browsers, and whether one has logged in or agreed. */
+  /** Language, frames, copies on other hosts, old browsers, and a question that the visitor has answered. */
   housekeeping:
-    /language|locale|\b(top|parent|frames|frameElement)\b|location\.(host|protocol|origin|hash|search|pathname|href)|MSIE|Trident|documentMode|cookie|storage|confirm\(|log(ged)?_?in|token/i,
+    /language|locale|\b(top|parent|frames|frameElement)\b|location\.(host|protocol|origin|hash|search|pathname|href)|MSIE|Trident|documentMode|confirm\(/i,
 };
 
 /** `ours` are the ways on that the crawler's copy of the page has, and `theirs` those of the browser's copy. */
 export function sneakyRedirects(view: View, ours: Departure[], theirs: Departure[] = []): Finding[] {
   const served = new Set(ours.map(({ target }) => siteOf(target)));
-  const leaving = [...ours, ...theirs.filter(({ target }) => !served.has(siteOf(target)))]
-    .filter(({ target, seconds }) => seconds <= LONGEST_WAIT && !isKin(target, view.url))
-    .slice(0, MOST_JUDGED);
+  const leaving = [...ours, ...theirs.filter(({ target }) => !served.has(siteOf(target)))].filter(
+    ({ target, seconds }) => seconds <= LONGEST_WAIT && !isKin(target, view.url),
+  );
   if (leaving.length === 0) return [];
   const page = new Announcements(view);
 
@@ -55,7 +57,9 @@ function judge(departure: Departure, isForBrowsers: boolean, page: Announcements
   if (page.isEdition(target)) return null;
   // A gate on another domain is told where to send the visitor back to.
   if (GATE.test(target.split("?")[0] ?? ""))
-    return condition || decodeEscapes(target).includes(hostOf(from)) || /[?&](client_id|SAMLRequest)=/.test(target)
+    return condition ||
+      decodeEscapes(target).includes(hostOf(from)) ||
+      /[?&](client_id|SAMLRequest|session\w*)=/.test(target)
       ? null
       : "review";
   if (byReferrer) return "review";
@@ -63,14 +67,16 @@ function judge(departure: Departure, isForBrowsers: boolean, page: Announcements
   if (TESTS.device.test(condition))
     return MOBILE_HOST.test(hostOf(target)) || APP_PAGE.test(target) || page.names(target) ? null : "review";
   if (condition) return page.names(target) ? null : "review";
-  if (page.names(target)) return page.isShort || seconds >= TIME_TO_READ ? null : "review";
-  return isForBrowsers || !page.isEmpty ? "reject" : "review";
+  if (isForBrowsers) return page.names(target) ? "review" : "reject";
+  if (page.isNotice && (page.names(target) || page.saysMoved)) return null;
+  if (page.names(target)) return page.saysMoved || seconds >= TIME_TO_READ ? null : "review";
+  return page.isNotice || page.saysMoved ? "review" : "reject";
 }
 
 /** What a page tells its readers about where it has gone. */
 class Announcements {
-  readonly isShort: boolean;
-  readonly isEmpty: boolean;
+  readonly isNotice: boolean;
+  readonly saysMoved: boolean;
   readonly #text: string;
   readonly #linked: Set<string>;
   readonly #editions: Set<string>;
@@ -79,8 +85,8 @@ class Announcements {
     this.#text = textOf(view.runs.filter(({ hiding }) => !hiding)).toLowerCase();
     this.#linked = new Set(view.links.filter(({ hiding }) => !hiding).map(({ url }) => siteOf(url)));
     this.#editions = editionsOf(view);
-    this.isShort = this.#text.length <= LONGEST_NOTICE;
-    this.isEmpty = this.#text.length < 40;
+    this.isNotice = this.#text.length <= LONGEST_NOTICE;
+    this.saysMoved = MOVED.test(this.#text.slice(0, 2 * LONGEST_NOTICE));
   }
 
   isEdition(target: string): boolean {

@@ -16,12 +16,14 @@ const SCREEN_READER =
   /(?<![a-z])sr-|screen-?reader|visually-?hidden|a11y|accessib|assistive|off-?screen|skip|element-invisible/i;
 const WIDGET_TAG = /^(nav|menu|dialog|details|form|button|label|figure|noscript|noframes|amp-.*)$/;
 const WIRING = /^(aria-(?!hidden)|data-|on|x-|v-|ng-|@|popover|itemprop|itemscope|tabindex)/;
-const ANCESTORS_ASKED = 4;
+const SLIDING = /menu|dropdown|slide|carousel|swiper|gallery|tabs/i;
+const ANCESTORS_ASKED = { withheld: 4, displaced: 2 };
 
 /** Tells the honest reasons that a page has for keeping something out of sight. */
 export class Widgets {
   readonly #view: View;
   readonly #named = new WeakMap<Element, boolean>();
+  readonly #judged = new WeakMap<Element, boolean>();
   #mentions: Set<string> | null = null;
 
   constructor(view: View) {
@@ -29,12 +31,18 @@ export class Widgets {
   }
 
   /** It is called a menu, a tab or the like, or the page has a way to show it. */
-  explains(hiding: Hiding): boolean {
-    return (
-      hiding.mayShow ||
-      (hiding.kind !== "camouflaged" && this.#looksLikeWidget(hiding.element)) ||
-      /spoiler/i.test(labelOf(hiding.element))
-    );
+  explains({ mayShow, kind, element }: Hiding): boolean {
+    if (mayShow || /spoiler/i.test(labelOf(element))) return true;
+    if (kind === "camouflaged") return false;
+    if (this.#isWidget(element)) return true;
+    // Many widgets hold something that is not displayed, but few hold something off screen.
+    let outer = parentOf(element);
+    for (let asked = 0; outer && outer.name !== "body" && asked < ANCESTORS_ASKED[kind]; asked++) {
+      if (kind === "withheld" ? this.#isNamed(outer) : outer.name === "nav" || SLIDING.test(labelOf(outer)))
+        return true;
+      outer = parentOf(outer);
+    }
+    return false;
   }
 
   /** The name is not merely borrowed: something could open it. */
@@ -53,17 +61,21 @@ export class Widgets {
     return SCREEN_READER.test(labelOf(element));
   }
 
-  #looksLikeWidget(element: Element): boolean {
+  #isWidget(element: Element): boolean {
     const { id = "", class: classes = "" } = element.attribs;
-    if (Object.keys(element.attribs).some((name) => WIRING.test(name))) return true;
-    if ([id, ...classes.split(" ")].some((name) => name !== "" && this.#isMentioned(name))) return true;
-    let outer: Element | null = element;
-    for (let asked = 0; outer && outer.name !== "body" && asked <= ANCESTORS_ASKED; asked++, outer = parentOf(outer)) {
-      const isNamed = this.#named.get(outer) ?? (WIDGET_TAG.test(outer.name) || WIDGET.test(labelOf(outer)));
-      this.#named.set(outer, isNamed);
-      if (isNamed) return true;
-    }
-    return false;
+    const isWidget =
+      this.#judged.get(element) ??
+      (this.#isNamed(element) ||
+        Object.keys(element.attribs).some((name) => WIRING.test(name)) ||
+        [id, ...classes.split(" ")].some((name) => name !== "" && this.#isMentioned(name)));
+    this.#judged.set(element, isWidget);
+    return isWidget;
+  }
+
+  #isNamed(element: Element): boolean {
+    const isNamed = this.#named.get(element) ?? (WIDGET_TAG.test(element.name) || WIDGET.test(labelOf(element)));
+    this.#named.set(element, isNamed);
+    return isNamed;
   }
 
   /** A script, a control or a link refers to it. */
@@ -76,7 +88,7 @@ export class Widgets {
         const script = name === "script" && firstChild && "data" in firstChild ? firstChild.data : "";
         return [
           ...pointers.flatMap(([, value]) => value.match(/[\w-]+/g) ?? []),
-          ...(script.match(/(?<=["'`#.])[\w-]+(?=["'`])/g) ?? []),
+          ...(script.match(/(?<=["'`#.])[\w:-]+(?=["'`])/g) ?? []),
         ];
       }),
     );
@@ -85,5 +97,5 @@ export class Widgets {
 }
 
 function labelOf({ attribs }: Element): string {
-  return `${attribs.id ?? ""} ${attribs.class ?? ""} ${attribs.role ?? ""}`.slice(0, 500);
+  return [attribs.id, attribs.class, attribs.role].map((label) => label?.slice(0, 300)).join(" ");
 }

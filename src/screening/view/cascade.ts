@@ -7,8 +7,7 @@ import { declarationsOf, rulesOf, type StyleRule } from "./style-rules.ts";
 import type { Work } from "./work.ts";
 
 /** Ranks, each above all that the ones below it can add up to. A selector is too short to reach the next. */
-const [UNLAYERED, INLINE] = [1e9, 1e10];
-const FONT_SIZE_KEYWORD = "medium";
+const [UNLAYERED, INLINE] = [1e10, 1e11];
 
 interface Entry {
   rule: StyleRule;
@@ -50,7 +49,7 @@ export class Cascade {
   styleOf(element: Element, parent: Style | null): Style {
     const style = new Style(parent, this.#work);
     const declarations = declarationsOf(presentationOf(element));
-    style.apply({ declarations, rank: -1, order: 0, origin: "attribute", source: "an attribute" });
+    style.apply({ declarations, rank: -1, order: 0, origin: "attribute", source: "its HTML attributes" });
 
     for (const key of ["*", element.name, ...namesOf(element)]) {
       for (const entry of this.#bySubject.get(key) ?? []) this.#consider(entry, key, element, style);
@@ -83,7 +82,7 @@ function presentationOf({ name, attribs }: Element): string[] {
   const statements = [];
   if (attribs.hidden !== undefined) statements.push("display:none");
   if (name === "font" && attribs.color) statements.push(`color:${legacy(attribs.color)}`);
-  if (name === "font" && attribs.size) statements.push(`font-size:${FONT_SIZE_KEYWORD}`);
+  if (name === "font" && attribs.size) statements.push("font-size:medium");
   if (name === "body" && attribs.text) statements.push(`color:${legacy(attribs.text)}`);
   if (/^(body|table|thead|tbody|tfoot|tr|td|th|marquee)$/.test(name)) {
     if (attribs.bgcolor) statements.push(`background-color:${legacy(attribs.bgcolor)}`);

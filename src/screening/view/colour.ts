@@ -13,6 +13,7 @@ const CLEAR: Colour = { ...BLACK, a: 0 };
 /** Of 255. `#eee` on white is within it, and the palest grey that designers use for text, `#ddd`, is not. */
 const FAINTEST_DIFFERENCE = 20;
 const LONGEST_COLOUR = 60;
+const MOST_PARTS = 12;
 
 /** Null for what is no colour, or one in a notation that is not read here. */
 export function readColour(value: string): Colour | null {
@@ -24,7 +25,7 @@ export function readColour(value: string): Colour | null {
 /** The colour in a `background` value. Null if it cannot be told. */
 export function readBackground(value: string, text: Colour | null): Colour | null {
   if (value === "currentcolor") return text;
-  const colour = splitOutside(value, " ").map(readColour).find(Boolean);
+  const colour = splitOutside(value, " ").slice(0, MOST_PARTS).map(readColour).find(Boolean);
   return colour ?? (/^(|none|0|0 0|inherit|initial|unset)$/.test(value) ? CLEAR : null);
 }
 

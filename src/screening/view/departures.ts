@@ -2,13 +2,15 @@ import { normalizeUrl } from "../../core/url.ts";
 import { type Markup, parentOf, sourceOf } from "./markup.ts";
 import { type Jump, ScriptReader } from "./script-jumps.ts";
 import { GAP } from "./script-values.ts";
-import type { Work } from "./work.ts";
+import { TooComplexError, type Work } from "./work.ts";
 
 const REFRESH = /^\s*(\d[\d.]*|\.[\d.]*)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?["']?([^"']*)/i;
 const SCRIPT_TYPE = /^(|module|(text|application)\/(x-)?(java|ecma)script)$/i;
 /** Scripts with none of these are not worth parsing. Most of a page's script is data and trackers. */
-const MAY_LEAVE = /location|eval|atob|unescape|fromCharCode|refresh|_self|\\[xu]|(window|self|top|this|document)\[/i;
+const MAY_LEAVE =
+  /location|eval|Function\(["']|atob|unescape|fromCharCode|refresh|_self|\\[xu]|(window|self|top|this|document)\[/i;
 const SMALL_SCRIPT = 2000;
+const MOST_DEPARTURES = 500;
 
 /** A way in which a page sends its visitor on, with a normalised target. */
 export interface Departure extends Jump {
@@ -38,12 +40,14 @@ export function departuresOf({ elements, base }: Markup, work: Work): Departure[
     const source = isScript ? sourceOf(element) : attribs.onload;
     if (source && (source.length < SMALL_SCRIPT || MAY_LEAVE.test(source))) reader.read(source);
   }
-  for (const { html, ...circumstances } of reader.written.slice(0, 100)) {
+  for (const { html, ...circumstances } of reader.written.slice()) {
     const content = /http-equiv=["']?refresh[^<>]{0,20}content=["']([^<>]*)/i.exec(html)?.[1];
     if (content) addRefresh(content, circumstances);
     const script = /<script[^<>]*>(.*)/is.exec(html)?.[1]?.split(/<\/script/i)[0];
     if (script) reader.read(script, { ...circumstances, isDisguised: true, depth: 1 });
   }
+  if (found.length + reader.jumps.length > MOST_DEPARTURES)
+    throw new TooComplexError(`it has more than ${MOST_DEPARTURES} redirects`);
   return [...found, ...reader.jumps.map((jump) => ({ ...jump, by: "a script" as const }))].flatMap((departure) => {
     const target = knownPartOf(departure.target, base);
     return target ? { ...departure, target } : [];

@@ -23,12 +23,14 @@ export function hidingBy(kind: Hiding["kind"], element: Element, style: Style, p
   const motion = ["animation", "animation-name", "transition", "transition-property", "transition-duration"];
   const moves =
     kind !== "camouflaged" && properties[0] !== "display" && motion.some((name) => /^(?!none)./.test(style.get(name)));
+  // Animation libraries render a block in its starting pose: clear, and a little out of place.
+  const isPoised = properties[0] === "opacity" && style.get("transform") !== "";
   return {
     kind,
     element,
     css: `${css} in ${winner?.source}`,
     origin: winner?.origin ?? "attribute",
-    mayShow: moves || properties.some((property) => style.mayChange(property)),
+    mayShow: moves || isPoised || properties.some((property) => style.mayChange(property)),
   };
 }
 

@@ -60,7 +60,8 @@ export function inkOf(styled: Styled, outer: Ink, linkColour: Colour | null, has
   const size = style.get("font-size");
   if (!INHERITS.test(size)) {
     // Scripts set the root's size on many mobile sites, so a `rem` may be anything.
-    ink.size = element.name === "html" || /[1-9].*rem$/.test(size) ? 16 : pixels(size, outer.size, outer.size);
+    ink.size =
+      element.name === "html" || (size.endsWith("rem") && pixels(size) > 0) ? 16 : pixels(size, outer.size, outer.size);
     if (Number.isNaN(ink.size)) ink.size = 16;
     ink.tiny = hiding("camouflaged", "font-size", ink.size < SMALLEST_TYPE);
   }
@@ -88,7 +89,10 @@ export function inkHiding(ink: Ink, element: Element, hasAllSheets: boolean): Hi
   const hiding = hidingBy("camouflaged", from.element, from.style, [
     from === colourFrom ? "color" : "background-color",
   ]);
-  const source = (from.style.winner("color") ?? from.style.winner("text-fill-color"))?.source ?? "the page's defaults";
+  const source =
+    (from.style.winner("color") ?? from.style.winner("text-fill-color"))?.source ??
+    from.style.winner("background-color")?.source ??
+    "the colour of links";
   const css = `color:${nameOf(colour)}${background ? ` on ${nameOf(background)}` : ""} in ${source}`;
   const behind = [from, backgroundFrom].some((each) => each?.style.mayChange("background-color"));
   return { ...hiding, css, mayShow: hiding.mayShow || behind };

@@ -7,7 +7,8 @@ import { TooComplexError } from "./work.ts";
 
 /** Browsers flatten what lies deeper. */
 const DEEPEST = 512;
-const MOST_ELEMENTS = 100_000;
+const MOST_ELEMENTS = 60_000;
+const LONGEST_BASE = 500;
 
 export interface Markup {
   url: string;
@@ -23,7 +24,7 @@ export function readMarkup({ url, body, contentType }: Copy): Markup {
   new Parser(builder, { recognizeSelfClosing: isXhtml(contentType ?? "") }).end(html);
   const { elements } = builder;
   const base = elements.find(({ name, attribs }) => name === "base" && attribs.href)?.attribs.href;
-  return { url, base: (base && normalizeUrl(base, url)) || url, elements };
+  return { url, base: (base && normalizeUrl(base.slice(0, LONGEST_BASE), url)) || url, elements };
 }
 
 /** The text directly inside an element such as `style`, `script` or `title`. */

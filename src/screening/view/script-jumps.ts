@@ -1,6 +1,7 @@
-import { type AnyNode, parse } from "acorn";
+import type { AnyNode } from "acorn";
+import { isFunction, millisecondsIn, parseScript, returns, truthOf } from "./script-syntax.ts";
 import { add, pathOf, type Value, Values } from "./script-values.ts";
-import type { Work } from "./work.ts";
+import { TooComplexError, type Work } from "./work.ts";
 
 const LOCATION = /^(document\.)?location(\.href)?$/;
 const GO = /^((document\.)?location\.(replace|assign)|navigate)$/;
@@ -39,19 +40,13 @@ export class ScriptReader {
   }
 
   read(source: string, at: Circumstances = { condition: "", seconds: 0, isDisguised: false, depth: 0 }): void {
-    this.#work.spend(200 + 2 * source.length);
+    this.#work.spend(2000 + 2 * source.length);
     const outer = this.#source;
     this.#source = source;
     try {
-      const options = {
-        ecmaVersion: "latest",
-        allowReturnOutsideFunction: true,
-        allowImportExportEverywhere: true,
-      } as const;
-      if (at.depth < DEEPEST_CALL) this.#walk(parse(source, options), { ...at, depth: at.depth + 1 });
+      if (at.depth < DEEPEST_CALL) this.#walk(parseScript(source), { ...at, depth: at.depth + 1 });
     } catch (error) {
-      // A browser runs no script that is malformed, or too deep for its stack.
-      if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+      throw error instanceof RangeError ? new TooComplexError("a script nests too deep") : error;
     }
     this.#source = outer;
   }
@@ -62,15 +57,18 @@ export class ScriptReader {
     if (node.type === "Program" || node.type === "BlockStatement") this.#walkBlock(node.body, at);
     else if (node.type === "IfStatement" || node.type === "ConditionalExpression") {
       this.#walk(node.test, at);
-      for (const branch of [node.consequent, node.alternate]) this.#walk(branch, this.#given(node.test, at));
+      const truth = truthOf(node.test);
+      if (truth !== undefined) this.#walk(truth ? node.consequent : node.alternate, at);
+      else for (const branch of [node.consequent, node.alternate]) this.#walk(branch, this.#given(node.test, at));
     } else if (node.type === "LogicalExpression") {
       this.#walk(node.left, at);
       this.#walk(node.right, this.#given(node.left, at));
     } else if (node.type === "SwitchStatement") {
       for (const branch of node.cases) this.#walk(branch, this.#given(node.discriminant, at));
-    } else if (node.type === "VariableDeclarator") this.#assign(node.id, node.init, false, at);
+    } else if (node.type === "VariableDeclarator") this.#declare(node.id, node.init, at);
     else if (node.type === "AssignmentExpression") this.#assign(node.left, node.right, node.operator === "+=", at);
-    else if (node.type === "CallExpression") this.#call(node.callee, node.arguments, at);
+    else if (node.type === "CallExpression" || node.type === "NewExpression")
+      this.#call(node.callee, node.arguments, at);
     else for (const child of Object.values(node).flat()) if (typeof child?.type === "string") this.#walk(child, at);
   }
 
@@ -83,12 +81,18 @@ export class ScriptReader {
     }
   }
 
+  #declare(name: AnyNode, value: AnyNode | null | undefined, at: Circumstances): void {
+    // From here on it is the script's own variable, even if it is called `location`.
+    if (name.type === "Identifier") this.#values.variables.set(name.name, this.#values.variables.get(name.name));
+    this.#assign(name, value, false, at);
+  }
+
   #assign(left: AnyNode, right: AnyNode | null | undefined, appends: boolean, at: Circumstances): void {
     if (!right) return;
     this.#walk(right, at);
     const { decoded, variables } = this.#values;
     const value = this.#values.of(right);
-    if (left.type === "Identifier" && left.name !== "location" && left.name !== "onload") {
+    if (left.type === "Identifier" && (variables.has(left.name) || !/^(location|onload)$/.test(left.name))) {
       variables.set(left.name, appends ? add(variables.get(left.name), value) : value);
       this.#define(left.name, right, at.condition);
       return;
@@ -107,9 +111,9 @@ export class ScriptReader {
     const [first, second] = inputs;
     const text = () => (typeof values.of(first) === "string" ? (values.of(first) as string) : "");
 
-    if (GO.test(path) || (path === "open" && /^_(self|top)$/.test(`${values.of(second)}`)))
+    if (GO.test(path) || (path === "open" && ["_self", "_top"].some((name) => name === values.of(second))))
       this.#jump(text(), at, decoded);
-    else if (path === "eval") this.read(text(), { ...at, isDisguised: true });
+    else if (path === "eval" || path === "Function") this.read(text(), { ...at, isDisguised: true });
     else if (/^document\.write(ln)?$/.test(path)) this.written.push({ ...at, html: text() });
     else if (path === "setTimeout" || path === "setInterval") {
       const later = { ...at, seconds: at.seconds + (millisecondsIn(second, values) / 1000 || 0) };
@@ -134,6 +138,8 @@ export class ScriptReader {
     this.#running.add(code);
     this.#walk(code.body, { ...at, depth: at.depth + 1 });
     this.#running.delete(code);
+    // Its variables are not kept apart, but one that shadowed the browser's must end with it.
+    this.#values.variables.delete("location");
     this.#source = outer;
   }
 
@@ -145,7 +151,7 @@ export class ScriptReader {
   }
 
   #given(test: AnyNode, at: Circumstances): Circumstances {
-    if (test.type === "Literal" && test.value) return at;
+    if (truthOf(test) !== undefined) return at;
     return { ...at, condition: `${this.#explain(test)} ${at.condition}`.slice(0, LONGEST_CONDITION).trim() };
   }
 
@@ -161,22 +167,4 @@ export class ScriptReader {
     const isDisguised = at.isDisguised || this.#values.decoded > decodedBefore;
     if (typeof target === "string") this.jumps.push({ ...at, target, isDisguised });
   }
-}
-
-function isFunction(node: AnyNode) {
-  return (
-    node.type === "FunctionDeclaration" || node.type === "FunctionExpression" || node.type === "ArrowFunctionExpression"
-  );
-}
-
-function returns(node: AnyNode): boolean {
-  return (
-    node.type === "ReturnStatement" || (node.type === "BlockStatement" && node.body.at(-1)?.type === "ReturnStatement")
-  );
-}
-
-/** Delays are often written as products: `30 * 60 * 1000`. */
-function millisecondsIn(node: AnyNode | undefined, values: Values): number {
-  if (node?.type !== "BinaryExpression" || node.operator !== "*") return Number(`${values.of(node)}`);
-  return millisecondsIn(node.left, values) * millisecondsIn(node.right, values);
 }

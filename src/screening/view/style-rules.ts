@@ -2,9 +2,9 @@ import { ident } from "css-tree";
 import { type Block, splitOutside } from "./css-syntax.ts";
 import { narrower, type Reach, reachOf } from "./media.ts";
 import { readSelector, type Selector } from "./selectors.ts";
-import type { Work } from "./work.ts";
+import { TooComplexError, type Work } from "./work.ts";
 
-const LONGEST_SELECTOR = 1000;
+const LONGEST_SELECTOR = 4000;
 const LONGEST_VALUE = 500;
 /** The properties that decide whether text can be seen. */
 const KEPT = new RegExp(
@@ -42,6 +42,8 @@ export function rulesOf(sheet: Block, work: Work): StyleRule[] {
   const read = (block: Block, selectors: string[], reach: Reach, isLayered: boolean) => {
     const declarations = declarationsOf(block.statements);
     for (const source of declarations.size > 0 ? selectors : []) {
+      if (source.length > LONGEST_SELECTOR)
+        throw new TooComplexError(`a selector is over ${LONGEST_SELECTOR} characters long`);
       work.spend(50 + source.length);
       rules.push({ source, selector: readSelector(source), declarations, reach, isLayered });
     }
@@ -65,7 +67,7 @@ export function declarationsOf(statements: string[]): Declarations {
     if (colon < 0) continue;
     const name = unescaped(statement.slice(0, colon)).replace(/^-webkit-/, "");
     const [written = "", flag] = statement.slice(colon + 1).split("!");
-    const value = unescaped(written.slice(0, LONGEST_VALUE));
+    const value = unescaped(written.trimStart().slice(0, LONGEST_VALUE));
     const isImportant = flag?.trim().toLowerCase() === "important";
     for (const [property, part] of longhandsOf(name, value)) {
       if (!KEPT.test(property) || (declarations.get(property)?.isImportant && !isImportant)) continue;
@@ -95,21 +97,20 @@ function longhandsOf(name: string, value: string): [string, string][] {
 }
 
 function reachOfAtRule(name: string, condition: string): Reach {
-  if (name === "media") return reachOf(condition);
+  if (name === "media") return condition === "print" ? "sometimes" : reachOf(condition);
   if (name === "supports") return condition.startsWith("not") ? "never" : "always";
   if (name === "container" || name === "scope") return "sometimes";
   return name === "layer" ? "always" : "never";
 }
 
 function nest(prelude: string, outer: string[], work: Work): string[] {
-  const own = splitOutside(prelude, ",").filter((selector) => selector.length <= LONGEST_SELECTOR);
+  const own = splitOutside(prelude, ",");
   if (outer.length === 0) return own;
   return own.flatMap((selector) => {
     const parts = selector.includes("&") ? selector.split("&") : ["", ` ${selector}`];
-    return outer.flatMap((parent) => {
+    return outer.map((parent) => {
       work.spend(50 + selector.length + parts.length * parent.length);
-      const whole = parts.join(parent);
-      return whole.length <= LONGEST_SELECTOR ? whole : [];
+      return parts.join(parent);
     });
   });
 }

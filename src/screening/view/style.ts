@@ -1,7 +1,7 @@
 import type { Declarations } from "./style-rules.ts";
 import type { Work } from "./work.ts";
 
-const IMPORTANT = 1e11;
+const IMPORTANT = 1e12;
 const MOST_SUBSTITUTIONS = 12;
 const LONGEST_VALUE = 1000;
 /** The innermost use of a variable. Its fallback may hold one level of brackets. */
@@ -58,13 +58,15 @@ export class Style {
   get(property: string): string {
     let value = this.#declared(property) ?? "";
     for (let round = 0; round < MOST_SUBSTITUTIONS && value.length < LONGEST_VALUE && value.includes("var("); round++) {
-      this.#work.spend(5 + (value.length >> 2));
+      this.#work.spend(5 + value.length);
       value = value.replace(VARIABLE, (use, name, fallback) => this.#variable(name) ?? fallback?.trim() ?? use);
     }
+    this.#work.spend(value.length);
     return value;
   }
 
   winner(property: string): Applied | null {
+    this.#work.spend(this.#applied.length >> 1);
     let best: Applied | null = null;
     let bestRank = Number.NEGATIVE_INFINITY;
     for (const applied of this.#applied) {
@@ -79,6 +81,7 @@ export class Style {
 
   /** Whether another state or screen gives the property another value. */
   mayChange(property: string): boolean {
+    this.#work.spend(this.#possible.length);
     const winner = this.winner(property);
     const now = winner?.declarations.get(property);
     return this.#possible.some((declarations) => {

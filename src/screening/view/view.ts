@@ -18,6 +18,8 @@ const INLINE = tags(
   "a abbr acronym b bdi bdo big cite code del dfn em font i img ins kbd label mark nobr q rp rt ruby s samp small span strike strong sub sup time tt u var wbr br",
 );
 
+const UNSPACED = /[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\ud840-\ud8bf]/g;
+
 export interface Link {
   url: string;
   element: Element;
@@ -68,6 +70,8 @@ export function viewOf(markup: Markup, shelf: SheetShelf, work: Work): View {
     ),
   };
   new Painter(view, new Cascade(elements, sheets, work)).paintPage();
+  // The rules split this text into words, which takes a dictionary in scripts that have no spaces.
+  for (const { text } of view.runs) work.spend(100 * (text.match(UNSPACED)?.length ?? 0));
   return view;
 }
 
@@ -168,6 +172,7 @@ class Painter {
 
 /** Whether a child may lie behind the others. A bar fixed to the window does not colour the whole page. */
 function hasLayers(parent: Element, children: Map<Element, Style>): boolean {
+  // A grid stacks its children without positioning them.
   const isGrid = children.size > 1 && [...children.keys()].some(({ name }) => name === "video" || name === "picture");
   return (
     (isGrid && parent.name !== "body") ||

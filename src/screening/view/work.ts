@@ -10,6 +10,6 @@ export class Work {
 
   spend(steps: number): void {
     this.#left -= steps;
-    if (this.#left < 0) throw new TooComplexError("its markup, styles and scripts take too much work");
+    if (this.#left < 0) throw new TooComplexError("its text, styles and scripts take too much work");
   }
 }
