@@ -27,10 +27,10 @@ test("links lead to new domains through the gate, and a quota grows with the tru
     "site.test": 20,
     "a.test": 20,
     "b.test": 12,
-    "one.test": 3,
+    "one.test": 6,
     "two.test": 12,
   });
-  expect(summary).toMatchObject({ ended: "finished", indexed: 67, queued: 0, skipped: { quota: 33 } });
+  expect(summary).toMatchObject({ ended: "finished", indexed: 70, queued: 0, skipped: { quota: 30 } });
   expect(new Set(web.log.map(({ host }) => host))).toEqual(new Set(Object.keys(sites)));
   expect((await collect(freshet.review.list({ all: true }))).find(({ name }) => name === "spam.test").state).toBe(
     "rejected",
@@ -38,12 +38,12 @@ test("links lead to new domains through the gate, and a quota grows with the tru
   const asked = web.log
     .filter((entry) => isPageRequest(entry) && !isBrowser(entry))
     .map(({ host, path }) => host + path);
-  expect(asked.filter((url, at) => asked.indexOf(url) !== at && !url.startsWith("one.test"))).toEqual([]);
+  expect(asked.filter((url, at) => asked.indexOf(url) !== at)).toEqual([]);
 
   // The next pass covers what the first has found, and a larger quota lets in the rest.
   web.log.length = 0;
-  await crawl("/", { domainQuota: 5 });
-  expect(await pagesByHost(freshet)).toMatchObject({ "b.test": 20, "one.test": 5, "two.test": 20 });
+  await crawl("/", { domainQuota: 8 });
+  expect(await pagesByHost(freshet)).toMatchObject({ "b.test": 20, "one.test": 8, "two.test": 20 });
   expect(web.pagePaths("a.test")).toHaveLength(20);
   expect((await inspect("/", "beyond.test")).reason).toBe("out-of-scope");
 });
@@ -85,7 +85,7 @@ const FARMS = {
 };
 
 test.for(Object.keys(FARMS))(
-  "a link farm of %s holds 90%% of the URLs and gets under 10%% of the fetches",
+  "a link farm of %s holds nine tenths of the URLs and gets under a tenth of the fetches",
   async (shape) => {
     const { domains, hostOf, linksOf } = FARMS[shape];
     const [honest, size] = [10, 40];
@@ -109,7 +109,6 @@ test.for(Object.keys(FARMS))(
     }
     await crawl(web.url("/", "good0.test"));
     const toFarm = web.log.filter(({ host }) => host.includes("farm")).length;
-    console.log(shape, toFarm, web.log.length);
     expect(toFarm).toBeGreaterThan(0);
     expect(toFarm / web.log.length).toBeLessThan(0.1);
     expect(

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { systemClock } from "../../src/core/clock.ts";
+import { Freshet } from "../../src/index.ts";
 import { until } from "../support/crawler.ts";
 import { item, rss } from "../support/feeds.ts";
 import { startService, TOKEN } from "../support/service.ts";
@@ -104,13 +105,19 @@ test("a site is added, searched, paged through, inspected, fetched anew, tuned, 
 
 test("an address that comes by the API may not be a private one", async () => {
   const web = await serve({ ...hubSite(1), "/feed": rss([item(1)]) });
-  const { api, get } = await startService({ allowNet: [] });
+  const { api, get, db } = await startService({ allowNet: [] });
   await api("/sites", { body: { url: web.url() } });
   expect((await api("/subscriptions", { body: { url: web.url("/feed") } })).body).toMatchObject({
     reason: "private-address",
   });
   await until(async () => (await get("/status")).skipped["private-address"] === 1);
   expect(web.log).toEqual([]);
+
+  await api("/subscriptions", { body: { url: web.url("/feed"), subscriber: "ann" } });
+  const operator = await Freshet.open({ db, delay: 0, resolve: ["*=127.0.0.1"] });
+  const feed = await operator.feeds.add(web.url("/feed")).finally(() => operator.close());
+  expect(feed).toMatchObject({ state: "ok", subscribers: 1 });
+  expect((await get("/feeds/entries?subscriber=ann")).items).toEqual([]);
 });
 
 test("bad input gets a problem detail that names it, and a large body is refused", async () => {

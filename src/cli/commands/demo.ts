@@ -38,7 +38,7 @@ export function demoCommand(program: Command): void {
         await freshet.close();
       }
       await print(NEXT_STEP);
-      if (willServe) await serveUntil(signal, { ...settings, port });
+      if (willServe) await serveUntil(signal, { ...settings, port }, web);
       else
         await print(
           'The output is not a terminal, so the demo ends here. "freshet demo --serve" goes on to the web pages.',
@@ -55,7 +55,7 @@ async function addLiveWeb({ sites, feeds }: Freshet, { liveUrls, feedUrls }: Dem
   for (const url of feedUrls) await feeds.add(url, { fetch: false });
 }
 
-async function serveUntil(signal: AbortSignal, settings: Settings): Promise<void> {
+async function serveUntil(signal: AbortSignal, settings: Settings, { submittedUrls }: DemoWeb): Promise<void> {
   const { serve } = await import("../../server/serve.ts");
   const token = randomBytes(18).toString("base64url");
   await serve({
@@ -63,13 +63,20 @@ async function serveUntil(signal: AbortSignal, settings: Settings): Promise<void
     ...QUICKENED,
     // So that the demo's sites can be removed and added again in the web pages.
     allowNet: ["127.0.0.1/32"],
+    addUrl: true,
     token,
     signal,
     log: { level: "error" },
-    // A browser does not send the fragment, so the token reaches no log.
-    onReady: ({ url }) =>
-      print(
-        `\nMore sites and feeds have joined, and they keep changing. Watch Freshet follow them:\n\n  ${url}/#token=${token}\n\nCtrl-C ends the demo.`,
-      ),
+    async onReady({ url }) {
+      // A browser does not send the fragment, so the token reaches no log.
+      await print(
+        `\nMore sites and feeds have joined, and they keep changing. Watch Freshet follow them:\n\n  ${url}/#token=${token}\n`,
+      );
+      await print(`The public's form is at ${url}/add-url. Ctrl-C ends the demo.`);
+      const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, signal };
+      // These fail only if the demo is being stopped.
+      for (const site of submittedUrls)
+        await fetch(`${url}/api/v1/submissions`, { ...request, body: JSON.stringify({ url: site }) }).catch(() => {});
+    },
   });
 }

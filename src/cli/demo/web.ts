@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { ferry, gauges, gazette, type Moment } from "./live-sites.ts";
 import { radio } from "./podcast.ts";
 import { NOT_FOUND, type Reply } from "./replies.ts";
+import { anglers, casino, mill } from "./submitted-sites.ts";
 import { library, river } from "./tour-sites.ts";
 
 /** Most browsers do the same unasked, so links to the demo's sites open. */
@@ -16,6 +17,7 @@ export interface DemoWeb {
   /** These go on changing. */
   liveUrls: string[];
   feedUrls: string[];
+  submittedUrls: string[];
   /** The river rises, and a page is taken down. */
   moveOn(): void;
   close(): void;
@@ -32,6 +34,9 @@ export async function serveDemoWeb(now = Date.now): Promise<DemoWeb> {
     ["gazette.localhost", gazette],
     ["ferry.localhost", ferry],
     ["radio.localhost", radio],
+    ["mill.localhost", mill],
+    ["casino.localhost", casino],
+    ["anglers.localhost", anglers],
     ["127.0.0.1", radio],
   ]);
   const server = createServer((request, response) => {
@@ -46,6 +51,7 @@ export async function serveDemoWeb(now = Date.now): Promise<DemoWeb> {
     libraryUrl: urlOf("library"),
     liveUrls: ["gauges", "gazette", "ferry"].map(urlOf),
     feedUrls: ["gazette", "radio", "ferry"].map((name) => `${urlOf(name)}feed.xml`),
+    submittedUrls: ["mill", "casino", "anglers"].map(urlOf),
     moveOn() {
       hasMovedOn = true;
     },

@@ -65,6 +65,11 @@ async function learnFrom(tx: Tx, book: FeedBook, feed: FeedRow, { url, authoriza
     book.edit(feed, { move: JSON.stringify(move), trail: JSON.stringify(startingTrail(feed.url, move, tx.now)) });
   }
   if (isNamed && origin === feed.origin && !feed.isNamed) {
+    // Those who were refused this address must not come by it through the operator.
+    if (feed.reason === "private-address") {
+      const left = await tx.run`DELETE FROM subscriptions WHERE feed_id = ${feed.id}`;
+      book.edit(feed, { subscribers: feed.subscribers - left });
+    }
     book.edit(feed, { isNamed: 1, ...(feed.reason === "private-address" && { dueAt: tx.now }) });
   }
   if (authorization !== null && authorization !== feed.authHeader) {

@@ -12,6 +12,7 @@ import { seeSitemaps } from "../settle/sitemap.ts";
 import { registerSites } from "../site-registry.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
+import { IN_TURN } from "../url-rows.ts";
 import { spendQuota } from "./quotas.ts";
 import type { ScreeningRow } from "./rows.ts";
 
@@ -28,7 +29,7 @@ export async function admit(tx: Tx, { source, name }: ScreeningRow, seed: string
   const { id } = required((await loadSites(tx)).withSeed(seed));
   const { domainQuota, submissionQuota } = await loadPlan(tx);
   await tx.run`UPDATE sites SET quota = ${source === "link" ? domainQuota : submissionQuota} WHERE id = ${id}`;
-  await enterPages(tx, id, [`${originOf(seed)}/`], samples);
+  await enterPages(tx, id, [seed, `${originOf(seed)}/`], samples);
   await spendQuota(tx, id);
   return id;
 }
@@ -48,21 +49,27 @@ async function inheritedSettings(tx: Tx, domain: string): Promise<SiteSettings> 
 
 /** Queues these addresses, and records the gate's fetches as the crawler's, so that no page is fetched twice. */
 export async function enterPages(tx: Tx, siteId: number, urls: string[], samples: Sample[]): Promise<void> {
-  let settlement = await Settlement.begin(tx);
-  const asked = { kind: "page", via: "request", foundOn: null, depth: 1, hops: 0, nofollow: false } as const;
-  for (const url of urls) settlement.see({ ...asked, url, siteId, backing: BACKING.listed });
+  const fetched = samples.filter(({ role, response }) => (role === "entry" || role === "page") && response !== null);
+  const settlement = await Settlement.begin(tx);
+  await settlement.urls.lookUp(urls);
+  const foundOn = settlement.urls.withUrl(urls[0] ?? "")?.id ?? null;
+  const common = { kind: "page", siteId, depth: 1, hops: 0, nofollow: false, backing: BACKING.listed } as const;
+  for (const url of urls) settlement.see({ ...common, url, via: "request", foundOn: null });
+  // These have first call on the quota, since their cost is sunk.
+  for (const { url } of fetched.filter(({ role }) => role === "page"))
+    settlement.see({ ...common, url, via: "link", foundOn });
   await settlement.save();
+  for (const sample of fetched) await enterPage(tx, sample);
+}
 
-  // In the order of their fetches, since each was found by an earlier one.
-  for (const { role, url, outcome, response, sitemaps } of samples) {
-    if ((role !== "entry" && role !== "page") || response === null) continue;
-    settlement = await Settlement.begin(tx);
-    await settlement.urls.lookUp([url]);
-    const row = settlement.urls.withUrl(url);
-    const host = await findHost(tx, hostOf(url));
-    if (!host || row?.state !== "new" || row.readyAt === null) continue;
-    await settleVisits(settlement, [{ visit: { taskId: row.id, outcome, response }, hostId: host.id }]);
-    if (outcome.type === "page") seeSitemaps(settlement, row.siteId, sitemaps);
-    await settlement.save();
-  }
+async function enterPage(tx: Tx, { url, outcome, response, sitemaps }: Sample): Promise<void> {
+  const settlement = await Settlement.begin(tx);
+  await settlement.urls.lookUp([url]);
+  const row = settlement.urls.withUrl(url);
+  const host = await findHost(tx, hostOf(url));
+  if (!host || !row || (row.state !== "new" && row.reason !== "quota")) return;
+  settlement.urls.edit(row, { state: "new", reason: null, readyAt: IN_TURN });
+  await settleVisits(settlement, [{ visit: { taskId: row.id, outcome, response }, hostId: host.id }]);
+  if (outcome.type === "page") seeSitemaps(settlement, row.siteId, sitemaps);
+  await settlement.save();
 }

@@ -21,13 +21,21 @@ const FREE: Reason[] = [
   "trap-pattern",
   "session-id",
 ];
+/** A further host is first asked for its robots.txt, its sitemap and a probe. */
+const COST_OF_A_HOST = 3;
 const URLS_A_SITEMAP = 20;
 const LET_IN_AT_ONCE = 5000;
+
+interface Room {
+  page: number;
+  sitemap: number;
+  hosts: Set<string>;
+}
 
 /** What is left to each site, within one transaction. */
 export class Quotas {
   readonly #tx: Tx;
-  readonly #rooms = new Map<number, Promise<Record<"page" | "sitemap", number>>>();
+  readonly #rooms = new Map<number, Promise<Room>>();
   readonly #barred = new Map<string, Promise<boolean>>();
 
   constructor(tx: Tx) {
@@ -37,33 +45,37 @@ export class Quotas {
   /** Charges a site for a URL, or says why it cannot have it. */
   async take({ id }: Pick<Site, "id">, { url, kind }: Pick<UrlRow, "url" | "kind">): Promise<Refusal | null> {
     const room = await getOrAdd(this.#rooms, id, () => roomOf(this.#tx, id));
-    const account = kind === "sitemap" ? kind : "page";
-    if (room[account] <= 0) return { reason: "quota", detail: null };
     const host = hostOf(url);
+    const account = kind === "sitemap" ? kind : "page";
+    const cost = account === "page" && !room.hosts.has(host) ? 1 + COST_OF_A_HOST : 1;
+    if (room[account] < cost) return { reason: "quota", detail: null };
     if (await getOrAdd(this.#barred, host, async () => (await barsOn(this.#tx, [host])).has(host)))
       return { reason: "rejected", detail: null };
-    room[account]--;
+    room[account] -= cost;
+    room.hosts.add(host);
     return null;
   }
 }
 
-/** Queues the best of the URLs that a site had no room for, as far as it has now. Returns how many it looked at. */
+/** Queues the best of the URLs that a site had no room for, as far as it has now. Returns how many. */
 export async function spendQuota(tx: Tx, siteId: number): Promise<number> {
-  const limit = Math.min((await roomOf(tx, siteId)).page, LET_IN_AT_ONCE);
-  if (limit <= 0) return 0;
+  if ((await roomOf(tx, siteId)).page <= 0) return 0;
   const rows = await tx.all<UrlRow>`
-    SELECT ${URL_COLUMNS} FROM urls WHERE site_id = ${siteId} AND reason = 'quota' ORDER BY priority LIMIT ${limit}`;
+    SELECT ${URL_COLUMNS} FROM urls WHERE site_id = ${siteId} AND reason = 'quota' ORDER BY priority LIMIT ${LET_IN_AT_ONCE}`;
   const quotas = new Quotas(tx);
   const book = new UrlBook(tx);
+  let queued = 0;
   for (const row of rows) {
     const refusal = await quotas.take({ id: siteId }, row);
+    if (refusal?.reason === "quota") continue;
     book.edit(book.adopt(row), refusal ?? { state: "new", reason: null, detail: null, readyAt: IN_TURN });
+    queued += Number(!refusal);
   }
   await book.save();
-  return rows.length;
+  return queued;
 }
 
-async function roomOf(tx: Tx, siteId: number): Promise<Record<"page" | "sitemap", number>> {
+async function roomOf(tx: Tx, siteId: number): Promise<Room> {
   const { quota, pages, sitemaps } = required(
     await tx.get<{ quota: number; pages: number; sitemaps: number }>`
       SELECT coalesce(quota, 1) AS quota,
@@ -71,5 +83,11 @@ async function roomOf(tx: Tx, siteId: number): Promise<Record<"page" | "sitemap"
         (SELECT count(*) FROM urls WHERE site_id = s.id AND kind = 'sitemap') AS sitemaps
       FROM sites s WHERE id = ${siteId}`,
   );
-  return { page: quota - pages, sitemap: Math.ceil(quota / URLS_A_SITEMAP) - sitemaps };
+  const hosts = await tx.all<{ name: string }>`
+    SELECT h.name FROM queues q JOIN hosts h ON h.id = q.host_id WHERE q.site_id = ${siteId}`;
+  return {
+    page: quota - pages - COST_OF_A_HOST * Math.max(0, hosts.length - 1),
+    sitemap: Math.ceil(quota / URLS_A_SITEMAP) - sitemaps,
+    hosts: new Set(hosts.map(({ name }) => name)),
+  };
 }

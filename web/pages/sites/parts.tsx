@@ -12,10 +12,10 @@ export interface SiteProps {
 
 const TONES = { active: "good", paused: "plain", blocked: "bad" } as const;
 
-export function SiteBadges({ site: { state, held } }: { site: SiteStatus }) {
+export function SiteBadges({ site: { state, held, source } }: { site: SiteStatus }) {
   return (
     <>
-      <Badge tone={TONES[state]}>{state}</Badge>{" "}
+      <Badge tone={TONES[state]}>{state}</Badge> {source !== "operator" && <Badge tone="info">by {source}</Badge>}{" "}
       {total(held) > 0 && <Badge tone="warn">{count(total(held))} held</Badge>}
     </>
   );

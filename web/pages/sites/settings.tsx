@@ -9,7 +9,7 @@ import type { SiteProps } from "./parts.tsx";
 
 interface Field {
   label: string;
-  kind: "scope" | "text" | "number" | "lines";
+  kind: "scope" | "flag" | "text" | "number" | "lines";
   hint: string;
 }
 
@@ -28,6 +28,7 @@ const FIELDS: Record<keyof SavedSettings, Field> = {
   exclude: { label: "Exclude", kind: "lines", hint: "A pattern a line, such as *?action=" },
   boost: { label: "Boost", kind: "lines", hint: "Factors on importance, such as /news/*=5" },
   region: { label: "Region", kind: "text", hint: "Whose workers fetch it" },
+  screen: { label: "Spam gate", kind: "flag", hint: "Looks at it as it changes, and flags it" },
 };
 const NAMES = Object.keys(FIELDS) as (keyof SavedSettings)[];
 
@@ -89,6 +90,14 @@ function Input({ name, saved }: { name: keyof SavedSettings; saved: string }) {
           <option value="path">The seed's directory</option>
           <option value="host">The whole host</option>
           <option value="domain">The whole domain</option>
+          <option value="web">The web that it links to</option>
+        </select>
+      )}
+      {kind === "flag" && (
+        <select {...shared}>
+          <option value="">As on the server</option>
+          <option value="true">On</option>
+          <option value="false">Off</option>
         </select>
       )}
       {kind === "lines" && <textarea {...shared} rows={2} spellcheck={false} />}
@@ -101,7 +110,8 @@ function Input({ name, saved }: { name: keyof SavedSettings; saved: string }) {
   );
 }
 
-function read({ kind }: Field, text: string): string | number | string[] {
+function read({ kind }: Field, text: string): SavedSettings[keyof SavedSettings] {
+  if (kind === "flag") return text === "true";
   if (kind === "lines") return text.split(/\s*\n\s*/);
   return kind === "number" ? Number(text) : text;
 }

@@ -44,6 +44,7 @@ export function Site({ id }: { id: number }) {
               <Figure label="Queued" value={count(site.queued)} />
               <Figure label="Skipped" value={count(total(site.skipped))} />
               <Figure label="Failed" value={count(total(site.failed))} />
+              {site.quota !== null && <Figure label="Quota" value={count(site.quota)} />}
               <Figure label="Stale" value={percent(site.staleShare)} />
             </Figures>
             <div class="columns">
