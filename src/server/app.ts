@@ -5,17 +5,19 @@ import type { Logger } from "pino";
 import { SECOND } from "../core/duration.ts";
 import type { Service } from "../engine/service.ts";
 import { parseRange } from "../net/address.ts";
+import { addFormRoutes, isFormPost } from "./add-url/routes.ts";
 import { addApi } from "./api/api.ts";
 import { READERS } from "./api/route.ts";
 import { clientAddress, networkOf } from "./client.ts";
 import type { Env, RequestContext } from "./context.ts";
 import { addDashboard } from "./dashboard.ts";
+import { FLOOD_MS, SearchFloods } from "./floods.ts";
 import { Metrics } from "./metrics.ts";
 import { Problem, problemOf } from "./problems.ts";
 import { addIndexNow } from "./public/indexnow.ts";
 import { addWebmasterRoutes } from "./public/webmasters.ts";
 import { addWebSubRoutes } from "./public/websub.ts";
-import { RateLimit } from "./rate-limit.ts";
+import { RateLimit, retryAfter } from "./rate-limit.ts";
 import { addSessionRoutes, identify } from "./sessions.ts";
 
 const ANONYMOUS_SHARE = 0.5;
@@ -48,8 +50,9 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
   );
 
   app.get("/healthz", (c) => c.json({ status: "ok" }));
-  app.use(admit(service));
+  app.use(admit(service, log));
   addWebmasterRoutes(app, service);
+  addFormRoutes(app, service, log);
   addIndexNow(app, service);
   addWebSubRoutes(app, service, log);
   addSessionRoutes(app, service);
@@ -66,21 +69,28 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
 }
 
 /** Says who is asking, and holds them to their rate: a token's own, or else their network's. */
-function admit(service: Service): MiddlewareHandler<Env> {
+function admit(service: Service, log: Logger): MiddlewareHandler<Env> {
   const { trustProxy = [], rateLimit } = service.configuration.general;
   const proxies = trustProxy.map(parseRange).filter((range) => range !== null);
   const limits = { known: new RateLimit(rateLimit), anonymous: new RateLimit(rateLimit * ANONYMOUS_SHARE) };
+  const floods = new SearchFloods(service, log);
   return async (c, next) => {
     const client = clientAddress(c.env.incoming.socket.remoteAddress ?? "", c.req.header("x-forwarded-for"), proxies);
     c.set("client", client);
+    c.set("caller", null);
+    if (isFormPost(c, service)) return next();
+    if (await floods.refuses(c)) return tooMany(FLOOD_MS);
     const caller = /^\/(api\/|metrics$)/.test(c.req.path) ? await identify(c, service) : null;
     c.set("caller", caller);
     const now = service.clock.now();
     const waitMs = caller ? limits.known.waitMs(caller.hash, now) : limits.anonymous.waitMs(networkOf(client), now);
-    if (waitMs > 0)
-      throw new Problem(429, "Too many requests.", {}, { "retry-after": String(Math.ceil(waitMs / SECOND)) });
+    if (waitMs > 0) return tooMany((await floods.noteRefusal(c)) ? FLOOD_MS : waitMs);
     await next();
   };
+}
+
+function tooMany(waitMs: number): Response {
+  return new Problem(429, "Too many requests.", {}, retryAfter(waitMs)).toResponse();
 }
 
 const requireCaller: MiddlewareHandler<Env> = async (c, next) => {

@@ -9,7 +9,15 @@ import { Problem } from "./problems.ts";
 
 /** The same folder, whether this file runs from src/ or from dist/. */
 const FOLDER = new URL("../../dist/web/", import.meta.url);
-const ASSETS = ["app.js", "app.css", "public.css", "favicon.svg"];
+const ASSETS = [
+  "app.js",
+  "app.css",
+  "public.css",
+  "favicon.svg",
+  "add-url.js",
+  "add-url-worker.js",
+  "add-url-status.js",
+];
 const TYPES: Record<string, string> = {
   ".html": "text/html",
   ".js": "text/javascript",

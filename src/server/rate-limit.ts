@@ -1,23 +1,29 @@
 import { LRUCache } from "lru-cache";
 import { SECOND } from "../core/duration.ts";
 
-const BURST_SECONDS = 10;
-const CLIENTS_REMEMBERED = 100_000;
+export const BURST_SECONDS = 10;
+export const CLIENTS_REMEMBERED = 100_000;
 
 /** A token bucket for each client, kept as the time at which it would be full again. */
 export class RateLimit {
   readonly #costMs: number;
+  readonly #burstMs: number;
   readonly #fullAt = new LRUCache<string, number>({ max: CLIENTS_REMEMBERED });
 
-  constructor(perSecond: number) {
+  constructor(perSecond: number, burst?: number) {
     this.#costMs = SECOND / perSecond;
+    this.#burstMs = burst === undefined ? BURST_SECONDS * SECOND : burst * this.#costMs;
   }
 
   /** 0 if the request may go ahead; otherwise how long to wait. */
   waitMs(client: string, now: number): number {
     const fullAt = Math.max(this.#fullAt.get(client) ?? now, now) + this.#costMs;
-    const waitMs = Math.max(0, fullAt - now - BURST_SECONDS * SECOND);
+    const waitMs = Math.max(0, fullAt - now - this.#burstMs);
     if (waitMs === 0) this.#fullAt.set(client, fullAt);
     return waitMs;
   }
+}
+
+export function retryAfter(waitMs: number): Record<string, string> {
+  return { "retry-after": String(Math.ceil(waitMs / SECOND)) };
 }

@@ -33,7 +33,7 @@ async function* eventsOf(response) {
 }
 
 test("of all registered routes, only the public ones answer without a token", async () => {
-  const { url, routes } = await startService();
+  const { url, routes } = await startService({ addUrl: true });
   const open = [];
   const registered = new Set(
     routes.filter(({ method }) => method !== "ALL").map(({ method, path }) => `${method} ${path}`),
@@ -51,6 +51,10 @@ test("of all registered routes, only the public ones answer without a token", as
     [
       "DELETE /session",
       "GET /",
+      "GET /add-url",
+      "GET /add-url/challenge",
+      "GET /add-url/picture/:id",
+      "GET /add-url/status/:id",
       "GET /assets/:name",
       "GET /bot",
       "GET /healthz",
@@ -58,6 +62,7 @@ test("of all registered routes, only the public ones answer without a token", as
       "GET /ip-ranges/crawler.json",
       "GET /ip-ranges/feedfetcher.json",
       "GET /websub/callback/:token",
+      "POST /add-url",
       "POST /indexnow",
       "POST /session",
       "POST /websub",

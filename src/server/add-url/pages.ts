@@ -1,0 +1,108 @@
+// Addresses are relative, so that the pages work behind a proxy that adds a path.
+import { html } from "hono/html";
+import { LIMITS } from "../../core/limits.ts";
+import type { Submission } from "../../core/screening.ts";
+import type { Configuration } from "../../engine/configuration.ts";
+import { contactOf } from "../public/contact.ts";
+import type { Offer } from "./challenges.ts";
+import { PICTURE_SIZE } from "./picture.ts";
+
+/** What a form holds when it is shown again. */
+export interface Filling {
+  url: string;
+  words: string;
+  error: string;
+  /** A challenge that is still good. Without one, the script asks for a new one. */
+  offer: Offer;
+}
+
+const STATES: Record<Submission["state"], { title: string; usual: string }> = {
+  waiting: { title: "Waiting", usual: "The site is in the queue to be checked." },
+  accepted: { title: "Accepted", usual: "Its pages will appear in search as they are crawled." },
+  refused: { title: "Refused", usual: "The site will not be added." },
+};
+
+export function formPage(configuration: Configuration, { url = "", words = "", error, offer }: Partial<Filling> = {}) {
+  return html`${head(error ? "Not sent: Add a site" : "Add a site", "")}
+<script type="module" src="assets/add-url.js"></script>
+<main class="narrow">
+  <h1>Add a site</h1>
+  <p>Suggest a site for this search index. ${configuration.general.agent} reads a few of its pages and checks them for spam.
+    You get a link that shows the outcome.</p>
+  <noscript><p class="notice">This form needs JavaScript, for a check that slows down spam. If you cannot switch it on, ask
+    to have your site added to this index. ${contactOf(configuration)}</p></noscript>
+  ${error && html`<p class="notice" id="error" role="alert">${error}</p>`}
+  <form class="panel" method="post" action="add-url" data-offer="${offer && JSON.stringify(offer)}">
+    <div class="field">
+      <label for="url">Address of the site</label>
+      <input id="url" name="url" value="${url.slice(0, LIMITS.urlLength)}" maxlength="${LIMITS.urlLength}" required autofocus
+        placeholder="https://example.org/" inputmode="url" autocomplete="url" autocapitalize="none" spellcheck="false"
+        ${error && html`aria-describedby="error"`}>
+    </div>
+    <fieldset class="field" id="picture" hidden disabled>
+      <label for="words">Type the two words in the picture</label>
+      <div class="picture">
+        <img width="${PICTURE_SIZE.width}" height="${PICTURE_SIZE.height}"
+          alt="Two distorted words. If you cannot read them, use the button “Submit without the picture” below.">
+        <button type="button" id="renew">New picture</button>
+      </div>
+      <input id="words" name="words" value="${words}" maxlength="100" required autocomplete="off" autocapitalize="none"
+        autocorrect="off" spellcheck="false">
+    </fieldset>
+    <input type="hidden" id="proof" name="proof">
+    <div class="actions">
+      <button class="primary">Submit</button>
+      <div class="work" id="work" hidden>
+        <span role="status"></span>
+        <progress aria-label="Your browser's check" value="0"></progress>
+      </div>
+    </div>
+    <fieldset class="other-way" id="other-way" hidden disabled>
+      <p id="held">Cannot see or read the picture? Go on without it. A person will then look at your site before it is
+        added, which takes longer.</p>
+      <button name="cannotSee" value="yes" aria-describedby="held">Submit without the picture</button>
+    </fieldset>
+  </form>
+  <p class="aside">One address is enough: the crawler follows its links. <a href="bot">About the crawler</a></p>
+</main>
+</html>`;
+}
+
+export function statusPage(configuration: Configuration, submission: Submission | null) {
+  const isWaiting = submission?.state === "waiting";
+  return html`${head(submission ? `${STATES[submission.state].title}: Your submission` : "No such submission", "../../")}
+${
+  isWaiting &&
+  html`<script type="module" src="../../assets/add-url-status.js"></script>
+<noscript><meta http-equiv="refresh" content="30"></noscript>`
+}
+<main class="narrow">
+  <h1>${submission ? "Your submission" : "No such submission"}</h1>
+  <div role="status">${submission ? outcome(configuration, submission) : html`<p>This link is incomplete, or too old.</p>`}</div>
+  <p class="aside"><a href="../../add-url">Add ${submission ? "another" : "a"} site</a></p>
+</main>
+</html>`;
+}
+
+/** The address is never a link, or a spammer would have one from us. */
+function outcome(configuration: Configuration, { url, state, explanation, submittedAt }: Submission) {
+  return html`<section class="panel outcome" data-state="${state}">
+    <h2>${STATES[state].title}</h2>
+    <p><strong>${url}</strong></p>
+    <p>${explanation ?? STATES[state].usual}</p>
+    ${state === "refused" && html`<p>If this index has made a mistake, please say so. ${contactOf(configuration)}</p>`}
+    <p class="aside">Submitted on <time datetime="${submittedAt}">${submittedAt.slice(0, 16).replace("T", " at ")} UTC</time>.
+      ${state === "waiting" && "This page updates itself. Keep its link to come back later."}</p>
+  </section>`;
+}
+
+function head(title: string, root: string) {
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="robots" content="noindex">
+<title>${title}</title>
+<link rel="icon" href="${root}assets/favicon.svg" type="image/svg+xml">
+<link rel="stylesheet" href="${root}assets/public.css">`;
+}

@@ -1,0 +1,60 @@
+import type { Hono, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Logger } from "pino";
+import type { Service } from "../../engine/service.ts";
+import { networkOf } from "../client.ts";
+import type { Env, RequestContext } from "../context.ts";
+import { Problem } from "../problems.ts";
+import { RateLimit, retryAfter } from "../rate-limit.ts";
+import { Form } from "./form.ts";
+import { formPage, statusPage } from "./pages.ts";
+import { drawPicture } from "./picture.ts";
+import { CHALLENGE_ID } from "./work.ts";
+
+/** Room for the longest address in any script, once it is escaped. */
+const POST_BYTES = 32 * 1024;
+const PICTURES_A_SECOND = 2;
+
+/**
+ * Posts are outside the general rate limit, which a flooder would use up for everyone on the same network.
+ * A failed post costs little more than that limit's refusal, and any other has been paid for with work.
+ */
+export function isFormPost(c: RequestContext, { configuration }: Service): boolean {
+  return configuration.general.addUrl && c.req.method === "POST" && c.req.path === "/add-url";
+}
+
+export function addFormRoutes(app: Hono<Env>, service: Service, log: Logger): void {
+  const { configuration, submissions, clock } = service;
+  if (!configuration.general.addUrl) return;
+  const form = new Form(service, log);
+  const pictures = new RateLimit(PICTURES_A_SECOND);
+
+  app.use("/add-url/*", neverCache);
+  app.get("/add-url", (c) => c.html(formPage(configuration)));
+  app.post("/add-url", limitPost(form), (c) => form.receive(c));
+  app.get("/add-url/challenge", async (c) => c.json(await form.challenges.issue(networkOf(c.var.client))));
+
+  app.get("/add-url/picture/:id", async (c) => {
+    const id = c.req.param("id");
+    if (!CHALLENGE_ID.test(id)) throw new Problem(404, "There is no such picture.");
+    const waitMs = pictures.waitMs(networkOf(c.var.client), clock.now());
+    if (waitMs > 0) throw new Problem(429, "Too many pictures.", {}, retryAfter(waitMs));
+    return c.body(await drawPicture(await submissions.secret(), id), 200, { "content-type": "image/png" });
+  });
+
+  app.get("/add-url/status/:id", async (c) => {
+    const submission = await submissions.find(c.req.param("id"));
+    return c.html(statusPage(configuration, submission), submission ? 200 : 404);
+  });
+}
+
+/** Hono's limit opens the body as a stream, which would be much of what a flood's post costs. A length spares that. */
+function limitPost(form: Form): MiddlewareHandler<Env> {
+  const limit = bodyLimit({ maxSize: POST_BYTES, onError: (c) => form.refuseTooLarge(c) });
+  return (c, next) => (Number(c.req.header("content-length")) <= POST_BYTES ? next() : limit(c, next));
+}
+
+const neverCache: MiddlewareHandler = (c, next) => {
+  c.header("cache-control", "no-store");
+  return next();
+};

@@ -1,0 +1,69 @@
+// Proof of work, in ALTCHA's format. The server hashes a number that it picks, and the client must find that number.
+import { randomInt } from "node:crypto";
+import { createChallenge, verifySolution } from "altcha-lib";
+import { deriveKey } from "altcha-lib/algorithms/sha";
+import { z } from "zod";
+import { MINUTE } from "../../core/duration.ts";
+
+export const CHALLENGE_MS = 30 * MINUTE;
+export const CHALLENGE_ID = /^[\da-f]{32}$/;
+
+const challengeSchema = z.object({
+  parameters: z.object({
+    algorithm: z.string(),
+    cost: z.number(),
+    keyLength: z.number(),
+    keyPrefix: z.string(),
+    /** It serves as the challenge's id. */
+    nonce: z.string(),
+    salt: z.string(),
+    /** ALTCHA's own expiry goes by the system's clock, so ours is here. The number to find is below `range`. */
+    data: z.object({ expiresAt: z.number(), range: z.number() }),
+  }),
+  signature: z.string(),
+});
+const proofSchema = z.object({
+  challenge: challengeSchema,
+  solution: z.object({ counter: z.number(), derivedKey: z.string() }),
+});
+
+export type Challenge = z.infer<typeof challengeSchema>;
+
+/** Whom a challenge is for. It is good from no other network. */
+interface Addressee {
+  secret: string;
+  client: string;
+}
+
+export async function setWork(to: Addressee, expectedHashes: number, now: number): Promise<Challenge> {
+  const range = Math.min(2 * expectedHashes, 2 ** 32);
+  const challenge = await createChallenge({
+    algorithm: "SHA-256",
+    cost: 1,
+    counter: randomInt(range),
+    data: { expiresAt: now + CHALLENGE_MS, range },
+    deriveKey,
+    hmacSignatureSecret: keyOf(to),
+  });
+  return challengeSchema.parse(challenge);
+}
+
+/** The challenge that `text` solves, if it is one of ours. That costs one HMAC and one hash. */
+export async function checkWork(from: Addressee, text: string): Promise<Challenge | null> {
+  const proof = text && proofSchema.safeParse(parseJson(text)).data;
+  if (!proof) return null;
+  const { verified } = await verifySolution({ ...proof, deriveKey, hmacSignatureSecret: keyOf(from) });
+  return verified ? proof.challenge : null;
+}
+
+function keyOf({ secret, client }: Addressee): string {
+  return `${secret} work ${client}`;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
