@@ -40,7 +40,7 @@ export class Pairs {
   }
 }
 
-/** Constant SQL to share between statements. */
+/** Constant SQL to share between statements. A statement is prepared once, so it must always get the same. */
 export class Fragment {
   readonly text: string;
 

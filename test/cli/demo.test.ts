@@ -44,6 +44,8 @@ test("with --serve it prints a link that signs in, and follows its changing web 
     "held",
   ]);
 
+  expect(await items("review")).toMatchObject([{ state: "held" }]);
+
   child.kill("SIGINT");
   expect((await done).code).toBe(0);
   expect(readdirSync(folder)).toEqual([]);

@@ -22,9 +22,11 @@ export async function screeningsAfter(
   after: number,
   limit: number,
 ): Promise<{ position: number; screening: Screening }[]> {
-  const rows = await tx.all<ScreeningRow>`
-    SELECT * FROM screenings WHERE id > ${after} AND name IS NOT NULL AND ${all ? sql`verdict IS NOT NULL` : TO_REVIEW}
-    ORDER BY id LIMIT ${limit}`;
+  const rows = await (all
+    ? tx.all<ScreeningRow>`
+      SELECT * FROM screenings WHERE id > ${after} AND name IS NOT NULL AND verdict IS NOT NULL ORDER BY id LIMIT ${limit}`
+    : tx.all<ScreeningRow>`
+      SELECT * FROM screenings WHERE id > ${after} AND name IS NOT NULL AND ${TO_REVIEW} ORDER BY id LIMIT ${limit}`);
   return rows.map((row) => ({ position: row.id, screening: toScreening(row) }));
 }
 
