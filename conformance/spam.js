@@ -11,6 +11,7 @@ const HANDBOOK = "/usr/share/doc/debian-handbook/html";
 const TUNED_LANGUAGES = ["en-US", "de-DE", "ja-JP", "ru-RU", "ar-MA", "zh-CN"];
 const SAMPLE = 4;
 const MOST_SHEETS = 6;
+const LARGEST_SAMPLE = 2 * 1024 * 1024;
 
 /**
  * Puts honest pages through the spam rules. The rules are tuned on the even-numbered articles, counting from 0,
@@ -72,7 +73,12 @@ function pagesIn(folder, count, offset) {
 function dossierOf(url) {
   const first = copyOf(url);
   const links = extractPage(first.body, { url, contentType: first.contentType }).links.map((link) => link.url);
-  const pages = [first, ...chooseSample(url, links, [], SAMPLE).flatMap((link) => copyOf(link) ?? [])];
+  const pages = [
+    first,
+    ...chooseSample(url, links, [], SAMPLE)
+      .flatMap((link) => copyOf(link) ?? [])
+      .filter(({ body }) => body.length <= LARGEST_SAMPLE),
+  ];
   const wanted = new Set(pages.flatMap(styleSheetsOf));
   const sheets = [];
   for (const address of wanted) {

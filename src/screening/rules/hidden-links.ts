@@ -7,7 +7,9 @@ import { isCertain } from "./hidden-text.ts";
 import { keywordsIn } from "./keyword-list.ts";
 import { tradeTermsIn } from "./trades.ts";
 import type { Widgets } from "./widgets.ts";
+import { wordsOf } from "./words.ts";
 
+const AN_ARTICLE = 300;
 const A_BLOCK = 3;
 const A_BLOCK_IN_A_WIDGET = 8;
 const A_BLOCK_OF_OWN_LINKS = 10;
@@ -29,7 +31,10 @@ export function hiddenLinks(view: View, widgets: Widgets): Finding[] {
   const open = new Set(view.links.filter((link) => !link.hiding && !specks.has(link)).map(targetOf));
   const suspects = concealed.filter((link) => !open.has(targetOf(link)));
   const outside = suspects.filter((link) => !isOwn(link));
-  const isInTheTrade = tradeTermsIn(textOf(view.runs.filter(({ hiding }) => !hiding))).trades > 0;
+  const shown = textOf(view.runs.filter(({ hiding, link }) => !hiding && !link));
+  const isInTheTrade = tradeTermsIn(shown).trades > 0;
+  // Themes and intruders plant links on sites that are otherwise worth having, so a person should decide.
+  const mayBeVictim = outside.length > 0 && wordsOf(shown).length >= AN_ARTICLE;
 
   const findings: Finding[] = [];
   const report = (verdict: Severity, links: Link[], noun: string, how: string) => {
@@ -53,7 +58,7 @@ export function hiddenLinks(view: View, widgets: Widgets): Finding[] {
       : terms.length > 0 || keywordsIn(anchors, "whole") !== null;
     const verdict = isSpam ? judgeSpam(group, canOpen) : canOpen ? null : judge(group, view, widgets);
     if (verdict && isCertain(hiding, view, isSpam || sitesIn(links) >= A_BLOCK))
-      report(verdict, links, "outside link", `hidden by ${hiding.css}`);
+      report(mayBeVictim && terms.length === 0 ? "review" : verdict, links, "outside link", `hidden by ${hiding.css}`);
   }
   for (const { hiding, links } of groupsOf(suspects.filter(isOwn), widgets)) {
     const isBlock = links.filter(isWorded).length >= A_BLOCK_OF_OWN_LINKS && hiding.kind === "camouflaged";

@@ -3,7 +3,7 @@ import type { Finding } from "../../core/screening.ts";
 import type { Hiding } from "../view/hiding.ts";
 import { type Run, textOf, type View } from "../view/view.ts";
 import { finding, quote, type Severity, shorten } from "./evidence.ts";
-import { keywordsIn } from "./keyword-list.ts";
+import { keywordsIn, readsAsCode } from "./keyword-list.ts";
 import type { Widgets } from "./widgets.ts";
 import { shareIn, shinglesOf, wordsOf } from "./words.ts";
 
@@ -28,7 +28,9 @@ export function hiddenText(view: View, widgets: Widgets): Finding[] {
     // A second copy, for another layout or for machines, tells the crawler nothing that people are not told.
     if (shareIn(shinglesOf(words), visible) >= 0.8) return [];
     const keywords = keywordsIn(text, widgets.canOpen(hiding) ? "by line" : "whole");
-    const verdict = keywords ? judgeKeywords(hiding, widgets) : judgeProse(hiding, words.length, view, widgets);
+    const verdict = keywords
+      ? judgeKeywords(hiding, widgets)
+      : judgeProse(hiding, readsAsCode(text, words.length) ? 0 : words.length, view, widgets);
     if (!verdict || !isCertain(hiding, view, keywords !== null)) return [];
     const what = `${words.length} words are hidden by ${shorten(hiding.css, 100)}`;
     return finding("hidden-text", verdict, view.url, `${what}${keywords ? `, ${keywords}` : ""}: ${quote(text)}`);

@@ -9,6 +9,11 @@ const FEWEST_REPEATS = 4;
 const SHARE_OF_A_LIST = 0.2;
 const SHARE_OF_PROSE = 0.3;
 
+/** Signatures, formulas and unfilled templates repeat names, and are not always marked up as code. */
+export function readsAsCode(text: string, wordCount: number): boolean {
+  return (text.match(/[{}=*_]/g)?.length ?? 0) * 4 > wordCount;
+}
+
 /** The items of a text that is nothing but a list of short phrases. */
 export function itemsOf(text: string, wordCount: number): string[] {
   const items = text.split(SEPARATOR).filter((item) => item.trim() !== "");
@@ -21,7 +26,10 @@ export function itemsOf(text: string, wordCount: number): string[] {
  * Where it may be a menu or a table, whose items honestly resemble each other, it is judged `by line`.
  */
 export function keywordsIn(text: string, how: "by line" | "whole"): string | null {
-  const lines = text.split("\n").map((line) => ({ line, words: wordsOf(line) }));
+  const lines = text
+    .split("\n")
+    .map((line) => ({ line, words: wordsOf(line) }))
+    .filter(({ line, words }) => !readsAsCode(line, words.length));
   const all = lines.flatMap(({ words }) => words);
   const { terms } = tradeTermsIn(text);
   if (terms.length >= 2 && terms.length * 12 >= all.length) return `with the terms ${terms.slice(0, 3).join(", ")}`;

@@ -2,6 +2,7 @@ import type { Finding } from "../../core/screening.ts";
 import { type Run, textOf, type View } from "../view/view.ts";
 import { finding, quote, type Severity } from "./evidence.ts";
 import { fillerIn } from "./filler.ts";
+import { readsAsCode } from "./keyword-list.ts";
 import { commonestPhrase, describe, isWeighty, type Repetition } from "./repetition.ts";
 import { wordsOf } from "./words.ts";
 
@@ -97,6 +98,7 @@ function paragraphsOf({ runs }: View): Paragraph[] {
     const linked = line.reduce((sum, run) => sum + (run.link ? run.text.length : 0), 0);
     if (linked >= 0.6 * text.length) return [];
     const words = wordsOf(text);
+    if (readsAsCode(text, words.length)) return [];
     const isEntry = words.length <= LONGEST_ENTRY && (linked > 0 || /\d/.test(text));
     return { text, words, isReference: isEntry || REFERENCE.test(line[0]?.block.name ?? "") };
   });

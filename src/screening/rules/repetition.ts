@@ -1,8 +1,8 @@
 import { spell } from "./words.ts";
 
 const LONGEST_PHRASE = 4;
-/** No article or preposition takes up this share of a text. */
-const MORE_THAN_GRAMMAR = 0.4;
+/** No article, preposition or name of a type takes up this much of a text. */
+const MORE_THAN_GRAMMAR = { count: 15, share: 0.4 };
 
 export interface Repetition {
   phrase: string[];
@@ -39,7 +39,16 @@ export function commonestPhrase(words: string[], fewest: number): Repetition | n
       // "spam spam" is no phrase, and its places overlap.
       if (new Set(phrase).size < length) continue;
       const share = (list.length * length) / words.length;
-      if (!phrase.some(isWeighty) && !(length === 1 && share >= MORE_THAN_GRAMMAR && /^\p{L}{3}$/u.test(key))) continue;
+      if (
+        !phrase.some(isWeighty) &&
+        !(
+          length === 1 &&
+          share >= MORE_THAN_GRAMMAR.share &&
+          list.length >= MORE_THAN_GRAMMAR.count &&
+          /^\p{L}{3}$/u.test(key)
+        )
+      )
+        continue;
       if (share > (best?.share ?? 0)) best = { phrase, count: list.length, share, among: words.length };
     }
     starts = frequent.flatMap(([, list]) => list).sort((a, b) => a - b);

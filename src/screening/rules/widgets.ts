@@ -15,6 +15,8 @@ const WIDGET = new RegExp(
 const SCREEN_READER =
   /(?<![a-z])sr-|screen-?reader|visually-?hidden|a11y|accessib|assistive|off-?screen|skip|element-invisible/i;
 const WIDGET_TAG = /^(nav|menu|dialog|details|form|button|label|figure|noscript|noframes|amp-.*)$/;
+/** A page may keep a spare one for another layout. They are no excuse for what is hidden inside them. */
+const LANDMARK = /^(header|footer|aside)$/;
 const WIRING = /^(aria-(?!hidden)|data-|on|x-|v-|ng-|@|popover|itemprop|itemscope|tabindex)/;
 const SLIDING = /menu|dropdown|slide|carousel|swiper|gallery|tabs/i;
 const ANCESTORS_ASKED = { withheld: 4, displaced: 2 };
@@ -66,6 +68,7 @@ export class Widgets {
     const isWidget =
       this.#judged.get(element) ??
       (this.#isNamed(element) ||
+        LANDMARK.test(element.name) ||
         Object.keys(element.attribs).some((name) => WIRING.test(name)) ||
         [id, ...classes.split(" ")].some((name) => name !== "" && this.#isMentioned(name)));
     this.#judged.set(element, isWidget);

@@ -103,6 +103,10 @@ describe("hidden text, model-written", () => {
     ["a scroll-in animation", styled(".a{opacity:0;transition:opacity 1s}", PROSE)],
     ["a block in its starting pose", `<div style="opacity:0;transform:translateY(20px)">${PROSE}</div>`],
     ["content that is streamed in", `<div hidden id="S:1">${PROSE}${OUTSIDE_LINKS}</div><script>swap("S:1")</script>`],
+    [
+      "an unfilled template",
+      `<div style="display:none">${["name", "town", "email", "phone", "age"].map((field) => `{{ signup_${field} }}`).join(" ")}</div>`,
+    ],
     ["a spoiler", `<span class="spoiler" style="background:#000;color:#000">${PROSE}</span>`],
     ["a description for screen readers", `${SR_ONLY}<p class="sr-only">${PROSE}</p>`],
     ["text for phones", styled(".a{display:none}@media (max-width:600px){.a{display:block}}", PROSE)],
@@ -159,6 +163,8 @@ describe("hidden links, model-written", () => {
       "reject",
     ],
     ["in the page's colour", styled(".c a{color:white}", OUTSIDE_LINKS), "reject"],
+    ["planted in a long article", PROSE.repeat(6) + styled(".c{font-size:1px}", OUTSIDE_LINKS), "review"],
+    ["for pills, in a long article", PROSE.repeat(6) + styled(".c{font-size:1px}", pills), "reject"],
     ["in tiny type", styled(".c{font-size:1px}", OUTSIDE_LINKS), "reject"],
     ["in a marquee of one pixel", `<marquee width="1" height="1">${OUTSIDE_LINKS}</marquee>`, "reject"],
     ["not displayed", `<div style="display:none">${OUTSIDE_LINKS}</div>`, "review"],
@@ -180,6 +186,7 @@ describe("hidden links, model-written", () => {
   test.each([
     ["a skip link", '<a href="#main" style="position:absolute;left:-9999px">Skip to content</a>'],
     ["a menu of sister sites", styled(".c{display:none}.a:hover .c{display:block}", OUTSIDE_LINKS)],
+    ["a spare footer", `<footer style="display:none">${OUTSIDE_LINKS}</footer>`],
     ["a scripted menu", `${SCRIPT}<ul class="dropdown" style="display:none">${OUTSIDE_LINKS}</ul>`],
     ["labelled icons", SR_ONLY + OUTSIDE_LINKS.replace(/>([a-z ]+)</g, '><svg></svg><span class="sr-only">$1</span><')],
     ["icons as backgrounds", styled(".c a{text-indent:-999em;background:url(icons.png)}", OUTSIDE_LINKS)],

@@ -87,6 +87,14 @@ describe("keyword stuffing, model-written", () => {
       `<ul>${eachTown((town, at) => `<li>1.${at}: fixed timetable for ${town}`)}</ul>`,
     ],
     ["code", "Print town", `<pre>${eachTown((town) => `print(town["${town}"]);`, "\n")}</pre>`],
+    ["a signature", "Route", `<dl><dt>route(${eachTown((town) => `${town}=None`, ", ")})</dl>`],
+    [
+      "a signature in C",
+      "Route",
+      `<p>route(${TOWNS.slice(0, 9)
+        .map((town) => `int ${town}`)
+        .join(", ")})</p>`,
+    ],
     ["credits", "Contributors", `<p>${TOWNS.join(", ")}</p>`],
     ["a directory", "Branches", `<p>${eachTown((town, at) => `${town}: 0113 496 ${1000 + at}`, "<br>")}</p>`],
     [
