@@ -66,7 +66,8 @@ test("10,000 posts with missing or replayed solutions admit nothing and fetch no
     }
   };
   const useForm = async () => {
-    await until(() => sent > 1000);
+    // By now the flood would have used up its network's general rate limit, if it counted there.
+    await until(() => sent > 5000);
     const [near, far] = [await neighbour.offer(), await stranger.offer()];
     expect([(await neighbour.ask("add-url")).status, (await neighbour.ask(near.picture)).status]).toEqual([200, 200]);
     expect(far.picture).toBeNull();
