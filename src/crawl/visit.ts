@@ -14,7 +14,7 @@ import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { decodeSavedText } from "../parse/saved-text.ts";
-import { reasonForStatus } from "../policy/retry.ts";
+import { reasonForStatus, retryDelayMs } from "../policy/retry.ts";
 import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
 import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
 import type { Prober } from "./prober.ts";
@@ -65,7 +65,7 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
 }
 
 /** Its owner has asked for this request, so robots.txt has no say in it. */
-async function fetchKeyFile(visitor: Visitor, { url }: Task): Promise<Outcome | null> {
+async function fetchKeyFile(visitor: Visitor, { url, attempts }: Task): Promise<Outcome | null> {
   const answer = await visitor.get({
     url,
     purpose: "probe",
@@ -73,7 +73,10 @@ async function fetchKeyFile(visitor: Visitor, { url }: Task): Promise<Outcome | 
     keepStart: true,
     wantsBody: isSuccess,
   });
-  return answer && { type: "done", text: answer.ok && answer.body ? decodeSavedText(answer.body) : "" };
+  if (!answer) return null;
+  const reason = answer.ok ? reasonForStatus(answer.status) : answer.reason;
+  if (retryDelayMs(reason, attempts + 1) !== null) return { type: "failed", reason, detail: null };
+  return { type: "done", text: answer.ok && answer.body ? decodeSavedText(answer.body) : "" };
 }
 
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */

@@ -93,7 +93,8 @@ describe("IndexNow", () => {
   const crawled = async () => {
     const routes = {
       ...hubSite(2),
-      [`/${KEY}.txt`]: text(`\uFEFF${KEY}\r\n`),
+      // A passing failure is no wrong key.
+      [`/${KEY}.txt`]: ({ nth }) => (nth === 1 ? { status: 500 } : text(`\uFEFF${KEY}\r\n`)),
       "/p/key.txt": text(KEY),
       "/robots.txt": text("User-agent: *\nDisallow: /closed"),
     };
@@ -128,7 +129,7 @@ describe("IndexNow", () => {
       200,
     );
     await until(() => web.hits("/p/1").length === 2);
-    expect([web.hits(`/${KEY}.txt`).length, web.hits("/closed").length]).toEqual([1, 0]);
+    expect([web.hits(`/${KEY}.txt`).length, web.hits("/closed").length]).toEqual([2, 0]);
     expect(Math.min(...gaps(web.log))).toBeGreaterThanOrEqual(250);
   });
 
@@ -161,6 +162,6 @@ describe("IndexNow", () => {
     for (const n of range(5)) await post(["/p/0"], { key: `made-up-${n}` });
     expect(await post(["/p/0"])).toBe(202);
     await until(async () => (await post(["/p/0"])) === 200);
-    expect(web.hits(`/${KEY}.txt`)).toHaveLength(2);
+    expect(web.hits(`/${KEY}.txt`)).toHaveLength(3);
   });
 });
