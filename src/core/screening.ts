@@ -55,7 +55,7 @@ export interface Dossier {
   pages: Copy[];
   /** The first page as a browser got it, with no redirect followed. Null if that request failed. */
   asBrowser: Copy | null;
-  /** The first page as the crawler got it a second time. It is fetched only if the browser's text was different. */
+  /** The first page as the crawler got it a second time. It is fetched only if the browser's was different. */
   again: Copy | null;
   /** The style sheets that could be had, each under the address that asked for it. */
   sheets: Copy[];

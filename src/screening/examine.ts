@@ -77,12 +77,13 @@ function headerOf({ location, url }: Copy): Departure[] {
   return target ? [{ ...AT_ONCE, by: "a header", target }] : [];
 }
 
-/** A site's template puts the same fault on every page, and once is enough. */
+/** A site's template puts the same fault on every page. Twice is enough to show that it is not one page's alone. */
 function gravest(findings: Finding[]): Finding[] {
   const kept: Finding[] = [];
   for (const each of findings.toSorted((a, b) => Number(b.verdict === "reject") - Number(a.verdict === "reject"))) {
     const ofRule = kept.filter(({ rule }) => rule === each.rule);
-    if (ofRule.length < MOST_A_RULE && !ofRule.some(({ evidence }) => evidence === each.evidence)) kept.push(each);
+    const alike = ofRule.filter(({ evidence }) => evidence === each.evidence);
+    if (ofRule.length < MOST_A_RULE && alike.length < 2 && alike[0]?.url !== each.url) kept.push(each);
   }
   return kept;
 }

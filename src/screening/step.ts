@@ -42,7 +42,8 @@ function wayIn({ url, samples, isExact }: Inquiry): Fetch[] {
 function comparisons({ url, reading }: Page, samples: Sample[]): Fetch[] {
   const [asBrowser] = withRole("browser", samples);
   if (!asBrowser) return [{ role: "browser", url }];
-  const differs = asBrowser.outcome.type === "page" && asBrowser.outcome.page.hash !== reading.hash;
+  const theirs = asBrowser.outcome.type === "page" ? asBrowser.outcome.page : reading;
+  const differs = theirs.hash !== reading.hash || theirs.links.join() !== reading.links.join();
   return differs && withRole("again", samples).length === 0 ? [{ role: "again", url }] : [];
 }
 

@@ -1,9 +1,9 @@
 import { html } from "hono/html";
-import { formatDuration } from "../../core/duration.ts";
 import type { Configuration } from "../../engine/configuration.ts";
 import { feedAgentOf, identityOf } from "../../engine/identity.ts";
 import type { Plan } from "../../policy/plan.ts";
 import { PINGS_COALESCE_MS } from "../../policy/websub.ts";
+import { contactOf } from "./contact.ts";
 
 interface Facts {
   configuration: Configuration;
@@ -28,7 +28,7 @@ export function botPage(facts: Facts) {
   <h1>About ${agent} and ${feedAgent}</h1>
   ${introduction(facts)} ${crawler(facts)} ${spamGate()} ${feedfetcher(facts)} ${verifying(facts)} ${oddities()}
   <h2 id="help">Getting help</h2>
-  <p>${contactOf(facts)} Please include a few lines of your log, with their times.</p>
+  <p>${contactOf(facts.configuration)} Please include a few lines of your log, with their times.</p>
 </main>
 </html>`;
 }
@@ -36,7 +36,7 @@ export function botPage(facts: Facts) {
 function introduction(facts: Facts) {
   const { general } = facts.configuration;
   return html`<p>These requests come from one installation of Freshet, an open-source crawler and feed fetcher. Its operator
-    chooses what it fetches; Freshet's authors have no part in that. ${contactOf(facts)}</p>
+    chooses what it fetches; Freshet's authors have no part in that. ${contactOf(facts.configuration)}</p>
   <dl>
     <dt>The crawler, which keeps a search index fresh</dt>
     <dd><code>${identityOf(general).header}</code></dd>
@@ -128,21 +128,4 @@ function oddities() {
     <dt>The same request twice</dt>
     <dd>After a restart, what had been fetched but not yet saved is fetched again. A page that seems to have gone is asked for once more.</dd>
   </dl>`;
-}
-
-function contactOf({ configuration }: Facts) {
-  const { contact, publicUrl } = configuration.general;
-  if (contact === undefined || contact === `${publicUrl}/bot`)
-    return "Its operator has given no contact, so please ask whoever runs the domain of this page.";
-  const href = /^https?:\/\//.test(contact)
-    ? contact
-    : /^(mailto:)?[^\s:@]+@\S+$/.test(contact)
-      ? `mailto:${contact.replace("mailto:", "")}`
-      : null;
-  return html`You can reach its operator at ${href ? html`<a href="${href}">${contact}</a>` : contact}.`;
-}
-
-function inWords(ms: number): string {
-  const [, amount, unit = ""] = /^([\d.]+)(\w+)$/.exec(formatDuration(ms)) ?? [];
-  return `${amount} ${UNITS[unit]}${amount === "1" ? "" : "s"}`;
 }

@@ -1,5 +1,5 @@
 import { pathOf } from "../../core/site.ts";
-import type { Refusal } from "../../core/work.ts";
+import { isErrand, type Refusal } from "../../core/work.ts";
 import { retryDelayMs } from "../../policy/retry.ts";
 import type { UrlRow } from "../url-rows.ts";
 import type { Settlement } from "./settlement.ts";
@@ -25,7 +25,9 @@ export function settleFailure(settlement: Settlement, row: UrlRow, { reason, det
 
   if (delayMs !== null) {
     const state = isKept ? "indexed" : "new";
-    settlement.urls.edit(row, { state, reason, detail, attempts, readyAt: settlement.tx.now + delayMs });
+    // An errand's detail says what it is for.
+    const cause = isErrand(row) ? {} : { reason, detail };
+    settlement.urls.edit(row, { state, ...cause, attempts, readyAt: settlement.tx.now + delayMs });
   } else if (isKept) {
     settlement.conclude(row, "indexed", { reason, detail });
   } else {
