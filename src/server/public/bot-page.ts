@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { formatDuration } from "../../core/duration.ts";
 import type { Configuration } from "../../engine/configuration.ts";
 import { feedAgentOf, identityOf } from "../../engine/identity.ts";
 import type { Plan } from "../../policy/plan.ts";
@@ -128,4 +129,9 @@ function oddities() {
     <dt>The same request twice</dt>
     <dd>After a restart, what had been fetched but not yet saved is fetched again. A page that seems to have gone is asked for once more.</dd>
   </dl>`;
+}
+
+function inWords(ms: number): string {
+  const [, amount, unit = ""] = /^([\d.]+)(\w+)$/.exec(formatDuration(ms)) ?? [];
+  return `${amount} ${UNITS[unit]}${amount === "1" ? "" : "s"}`;
 }
