@@ -2,8 +2,8 @@ import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { Entry } from "./feed.ts";
 import { borrowUtf8 } from "./utf8.ts";
 
-// The quickest quality. Packed together, the Markdown costs little: it mostly repeats the text.
-const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 20 } };
+// As quick as quality 0 to write, and quicker to read. Packed together, the Markdown costs little: it repeats the text.
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 } };
 const SEPARATOR = "\0";
 
 export function packContent(text: string, markdown: string): Uint8Array {

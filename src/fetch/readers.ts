@@ -3,22 +3,30 @@ import { messageOf } from "../core/errors.ts";
 import { Thread } from "../core/thread.ts";
 import type { Reading, ReadRequest } from "../parse/read.ts";
 
-type Reader = Thread<ReadRequest, Reading<ReadRequest>>;
+type Reader = Thread<ReadRequest[], Reading<ReadRequest>[]>;
+
+interface Job {
+  request: ReadRequest;
+  resolve(reading: Reading<ReadRequest>): void;
+}
 
 // The network and the store each keep a thread busy too.
 const MOST_THREADS = Math.min(16, Math.max(1, availableParallelism() - 2));
-const LOAD_THAT_NEEDS_HELP = 8;
+/** One to work on, and one ready for when that is done. */
+const BATCHES_A_THREAD = 2;
+const BATCH = { documents: 16, bytes: 512 * 1024 };
 const MEMORY = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1536 };
 
-/** Parses on other threads, so that a large page never delays a response or stretches a pause. */
+/**
+ * Parses on other threads, so that a large page never delays a response or stretches a pause. Documents that arrive
+ * while the threads are busy go in batches, since waking a thread costs a tenth as much as reading a page.
+ */
 export class Readers {
-  #threads: Reader[] = [];
-  #retries: Promise<unknown> = Promise.resolve();
-
   /** Documents waiting or being read. */
-  get load(): number {
-    return this.#threads.reduce((total, thread) => total + thread.load, 0);
-  }
+  load = 0;
+  #threads: Reader[] = [];
+  readonly #waiting: Job[] = [];
+  #retries: Promise<unknown> = Promise.resolve();
 
   /** So that a thread loads its code while the first request is on its way. */
   warmUp(): void {
@@ -26,32 +34,57 @@ export class Readers {
   }
 
   async read<Request extends ReadRequest>(request: Request): Promise<Reading<Request>> {
-    try {
-      return (await this.#leastBusy().call(request)) as Reading<Request>;
-    } catch {
-      return this.#readAlone(request);
-    }
+    this.load++;
+    const reading = await new Promise((resolve) => {
+      this.#waiting.push({ request, resolve });
+      this.#dispatch();
+    });
+    this.load--;
+    return reading as Reading<Request>;
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#threads.splice(0).map((thread) => thread.giveBack()));
   }
 
-  #leastBusy(): Reader {
+  #dispatch(): void {
+    while (this.#waiting.length > 0) {
+      const thread = this.#freeThread();
+      if (!thread) return;
+      void this.#readBatch(thread, this.#nextBatch());
+    }
+  }
+
+  #freeThread(): Reader | null {
     this.#threads = this.#threads.filter(({ alive }) => alive).sort((a, b) => a.load - b.load);
     const [best] = this.#threads;
-    if (best && (best.load < LOAD_THAT_NEEDS_HELP || this.#threads.length >= MOST_THREADS)) return best;
+    if (best && best.load < BATCHES_A_THREAD) return best;
+    if (best && (this.#waiting.length < BATCH.documents / 2 || this.#threads.length >= MOST_THREADS)) return null;
     const thread = startReader();
     this.#threads.push(thread);
     return thread;
   }
 
+  #nextBatch(): Job[] {
+    let size = 0;
+    for (let bytes = 0; size < Math.min(this.#waiting.length, BATCH.documents) && bytes < BATCH.bytes; size++)
+      bytes += this.#waiting[size]?.request.bytes.length ?? 0;
+    return this.#waiting.splice(0, size);
+  }
+
+  async #readBatch(thread: Reader, jobs: Job[]): Promise<void> {
+    const readings = await thread.call(jobs.map(({ request }) => request)).catch(() => []);
+    this.#dispatch();
+    for (const [index, { request, resolve }] of jobs.entries())
+      resolve(readings[index] ?? (await this.#readAlone(request)));
+  }
+
   /** A thread that dies takes its whole queue with it. Reading each again by itself finds the one to blame. */
-  #readAlone<Request extends ReadRequest>(request: Request): Promise<Reading<Request>> {
-    const reading = this.#retries.then(async (): Promise<Reading<Request>> => {
+  #readAlone(request: ReadRequest): Promise<Reading<ReadRequest>> {
+    const reading = this.#retries.then(async (): Promise<Reading<ReadRequest>> => {
       const thread = startReader();
       try {
-        return (await thread.call(request)) as Reading<Request>;
+        return (await thread.call([request]))[0] as Reading<ReadRequest>;
       } catch (error) {
         return { ok: false, reason: "unreadable", detail: messageOf(error) };
       } finally {

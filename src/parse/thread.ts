@@ -1,4 +1,4 @@
 import { answerCalls } from "../core/thread.ts";
-import { read } from "./read.ts";
+import { type ReadRequest, read } from "./read.ts";
 
-answerCalls(read);
+answerCalls((requests: ReadRequest[]) => requests.map(read));

@@ -15,7 +15,7 @@ import { matchExpression } from "./match-expression.ts";
 export const FULL_TEXT_SCHEMA = INDEXES.map(
   (index) => `
   CREATE VIRTUAL TABLE ${index} USING fts5(title, body, content = '', contentless_delete = 1, tokenize = 'ascii');
-  INSERT INTO ${index} (${index}, rank) VALUES ('hashsize', 8000000);`,
+  INSERT INTO ${index} (${index}, rank) VALUES ('hashsize', 8000000), ('automerge', 12), ('crisismerge', 48), ('pgsz', 16000);`,
 ).join("");
 
 /** A host matches on any port unless one is given, and with its subdomains. */

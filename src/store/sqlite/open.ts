@@ -23,12 +23,14 @@ export function openDatabase({ location: path, create }: SqliteOptions): Databas
   }
   const db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
   try {
+    // Only a new file takes this. Most rows of text then fit in one page.
+    db.pragma("page_size = 16384");
     const version = db.transaction(() => versionOf(db, path))();
     useWriteAheadLog(db);
     // A commit then survives a killed process. A power cut may undo the last few, but cannot corrupt the file.
     db.pragma("synchronous = NORMAL");
     db.pragma("cache_size = -32000");
-    db.pragma("wal_autocheckpoint = 8000");
+    db.pragma("wal_autocheckpoint = 3000");
     db.pragma("journal_size_limit = 67108864");
     if (version < MIGRATIONS.length) db.transaction(() => migrate(db, versionOf(db, path))).immediate();
     return db;
