@@ -7,7 +7,7 @@ import { lockCounter, readCounter, setCounter } from "../counters.ts";
 import type { Searchable } from "../full-text.ts";
 import { required, type Tx } from "../sql.ts";
 
-const CHANGES_AT_ONCE = 500;
+const CHANGES_AT_ONCE = 200;
 
 export interface SearchContent {
   title: string | null;
