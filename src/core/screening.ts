@@ -89,6 +89,8 @@ export interface Inquiry {
   id: number;
   /** Its fencing token. */
   round: number;
+  /** The host or domain that it is to judge. Null for a look at one URL, wherever that leads. */
+  name: string | null;
   url: string;
   /** Someone asked about this very page, so the site's front page cannot stand in for it. */
   isExact: boolean;

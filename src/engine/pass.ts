@@ -41,7 +41,7 @@ export async function runPass(
   const releaseDue = async () => due && (await store.releaseDue({ siteIds, dueBy: passStartedAt })) > 0;
   let reviews = 0;
   const isFinished = async (nextAt: number | null) => {
-    if (!(await isDrained(nextAt)) || (openWeb && !(await openWeb.isDone()))) return false;
+    if (!(await isDrained(nextAt)) || (openWeb && !(await openWeb.isDone(isOutOfReach)))) return false;
     if (!(await releaseDue())) {
       if (reviews === MOST_REVIEWS) return true;
       await store.reopenDoubts(siteIds, passStartedAt);
@@ -65,8 +65,8 @@ export async function runPass(
   return loop.run(start, async (cause: StopCause) => {
     await catchUpSearch(store);
     const waiting = await store.passOutlook(loop.workerId);
-    // A limit that is reached with the last page has cut nothing short.
-    const ended = waiting.length === 0 ? "finished" : cause;
+    // A limit that is reached with the last page has cut nothing short, unless its links may lead further.
+    const ended = waiting.length === 0 && !openWeb ? "finished" : cause;
     const gaveUpOn = waiting.filter(isOutOfReach).map(troubleOf);
     if (ended === "finished" && !due) {
       await explainSeeds(store, (seeds.length > 0 ? seeds : configuration.seeds).slice(0, SEEDS_EXPLAINED), onNotice);

@@ -18,6 +18,9 @@ export function nextStep(inquiry: Inquiry): Step {
   const { samples, isOverdue } = inquiry;
   const pages = samples.flatMap((sample) => (sample.role === "entry" || sample.role === "page" ? asPage(sample) : []));
   const entry = pages.find(({ role }) => role === "entry");
+  // What another domain shows is not this screening's business.
+  if (entry && inquiry.name !== null && !isNear(entry.url, inquiry.url))
+    return { findings: [], pages: [{ url: entry.url, fingerprint: null, links: [] }] };
   const wanted = entry
     ? [...comparisons(entry, samples), ...morePages(pages, samples), ...sheets(samples)]
     : wayIn(inquiry);

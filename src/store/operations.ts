@@ -21,18 +21,19 @@ import { loadPlan, savePlan } from "./plan.ts";
 import { samplesOver, takeSample, totals } from "./samples.ts";
 import { releaseDue } from "./schedule/release.ts";
 import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/reprice.ts";
+import { hasScreeningWork, takeInquiries, windUpScreenings } from "./screening/agenda.ts";
 import { listBlockLists, saveBlockList } from "./screening/bars.ts";
 import { challengeKey, noteFlood, spendChallenge } from "./screening/challenges.ts";
 import { concludeScreening } from "./screening/conclude.ts";
-import { askForSamples, hasScreeningWork, stopWaitingForSamples, takeInquiries } from "./screening/fetches.ts";
+import { askForSamples } from "./screening/fetches.ts";
 import { decide, dropChecks, fileChecks, screeningsAfter, verdictsOf } from "./screening/review.ts";
 import { findSubmission, submissionsBefore, submissionsFrom, submit } from "./screening/submissions.ts";
+import { nameSites, pauseOrResumeSite } from "./screening/takeover.ts";
 import { dropOldScreeningRecords, followDocuments, screeningMark } from "./screening/upkeep.ts";
 import { graphNodes, judgeByLinks, nominate, saveWeights, sitesToJudgeByLinks } from "./screening/weights.ts";
 import { search } from "./search/find.ts";
 import { searchLag, updateSearch } from "./search/update.ts";
 import { settle } from "./settle/settle.ts";
-import { registerSites, setSitePaused } from "./site-registry.ts";
 import { hasRemovedSite, purgeRemovedSite, removeSite } from "./site-removal.ts";
 import { findSite, listSites } from "./sites.ts";
 import { required, type Tx } from "./sql.ts";
@@ -148,7 +149,6 @@ const BY_ISOLATION = {
     settleMail,
     settlePush,
     stopAskingForFeeds,
-    stopWaitingForSamples,
     subscribe,
     sweepOutsideUrls,
     take,
@@ -159,6 +159,7 @@ const BY_ISOLATION = {
     unsubscribe,
     updateSearch,
     verifyLease,
+    windUpScreenings,
   },
   /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
   locking: {
@@ -185,9 +186,9 @@ const BY_ISOLATION = {
     forgiveHosts,
     judgeByLinks,
     purgeRemovedSite,
-    registerSites,
+    registerSites: nameSites,
     removeSite,
-    setSitePaused,
+    setSitePaused: pauseOrResumeSite,
     spreadOverdueFeeds,
     submit,
   },

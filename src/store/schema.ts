@@ -434,10 +434,11 @@ export const MIGRATIONS: readonly string[] = [
     -- The next look: when it is due, and the page to start from if not the usual one
     due_at INTEGER,
     next_url TEXT,
-    -- While that is under way: its end at the latest, when it next needs a step, and that step's fencing token
+    -- While that is under way: its end at the latest, when it next needs a step, that step's fencing token and who takes it
     ends_at INTEGER,
     step_at INTEGER,
-    round INTEGER NOT NULL DEFAULT 0
+    round INTEGER NOT NULL DEFAULT 0,
+    worker_id INTEGER
   );
   CREATE INDEX screenings_due ON screenings (due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX screenings_open ON screenings (step_at) WHERE step_at IS NOT NULL;

@@ -100,7 +100,6 @@ async function saveSite(tx: Tx, root: string, request: SiteRequest): Promise<num
         region = excluded.region, source = excluded.source
       RETURNING id`,
   );
-  if (known && known.source !== source) await tx.run`UPDATE screenings SET source = ${source} WHERE site_id = ${id}`;
   return id;
 }
 

@@ -1,33 +1,28 @@
-import type { Finding } from "../core/screening.ts";
 import type { SiteSource } from "../core/site.ts";
 import { refusalOf } from "../policy/admission.ts";
 import { poolOf } from "../policy/plan.ts";
-import { dropFetches } from "./screening/fetches.ts";
+import { endScreening, ruleOn } from "./screening/ending.ts";
 import { dropFingerprints } from "./screening/fingerprints.ts";
+import { screeningOfSite } from "./screening/rows.ts";
 import { Settlement } from "./settle/settlement.ts";
 import { rescoped } from "./site-registry.ts";
-import { loadSites, noteSitesChanged } from "./sites.ts";
+import { noteSitesChanged } from "./sites.ts";
 import type { Tx } from "./sql.ts";
 
 const PURGED_AT_ONCE = 2000;
 
 /** Stops all work on a site and frees its name. `purgeRemovedSite` then clears out its pages. */
 export async function removeSite(tx: Tx, siteId: number): Promise<void> {
-  const site = (await loadSites(tx)).get(siteId);
-  for (const { id } of await tx.all<{ id: number }>`SELECT id FROM screenings WHERE site_id = ${siteId}`)
-    await dropFetches(tx, id);
+  const screening = await screeningOfSite(tx, siteId);
+  if (screening) {
+    // Or the next link or submission would bring it back. Those who link to it have done no wrong.
+    await ruleOn(tx, screening, "reject", { evidence: "Removed by the operator.", taints: false });
+    await endScreening(tx, screening);
+    if (screening.source === "operator") await tx.run`DELETE FROM screenings WHERE id = ${screening.id}`;
+  }
   await tx.run`UPDATE sites SET state = 'removed', root = ${`removed ${siteId}`} WHERE id = ${siteId}`;
   await tx.run`DELETE FROM seeds WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM pools WHERE id = ${siteId}`;
-  await tx.run`DELETE FROM screenings WHERE site_id = ${siteId} AND source = 'operator'`;
-  // Or the next link or submission would bring it back.
-  const reasons: Finding[] = [
-    { rule: "operator", verdict: "reject", url: site?.root ?? "", evidence: "Removed by the operator." },
-  ];
-  await tx.run`
-    UPDATE screenings SET site_id = NULL, verdict = 'reject', reasons = ${JSON.stringify(reasons)}, is_final = 1, is_barred = 1,
-      due_at = NULL, step_at = NULL
-    WHERE site_id = ${siteId}`;
   await noteSitesChanged(tx);
 }
 

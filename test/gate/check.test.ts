@@ -89,6 +89,19 @@ test("a page that cannot be had is rejected with the cause", async () => {
   expect(web.hits("/shut")).toEqual([]);
 });
 
+test("checks beside a worker, and many on one host, are each judged on a whole sample", async () => {
+  const site = honestSite("a", { size: 3 });
+  const { web, freshet, open, sql } = await setUp(site);
+  const stop = new AbortController();
+  const worker = (await open({ minInterval: "200ms" })).work({ signal: stop.signal });
+  const verdicts = await freshet.check(Object.keys(site).map((path) => web.url(path)));
+  stop.abort();
+  await worker;
+  expect(verdicts.map(({ reasons }) => reasons)).toEqual([[], [], []]);
+  expect(web.pagePaths()).toHaveLength(3 * 4);
+  expect(await sql("SELECT id FROM screenings")).toEqual([]);
+});
+
 test("an address from others must be a public one", async () => {
   const { web, freshet } = await setUp(honestSite("a"));
   const [verdict] = await freshet.check(web.url("/"), { allowPrivate: false });

@@ -81,10 +81,30 @@ test("one bad page that a stranger names costs its site nothing, before it is in
   expect(await review()).toEqual([]);
 });
 
+test("a stranger's choice of pages neither bars a site nor unties its twin, and a paused site gets no request", async () => {
+  const posts = { "/a": article("a", ["/b"], HIDDEN_SPAM), "/b": article("b", ["/a"], HIDDEN_SPAM) };
+  const sites = {
+    "forum.test": { ...honestSite("a", { size: 1 }), ...posts },
+    "www.forum.test": honestSite("b", { size: 1, extra: HIDDEN_SPAM }),
+  };
+  const { web, api, get, submit, decide, indexed } = await setUp(sites);
+  const states = [];
+  for (const [host, path] of [["forum.test", "/a"], ["forum.test"], ["www.forum.test"]])
+    states.push((await submit(host, path)).state);
+  expect(states).toEqual(["refused", "accepted", "refused"]);
+
+  await api(`/sites/${(await get("/sites")).items[0].id}/pause`, { method: "POST" });
+  expect((await submit("forum.test", "/c")).explanation).toContain("not being crawled");
+  expect([web.hits("/c"), await indexed("forum.test")]).toEqual([[], 1]);
+  await decide("forum.test", "reject");
+  expect(await indexed("forum.test")).toBe(0);
+});
+
 test("a submission never reaches a private address or gets credentials, even at an origin that the operator named", async () => {
   const web = await serve({ "/docs/": article("a"), "/docs/secret": article("b") });
   const site = { url: web.url("/docs/"), auth: { token: "hush" } };
   const ask = async (service) => {
+    await until(async () => (await service.get("/sites")).items.length === 1);
     const { id } = (await service.api("/submissions", { body: { url: web.url("/docs/secret") } })).body;
     return until(
       async () => (await service.get(`/submissions/${id}`)).state !== "waiting" && service.get(`/submissions/${id}`),

@@ -117,5 +117,6 @@ test("a host is looked up under each name up to its registered domain, and never
     "b.example.co.uk",
     "example.co.uk",
   ]);
+  expect(namesAbove("www.a.blogspot.com")).toEqual(["www.a.blogspot.com", "a.blogspot.com", "blogspot.com"]);
   expect(namesAbove("192.0.2.7")).toEqual(["192.0.2.7"]);
 });

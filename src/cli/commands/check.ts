@@ -22,8 +22,12 @@ export function checkCommand(program: Command): void {
       const verdicts = await freshet.check(urls, { signal: interruption(), onNotice: tell });
       for (const one of verdicts)
         for (const line of json ? [jsonLine(one)] : verdictLines(one.verdict, one.url, one.reasons)) await print(line);
-      if (verdicts.length < urls.length || verdicts.some(({ reasons }) => reasons[0]?.rule !== "unreachable")) return;
-      tell("freshet: no page could be fetched.");
+      const isComplete = verdicts.length === urls.length;
+      if (isComplete && verdicts.some(({ reasons }) => reasons[0]?.rule !== "unreachable")) return;
+      const trouble = isComplete
+        ? "no page could be fetched"
+        : `stopped with ${verdicts.length} of ${urls.length} verdicts`;
+      tell(`freshet: ${trouble}.`);
       process.exitCode = 1;
     });
   });

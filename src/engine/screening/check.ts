@@ -19,8 +19,8 @@ export async function runChecks(
   const siteIds = Object.values(SCREENING_QUEUES);
   await store.forgiveHosts(siteIds);
   const ids = await store.fileChecks(urls, { isNamed });
-  const { isDrained } = patienceOf(parts, () => loop.workerId);
-  const isFinished = async (nextAt: number | null) => (await isDrained(nextAt)) && (await warden.isDone());
+  const { isDrained, isOutOfReach } = patienceOf(parts, () => loop.workerId);
+  const isFinished = async (nextAt: number | null) => (await isDrained(nextAt)) && (await warden.isDone(isOutOfReach));
   const loop: LeaseLoop = new LeaseLoop({
     ...parts,
     siteIds,

@@ -11,7 +11,9 @@ export async function sitesOfOpenWeb(store: Store, siteIds: number[]): Promise<n
   const sites = await store.listSites();
   const chosen = new Set(siteIds);
   if (!sites.some(({ id, settings }) => chosen.has(id) && settings.scope === "web")) return null;
-  return sites.filter(({ id, source, paused }) => source === "link" && !paused && !chosen.has(id)).map(({ id }) => id);
+  return sites
+    .filter(({ id, source, paused }) => source !== "operator" && !paused && !chosen.has(id))
+    .map(({ id }) => id);
 }
 
 /** Lets a pass follow links to new domains. It adds each that the gate accepts to `siteIds`. */
@@ -19,7 +21,7 @@ export function followOpenWeb(
   loop: LeaseLoop,
   siteIds: number[],
   startedAt: number,
-): { start(): void; isDone(): Promise<boolean> } {
+): { start(): void; isDone: Warden["isDone"] } {
   const { store } = loop.context;
   const warden = new Warden(loop, { ids: null, repeatsDueBy: startedAt });
   siteIds.push(...Object.values(SCREENING_QUEUES));
@@ -40,8 +42,10 @@ export function followOpenWeb(
         await warden.weigh();
       });
     },
-    async isDone() {
-      return !(await takeInNewSites()) && (await warden.isDone());
+    async isDone(isOutOfReach) {
+      // In this order, or a site admitted meanwhile would be left out.
+      const isDone = await warden.isDone(isOutOfReach);
+      return !(await takeInNewSites()) && isDone;
     },
   };
 }

@@ -28,7 +28,9 @@ export class Review {
   }
 
   /** Lets in the site that this address lies in, or clears its flag. The gate does not look at it again. */
-  accept(url: string): Promise<Screening> {
+  async accept(url: string): Promise<Screening> {
+    // What is left of it from a rejection would pass for crawled.
+    await purgeRemovedSites(this.#store);
     return this.#store.decide(toUrl(url), "accept");
   }
 

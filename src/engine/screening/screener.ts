@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Inquiry, Step } from "../../core/screening.ts";
 import { Thread } from "../../core/thread.ts";
-import type { Remit } from "../../store/screening/fetches.ts";
+import type { Remit } from "../../store/screening/agenda.ts";
 import type { Store } from "../../store/store.ts";
 import { catchUpSearch } from "../catch-up.ts";
 import type { LeaseLoop } from "../lease-loop.ts";
@@ -15,7 +15,7 @@ const MEMORY = { maxOldGenerationSizeMb: 1024 };
 export async function advanceScreenings(store: Store, loop: LeaseLoop, remit: Remit): Promise<number> {
   let steps = 0;
   while (!loop.signal.aborted && (await store.hasScreeningWork(remit))) {
-    for (const inquiry of await store.takeInquiries(remit)) {
+    for (const inquiry of await store.takeInquiries(remit, loop.workerId)) {
       const { id, round } = inquiry;
       const step = await takeStep(inquiry);
       if ("fetches" in step) {

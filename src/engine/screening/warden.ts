@@ -1,4 +1,5 @@
-import type { Remit } from "../../store/screening/fetches.ts";
+import type { WaitingHost } from "../../store/passes.ts";
+import type { Remit } from "../../store/screening/agenda.ts";
 import type { LeaseLoop } from "../lease-loop.ts";
 import { advanceScreenings, catchUpFingerprints } from "./screener.ts";
 import { weighDomains } from "./weigh.ts";
@@ -39,15 +40,19 @@ export class Warden {
   }
 
   /** For a run with nothing left to fetch: whether the gate is done too. It gives up on hosts that keep it waiting. */
-  async isDone(): Promise<boolean> {
+  async isDone(isOutOfReach: (host: WaitingHost) => boolean): Promise<boolean> {
+    const { store } = this.#loop.context;
     await this.screen();
-    if (!this.#hasMadeWork && (await this.#loop.context.store.stopWaitingForSamples(this.#remit)) > 0)
-      await this.screen();
     if (!this.#hasMadeWork && this.#remit.ids === null) await this.weigh({ atOnce: true });
-    const isDone = !this.#hasMadeWork;
-    this.#hasMadeWork = false;
-    if (!isDone) this.#loop.wake();
-    return isDone;
+    if (this.#hasMadeWork) {
+      this.#hasMadeWork = false;
+      this.#loop.wake();
+      return false;
+    }
+    // Another process may be taking a step, or may have just given this run more to fetch.
+    const waiting = await store.passOutlook(this.#loop.workerId);
+    const lost = waiting.filter(isOutOfReach).map(({ queueId }) => queueId);
+    return !(await store.windUpScreenings(this.#remit, lost)) && !this.#hasMadeWork;
   }
 
   #inTurn(job: () => Promise<boolean>): Promise<void> {

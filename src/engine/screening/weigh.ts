@@ -60,9 +60,9 @@ export async function weighDomains(store: Store, loop: LeaseLoop): Promise<boole
   for (const { links } of nodes.toSorted(
     (a, b) => Number(a.source !== "operator") - Number(b.source !== "operator") || a.id - b.id,
   )) {
-    for (const { domain, url, isCrawled } of links) {
+    for (const { domain, url, isBarred, isCrawled } of links) {
       const support = reach.get(domain);
-      if (support && !isCrawled && !nominees.has(domain) && isWorthScreening(support, domainQuota))
+      if (support && !isBarred && !isCrawled && !nominees.has(domain) && isWorthScreening(support, domainQuota))
         nominees.set(domain, url);
     }
   }

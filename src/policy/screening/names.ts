@@ -1,7 +1,7 @@
 // The gate judges a submitted site under its host's name, and one found by a link under its registered domain's.
 import type { SiteSource } from "../../core/site.ts";
 import { hostOf } from "../../core/url.ts";
-import { domainOf } from "../domain.ts";
+import { domainOf, providerOf } from "../domain.ts";
 
 export function nameOf(url: string, source: SiteSource): string {
   return source === "link" ? domainOf(hostOf(url)) : bareHost(hostOf(url));
@@ -11,11 +11,11 @@ export function bareHost(host: string): string {
   return host.replace(/^www\.(?=.+\.)/, "");
 }
 
-/** The names under which a host may have been judged or listed: its own, and each above it up to its domain's. */
+/** The names under which a host may have been judged or listed, nearest first. A list may name `blogspot.com`. */
 export function namesAbove(host: string): string[] {
-  const domain = domainOf(host);
-  const names = new Set([host]);
-  for (let name = host.replace(/:\d+$/, ""); name.length >= domain.length; name = name.replace(/^[^.]*\.?/, ""))
+  const top = providerOf(host) ?? domainOf(host);
+  const names = new Set([host, bareHost(host)]);
+  for (let name = host.replace(/:\d+$/, ""); name.length >= top.length; name = name.replace(/^[^.]*\.?/, ""))
     names.add(name);
   return [...names];
 }

@@ -1,5 +1,5 @@
 import type { Finding, Judgement, Rule } from "../../core/screening.ts";
-import { pathOf, type Site } from "../../core/site.ts";
+import { pathOf, type Site, type SiteSource } from "../../core/site.ts";
 
 /** In words for whoever submitted a site. Null where the evidence itself is theirs to see. */
 const EXPLANATIONS: Record<Rule, string | null> = {
@@ -18,8 +18,15 @@ const EXPLANATIONS: Record<Rule, string | null> = {
   operator: "The operator of this index has decided against it.",
 };
 
-/** What these say is not that the site is spam, so it is held against no site that links there. */
-const NO_ACCUSATION: readonly Rule[] = ["unreachable", "unverified", "automated-queries", "duplicate-site"];
+/** These do not say that its own pages are spam. Distrust for bad links must fade, and a list speaks for itself. */
+const NOT_CATCHING: readonly Rule[] = [
+  "unreachable",
+  "unverified",
+  "automated-queries",
+  "duplicate-site",
+  "bad-neighbourhood",
+  "block-list",
+];
 const OF_THE_WHOLE_SITE: readonly Rule[] = ["doorway", "duplicate-site", "bad-neighbourhood", "block-list", "operator"];
 
 export function judgementOf(findings: Finding[]): Judgement {
@@ -36,11 +43,19 @@ export function condemnsSite(findings: Finding[]): boolean {
   );
 }
 
-/** Whether links to a condemned site count against others. Bad links alone do not, or distrust would never fade. */
+/** Whether links to a condemned site count against others. */
 export function taints(findings: Finding[]): boolean {
-  return findings.some(
-    ({ verdict, rule }) => verdict === "reject" && !NO_ACCUSATION.includes(rule) && rule !== "bad-neighbourhood",
-  );
+  return findings.some(({ verdict, rule }) => verdict === "reject" && !NOT_CATCHING.includes(rule));
+}
+
+/** It waits for the operator, and is not crawled. The operator's own site is only flagged. */
+export function isHeld({ verdict, source }: { verdict: Judgement | null; source: SiteSource }): boolean {
+  return verdict === "review" && source !== "operator";
+}
+
+/** The findings on front pages, which no visitor can have chosen or written. */
+export function ofFrontPage(findings: Finding[]): Finding[] {
+  return findings.filter(({ url }) => pathOf(url) === "/");
 }
 
 /** It is held only for the way in which it was submitted. */

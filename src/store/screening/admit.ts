@@ -16,20 +16,24 @@ import { IN_TURN } from "../url-rows.ts";
 import { spendQuota } from "./quotas.ts";
 import type { ScreeningRow } from "./rows.ts";
 
-/** Makes a site of an accepted address, and returns its id. */
-export async function admit(tx: Tx, { source, name }: ScreeningRow, seed: string, samples: Sample[]): Promise<number> {
-  const owner = (await loadSites(tx)).ownerOf(seed);
-  if (owner && (owner.source === "operator" || source === "submission")) {
-    await enterPages(tx, owner.id, [seed], samples);
+/** Makes a site of an accepted page's host or domain, unless the page lies in one. Returns its id. */
+export async function admit(tx: Tx, { source, name }: ScreeningRow, url: string, samples: Sample[]): Promise<number> {
+  const owner = (await loadSites(tx)).ownerOf(url);
+  if (owner) {
+    await enterPages(tx, owner.id, [url], samples);
     return owner.id;
   }
+  // Not the page itself: that was a stranger's choice, and the operator would not know the site by it.
+  const seed = `${originOf(url)}/`;
   const general: SiteSettings =
     source === "link" ? { ...(await inheritedSettings(tx, name ?? "")), scope: "domain" } : { scope: "host" };
   await registerSites(tx, [{ seed, general, specific: {}, isRemote: true, source }]);
   const { id } = required((await loadSites(tx)).withSeed(seed));
   const { domainQuota, submissionQuota } = await loadPlan(tx);
-  await tx.run`UPDATE sites SET quota = ${source === "link" ? domainQuota : submissionQuota} WHERE id = ${id}`;
-  await enterPages(tx, id, [seed, `${originOf(seed)}/`], samples);
+  const quota = source === "link" ? domainQuota : submissionQuota;
+  // Its first pass is open, so a crawl that resumes does not start it afresh.
+  await tx.run`UPDATE sites SET quota = ${quota}, pass_started_at = ${tx.now} WHERE id = ${id}`;
+  await enterPages(tx, id, [url, seed], samples);
   await spendQuota(tx, id);
   return id;
 }
@@ -59,15 +63,15 @@ export async function enterPages(tx: Tx, siteId: number, urls: string[], samples
   for (const { url } of fetched.filter(({ role }) => role === "page"))
     settlement.see({ ...common, url, via: "link", foundOn });
   await settlement.save();
-  for (const sample of fetched) await enterPage(tx, sample);
+  for (const sample of fetched) await enterPage(tx, siteId, sample);
 }
 
-async function enterPage(tx: Tx, { url, outcome, response, sitemaps }: Sample): Promise<void> {
+async function enterPage(tx: Tx, siteId: number, { url, outcome, response, sitemaps }: Sample): Promise<void> {
   const settlement = await Settlement.begin(tx);
   await settlement.urls.lookUp([url]);
   const row = settlement.urls.withUrl(url);
   const host = await findHost(tx, hostOf(url));
-  if (!host || !row || (row.state !== "new" && row.reason !== "quota")) return;
+  if (!host || row?.siteId !== siteId || (row.state !== "new" && row.reason !== "quota")) return;
   settlement.urls.edit(row, { state: "new", reason: null, readyAt: IN_TURN });
   await settleVisits(settlement, [{ visit: { taskId: row.id, outcome, response }, hostId: host.id }]);
   if (outcome.type === "page") seeSitemaps(settlement, row.siteId, sitemaps);

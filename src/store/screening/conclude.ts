@@ -1,18 +1,21 @@
 // The end of a screening: its verdict, and what follows from it.
 import type { Examination, Finding, Inquiry } from "../../core/screening.ts";
+import { pathOf } from "../../core/site.ts";
+import { scaledDayMs } from "../../policy/revisit/limits.ts";
 import { nameOf } from "../../policy/screening/names.ts";
-import { condemnsSite, isWatched, judgementOf, taints } from "../../policy/screening/verdict.ts";
+import { condemnsSite, isWatched, judgementOf, ofFrontPage, taints } from "../../policy/screening/verdict.ts";
 import { loadPlan } from "../plan.ts";
 import { setSitePaused } from "../site-registry.ts";
 import { removeSite } from "../site-removal.ts";
 import { loadSites } from "../sites.ts";
 import type { Tx } from "../sql.ts";
 import { admit, enterPages } from "./admit.ts";
-import { findingsFromStore } from "./evidence.ts";
-import { dropFetches, leasedScreening, samplesOf } from "./fetches.ts";
+import { endScreening } from "./ending.ts";
+import { findingsFromStore, listing } from "./evidence.ts";
+import { leasedScreening, samplesOf } from "./fetches.ts";
 import { saveFingerprint } from "./fingerprints.ts";
-import { editScreening, type ScreeningRow } from "./rows.ts";
-import { answerSubmissions, forwardSubmissions } from "./submissions.ts";
+import { editScreening, type ScreeningRow, screeningOfSite } from "./rows.ts";
+import { forwardSubmissions } from "./submissions.ts";
 
 /** Returns a notice, if the operator should know of it. */
 export async function concludeScreening(
@@ -22,32 +25,48 @@ export async function concludeScreening(
 ): Promise<string | null> {
   const row = await leasedScreening(tx, inquiry);
   if (!row) return null;
-  const landedAt = examination.pages[0]?.url;
-  const hasLeft = landedAt !== undefined && row.name !== null && !(await isOwn(tx, row, landedAt));
-  if (hasLeft && row.siteId === null) await forwardSubmissions(tx, row, landedAt);
-  const findings = hasLeft
-    ? [leftFor(row.url, landedAt)]
-    : [...examination.findings, ...(await findingsFromStore(tx, row, examination))];
-
   let notice: string | null = null;
-  if (row.siteId === null) await judgeNewcomer(tx, row, findings, hasLeft ? [] : examination.pages);
-  else notice = await judgeSite(tx, row, findings);
+  const departure = await departureOf(tx, row, examination);
+  if (departure === null) {
+    const findings = await allFindings(tx, row, examination);
+    if (row.siteId === null) await judgeNewcomer(tx, row, findings, examination.pages);
+    else notice = await judgeSite(tx, row, findings);
+  } else {
+    const evidence =
+      departure === row.url
+        ? "It lies outside what is crawled of its site."
+        : `It redirects to another site, at ${departure}`;
+    const findings: Finding[] = [{ rule: "unreachable", verdict: "reject", url: row.url, evidence }];
+    if (row.siteId !== null) await judgeSite(tx, row, findings);
+    else await judgeNewcomer(tx, row, findings, []);
+    if (row.siteId === null && row.name !== null) await forwardSubmissions(tx, row, departure);
+  }
   await endScreening(tx, row);
   return notice;
 }
 
-export async function endScreening(tx: Tx, row: ScreeningRow): Promise<void> {
-  await dropFetches(tx, row.id);
-  await editScreening(tx, row, { stepAt: null, endsAt: null, round: row.round + 1 });
-  await answerSubmissions(tx, row);
+/** Where its redirects have led, if that is not the site in question. */
+async function departureOf(tx: Tx, row: ScreeningRow, { pages }: Examination): Promise<string | null> {
+  const url = pages[0]?.url;
+  if (url === undefined || isCheck(row)) return null;
+  const owner = (await loadSites(tx)).ownerOf(url);
+  const isHome =
+    row.name === null ? owner?.paused === false : nameOf(url, row.source) === row.name || owner?.id === row.siteId;
+  return isHome ? null : url;
 }
 
-async function isOwn(tx: Tx, { name, source, siteId }: ScreeningRow, url: string): Promise<boolean> {
-  return nameOf(url, source) === name || (siteId !== null && (await loadSites(tx)).ownerOf(url)?.id === siteId);
+function isCheck({ name, source }: ScreeningRow): boolean {
+  return name === null && source !== "submission";
 }
 
-function leftFor(url: string, target: string): Finding {
-  return { rule: "unreachable", verdict: "reject", url, evidence: `It redirects to another site, at ${target}` };
+async function allFindings(tx: Tx, row: ScreeningRow, examination: Examination): Promise<Finding[]> {
+  if (examination.pages.length === 0 && row.siteId === null) {
+    // No request goes to a listed host, which would pass for one that is down.
+    const last = (await samplesOf(tx, row.id)).at(-1)?.outcome;
+    const listed = await listing(tx, last?.type === "redirect" ? last.target : row.url);
+    if (listed.length > 0) return listed;
+  }
+  return [...examination.findings, ...(await findingsFromStore(tx, row, examination))];
 }
 
 async function judgeNewcomer(
@@ -58,12 +77,14 @@ async function judgeNewcomer(
 ): Promise<void> {
   const verdict = judgementOf(findings);
   const url = pages[0]?.url ?? row.url;
-  await record(tx, row, findings, { url });
-  // A domain that links still lead to may have mended its ways, or come back.
-  if (verdict === "reject" && row.source === "link" && row.name !== null)
-    await editScreening(tx, row, { dueAt: tx.now + (await loadPlan(tx)).deepMs });
-  const isCheck = row.name === null && row.source !== "submission";
-  if (verdict !== "accept" || isCheck) return;
+  const plan = await loadPlan(tx);
+  // A domain that links lead to may mend its ways. One that was down may be back tomorrow.
+  const waitMs = pages.length === 0 && row.judgedAt === null ? Math.ceil(scaledDayMs(plan)) : plan.deepMs;
+  const dueAt = verdict === "reject" && row.source === "link" && row.name !== null ? tx.now + waitMs : null;
+  // A stranger chose the page, and may have written it and those that it links to.
+  const isChosen = row.source === "submission" && pathOf(url) !== "/";
+  await record(tx, row, findings, isChosen ? ofFrontPage(findings) : findings, { url, dueAt });
+  if (verdict !== "accept" || isCheck(row)) return;
 
   const samples = await samplesOf(tx, row.id);
   if (row.name === null) {
@@ -78,9 +99,11 @@ async function judgeNewcomer(
 
 /** Ties a screening to the site that it has let in, unless that is another's. */
 export async function adopt(tx: Tx, row: ScreeningRow, siteId: number): Promise<void> {
-  const isTaken = await tx.get`SELECT 1 FROM screenings WHERE site_id = ${siteId}`;
-  if (isTaken || (await loadSites(tx)).get(siteId)?.source === "operator") return;
-  await editScreening(tx, row, { siteId, dueAt: row.isFinal ? null : tx.now + (await loadPlan(tx)).deepMs });
+  const isTaken = await screeningOfSite(tx, siteId);
+  const site = (await loadSites(tx)).get(siteId);
+  if (isTaken || !site || site.source === "operator") return;
+  const dueAt = row.isFinal ? null : tx.now + (await loadPlan(tx)).deepMs;
+  await editScreening(tx, row, { siteId, url: site.root, dueAt });
 }
 
 /** For a site that is being crawled. The operator's own is only flagged. */
@@ -97,7 +120,7 @@ export async function judgeSite(tx: Tx, row: ScreeningRow, all: Finding[]): Prom
 
   const before = row.verdict;
   const isDropped = site.source !== "operator" && condemnsSite(findings);
-  await record(tx, row, findings, { dueAt, ...(!isDropped && { isBarred: 0, taints: 0 }) });
+  await record(tx, row, findings, isDropped ? findings : [], { dueAt });
   const rules = [...new Set(findings.map(({ rule }) => rule))].join(", ");
   if (findings.length === 0) return null;
   if (site.source === "operator")
@@ -109,16 +132,23 @@ export async function judgeSite(tx: Tx, row: ScreeningRow, all: Finding[]): Prom
   }
   await editScreening(tx, row, { verdict: "review", dueAt: null });
   await setSitePaused(tx, site.id, true);
-  return `The spam gate holds ${site.root} (${rules}). See "freshet review".`;
+  return before === "review" ? null : `The spam gate holds ${site.root} (${rules}). See "freshet review".`;
 }
 
-function record(tx: Tx, row: ScreeningRow, findings: Finding[], more: Partial<ScreeningRow>): Promise<void> {
-  const isBarred = condemnsSite(findings);
+/** `grounds` are the findings that may bar the whole site. A list needs no help in that, and may be taken back. */
+function record(
+  tx: Tx,
+  row: ScreeningRow,
+  findings: Finding[],
+  grounds: Finding[],
+  more: Partial<ScreeningRow>,
+): Promise<void> {
+  const isBarred = condemnsSite(grounds.filter(({ rule }) => rule !== "block-list"));
   return editScreening(tx, row, {
     verdict: judgementOf(findings),
     reasons: JSON.stringify(findings),
     isBarred: Number(isBarred),
-    taints: Number(isBarred && taints(findings)),
+    taints: Number(isBarred && taints(grounds)),
     judgedAt: tx.now,
     nextUrl: null,
     ...more,

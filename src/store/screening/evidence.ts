@@ -60,7 +60,8 @@ export async function neighbourhood(
   const neighbours = new Map<string, Neighbour & { foundOn: string }>();
   for (const { host, domain, url, foundOn } of links) {
     const owner = sites.ownerOf(url);
-    const distrust = bars.get(host)?.taints || (crawled.find(({ id }) => id === owner?.id)?.distrust ?? 0);
+    const isTainted = bars.get(host)?.taints === 1 && owner?.source !== "operator";
+    const distrust = isTainted ? 1 : (crawled.find(({ id }) => id === owner?.id)?.distrust ?? 0);
     if (distrust > (neighbours.get(domain)?.distrust ?? -1)) neighbours.set(domain, { domain, distrust, foundOn });
   }
   return badNeighbourhood(

@@ -8,10 +8,17 @@ const PAGES_A_HOST = 50;
 /** A run of words that more pages than this begin with is boilerplate. */
 const MOST_OF_A_KEY = 50;
 
-/** Whether the index has this page, or has room for it. */
-export async function wantsFingerprint(tx: Tx, url: string): Promise<boolean> {
-  const known = await tx.all<{ url: string }>`SELECT url FROM fingerprints WHERE host = ${hostOf(url)}`;
-  return known.length < PAGES_A_HOST || known.some((row) => row.url === url);
+/** Says of each page in a batch whether the index has it, or has room for it. */
+export function roomForFingerprints(tx: Tx): (url: string) => Promise<boolean> {
+  const hosts = new Map<string, Set<string>>();
+  const load = (host: string) => tx.all<{ url: string }>`SELECT url FROM fingerprints WHERE host = ${host}`;
+  return async (url) => {
+    const host = hostOf(url);
+    const known = hosts.get(host) ?? new Set((await load(host)).map((row) => row.url));
+    hosts.set(host, known);
+    if (known.size < PAGES_A_HOST) known.add(url);
+    return known.has(url);
+  };
 }
 
 export async function saveFingerprint(tx: Tx, siteId: number, url: string, fingerprint: number[]): Promise<void> {

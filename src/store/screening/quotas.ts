@@ -47,7 +47,8 @@ export class Quotas {
     const room = await getOrAdd(this.#rooms, id, () => roomOf(this.#tx, id));
     const host = hostOf(url);
     const account = kind === "sitemap" ? kind : "page";
-    const cost = account === "page" && !room.hosts.has(host) ? 1 + COST_OF_A_HOST : 1;
+    const isFurtherHost = account === "page" && room.hosts.size > 0 && !room.hosts.has(host);
+    const cost = isFurtherHost ? 1 + COST_OF_A_HOST : 1;
     if (room[account] < cost) return { reason: "quota", detail: null };
     if (await getOrAdd(this.#barred, host, async () => (await barsOn(this.#tx, [host])).has(host)))
       return { reason: "rejected", detail: null };

@@ -1,20 +1,24 @@
 // The operator's side of the gate.
 import { isoTime } from "../../core/duration.ts";
 import { FreshetError } from "../../core/errors.ts";
-import type { Finding, Screening, Verdict } from "../../core/screening.ts";
+import type { Screening, Verdict } from "../../core/screening.ts";
 import { hostOf } from "../../core/url.ts";
-import { bareHost, namesAbove } from "../../policy/screening/names.ts";
+import { domainOf } from "../../policy/domain.ts";
+import { bareHost } from "../../policy/screening/names.ts";
+import { isHeld } from "../../policy/screening/verdict.ts";
 import { setSitePaused } from "../site-registry.ts";
 import { removeSite } from "../site-removal.ts";
 import { loadSites } from "../sites.ts";
 import { required, sql, type Tx } from "../sql.ts";
 import { admit } from "./admit.ts";
-import { adopt, endScreening } from "./conclude.ts";
-import { listing } from "./evidence.ts";
+import { adopt } from "./conclude.ts";
+import { endScreening, ruleOn } from "./ending.ts";
 import { dropFetches } from "./fetches.ts";
-import { addScreening, editScreening, reasonsOf, type ScreeningRow, screeningNamed } from "./rows.ts";
+import { addScreening, editScreening, reasonsOf, type ScreeningRow, screeningNamed, screeningOfSite } from "./rows.ts";
 
 const TO_REVIEW = sql`verdict <> 'accept' AND is_final = 0 AND (verdict = 'review' OR site_id IS NOT NULL)`;
+
+const AFTER_SUBMISSIONS = 1;
 
 export async function screeningsAfter(
   tx: Tx,
@@ -44,22 +48,8 @@ export async function decide(tx: Tx, url: string, verdict: "accept" | "reject"):
   const row = await screeningAround(tx, url);
   const { siteId } = row;
   const isRejected = verdict === "reject";
-  const evidence = `${isRejected ? "Rejected" : "Accepted"} by the operator.`;
-  const decision: Finding = { rule: "operator", verdict: isRejected ? "reject" : "review", url: row.url, evidence };
-  const wasHeld = row.verdict === "review" && row.source !== "operator";
-  await editScreening(tx, row, {
-    verdict,
-    reasons: JSON.stringify([
-      ...(isRejected ? [decision] : []),
-      ...reasonsOf(row).filter(({ rule }) => rule !== "operator"),
-    ]),
-    isFinal: 1,
-    isBarred: Number(isRejected),
-    taints: Number(isRejected),
-    judgedAt: tx.now,
-    dueAt: null,
-    siteId: isRejected ? null : siteId,
-  });
+  const wasHeld = isHeld(row);
+  await ruleOn(tx, row, verdict);
   if (siteId === null) {
     if (row.source === "operator") await editScreening(tx, row, { source: "submission" });
     if (!isRejected) await adopt(tx, row, await admit(tx, row, row.url, []));
@@ -70,20 +60,23 @@ export async function decide(tx: Tx, url: string, verdict: "accept" | "reject"):
 }
 
 async function screeningAround(tx: Tx, url: string): Promise<ScreeningRow> {
+  const listed =
+    await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE ${TO_REVIEW} AND name IS NOT NULL AND url = ${url}`;
+  if (listed) return listed;
   const site = (await loadSites(tx)).ownerOf(url);
-  const host = hostOf(url);
-  const exact = await screeningNamed(tx, bareHost(host));
-  const ofSite = site && (await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE site_id = ${site.id}`);
-  const wider =
-    await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE name IN ${namesAbove(host)} AND source = 'link'`;
-  const row =
-    exact?.verdict === "review" && exact.siteId === null ? exact : (ofSite ?? exact ?? (site ? undefined : wider));
-  if (site?.source === "operator" && row?.siteId !== site.id && row?.verdict !== "review")
+  const name = bareHost(hostOf(url));
+  const ofHost = await screeningNamed(tx, name);
+  if (ofHost?.siteId === null && isHeld(ofHost)) return ofHost;
+  const ofDomain = await screeningNamed(tx, domainOf(hostOf(url)));
+  const row = site
+    ? await screeningOfSite(tx, site.id)
+    : (ofHost ?? (ofDomain?.source === "link" ? ofDomain : undefined));
+  if (site && !row)
     throw new FreshetError(
       "usage",
       `${site.root} is your own site, and is not flagged. "freshet sites remove" takes it out.`,
     );
-  return row ?? addScreening(tx, { name: bareHost(host), url, source: "submission" });
+  return row ?? addScreening(tx, { name, url, source: "submission" });
 }
 
 function toScreening(row: ScreeningRow): Screening {
@@ -106,12 +99,15 @@ function toScreening(row: ScreeningRow): Screening {
 export async function fileChecks(tx: Tx, urls: string[], { isNamed }: { isNamed: boolean }): Promise<number[]> {
   const ids: number[] = [];
   for (const url of urls) {
-    const reasons = await listing(tx, url);
-    const outset =
-      reasons.length > 0
-        ? ({ verdict: "reject", reasons: JSON.stringify(reasons), judgedAt: tx.now } as const)
-        : { dueAt: 0 };
-    ids.push((await addScreening(tx, { name: null, url, source: isNamed ? "operator" : "link", ...outset })).id);
+    // Its time of filing dates it, in case whoever asked is killed before dropping it.
+    const draft = {
+      name: null,
+      url,
+      source: isNamed ? "operator" : "link",
+      dueAt: AFTER_SUBMISSIONS,
+      judgedAt: tx.now,
+    } as const;
+    ids.push((await addScreening(tx, draft)).id);
   }
   return ids;
 }

@@ -21,10 +21,15 @@ export interface ScreeningRow {
   endsAt: number | null;
   stepAt: number | null;
   round: number;
+  workerId: number | null;
 }
 
 export function screeningNamed(tx: Tx, name: string): Promise<ScreeningRow | undefined> {
   return tx.get`SELECT * FROM screenings WHERE name = ${name}`;
+}
+
+export function screeningOfSite(tx: Tx, siteId: number): Promise<ScreeningRow | undefined> {
+  return tx.get`SELECT * FROM screenings WHERE site_id = ${siteId}`;
 }
 
 export async function addScreening(
@@ -36,7 +41,8 @@ export async function addScreening(
 }
 
 export async function editScreening(tx: Tx, row: ScreeningRow, changes: Partial<ScreeningRow>): Promise<void> {
-  if ((changes.isBarred ?? row.isBarred) !== row.isBarred) await raiseCounter(tx, "bars_version", 1);
+  const isNews = (field: "isBarred" | "isFinal") => (changes[field] ?? row[field]) !== row[field];
+  if (isNews("isBarred") || isNews("isFinal")) await raiseCounter(tx, "bars_version", 1);
   await tx.update("screenings", "id", [Object.assign(row, changes)]);
 }
 

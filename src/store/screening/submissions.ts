@@ -1,16 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { DAY, HOUR, isoTime } from "../../core/duration.ts";
 import type { Submission } from "../../core/screening.ts";
+import { pathOf } from "../../core/site.ts";
 import { hostOf } from "../../core/url.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { bareHost } from "../../policy/screening/names.ts";
-import { blamesSubmitter, explainRefusal } from "../../policy/screening/verdict.ts";
+import { blamesSubmitter, explainRefusal, isHeld, ofFrontPage } from "../../policy/screening/verdict.ts";
 import { loadPlan } from "../plan.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
 import { barsOn } from "./bars.ts";
 import { FLOOD_REMEMBERED_MS, listing } from "./evidence.ts";
-import { addScreening, editScreening, reasonsOf, type ScreeningRow, screeningNamed } from "./rows.ts";
+import { addScreening, editScreening, reasonsOf, type ScreeningRow, screeningNamed, screeningOfSite } from "./rows.ts";
 
 export interface Application {
   url: string;
@@ -71,45 +72,53 @@ export async function forwardSubmissions(tx: Tx, { id }: ScreeningRow, url: stri
     );
 }
 
-/** Gives submissions to a screening, or answers them from what is known. */
-async function route(
-  tx: Tx,
-  ids: string[],
-  url: string,
-  terms: { mayClearName: boolean; leastAgeMs: number },
-): Promise<void> {
-  const host = hostOf(url);
-  const bar = (await barsOn(tx, [host])).get(host);
-  const known = await screeningNamed(tx, bar && !bar.list ? bar.name : bareHost(host));
-  const listed = known?.isFinal ? [] : await listing(tx, url);
-  if (listed.length > 0) {
-    await tx.run`UPDATE submissions SET state = 'refused', explanation = ${explainRefusal(listed)}, screening_id = NULL WHERE id IN ${ids}`;
-    return;
-  }
-
-  const fresh = { url, source: "submission", dueAt: AT_ONCE } as const;
-  const isCrawled = (await loadSites(tx)).ownerOf(url) !== undefined;
-  // A stranger's choice of page must not decide the fate of a site that is in, so that page is judged by itself.
-  const row =
-    isCrawled && (known?.verdict !== "review" || known.source === "operator")
-      ? await addScreening(tx, { ...fresh, name: null })
-      : (known ?? (await addScreening(tx, { ...fresh, name: bareHost(host) })));
-  if (row === known && row.stepAt === null && (await deservesAnotherLook(tx, row, terms)))
-    await editScreening(tx, row, { ...fresh, verdict: null, siteId: null });
-  await tx.run`UPDATE submissions SET state = 'waiting', screening_id = ${row.id} WHERE id IN ${ids}`;
-  if (row.stepAt === null && row.verdict !== null) await answerSubmissions(tx, row);
+interface Terms {
+  /** It comes from a client in good standing. */
+  mayClearName: boolean;
+  /** Of a refusal, before the site is looked at again. */
+  leastAgeMs: number;
 }
 
-async function deservesAnotherLook(
-  tx: Tx,
-  row: ScreeningRow,
-  { mayClearName, leastAgeMs }: { mayClearName: boolean; leastAgeMs: number },
-): Promise<boolean> {
-  if (row.verdict === null || row.verdict === "accept") return row.verdict === "accept" || row.source === "link";
-  if (row.isFinal || row.siteId !== null) return false;
-  if (row.verdict === "review") return mayClearName && blamesSubmitter(reasonsOf(row));
+/** Gives submissions to a screening, or answers them from what is known. */
+async function route(tx: Tx, ids: string[], url: string, terms: Terms): Promise<void> {
+  const outcome = await screeningFor(tx, url, terms);
+  if (typeof outcome === "string") {
+    await tx.run`UPDATE submissions SET state = 'refused', explanation = ${outcome}, screening_id = NULL WHERE id IN ${ids}`;
+    return;
+  }
+  await tx.run`UPDATE submissions SET state = 'waiting', screening_id = ${outcome.id} WHERE id IN ${ids}`;
+  if (outcome.stepAt === null && outcome.verdict !== null) await answerSubmissions(tx, outcome);
+}
+
+/** Or why there will be none. */
+async function screeningFor(tx: Tx, url: string, terms: Terms): Promise<ScreeningRow | string> {
+  const name = bareHost(hostOf(url));
+  const bar = (await barsOn(tx, [hostOf(url)])).get(hostOf(url));
+  if (bar?.list) return explainRefusal(await listing(tx, url));
+  const owner = (await loadSites(tx)).ownerOf(url);
+  const known = await (owner ? screeningOfSite(tx, owner.id) : screeningNamed(tx, bar?.name ?? name));
+  if (known && known.siteId !== null && isHeld(known)) return known;
+  if (owner?.paused) return "Its site is not being crawled just now.";
+
+  const fresh = { url, source: "submission", dueAt: AT_ONCE } as const;
+  // A stranger's choice of page must not decide the fate of a site that is in, so that page is judged by itself.
+  if (owner || (known && known.siteId !== null)) return addScreening(tx, { ...fresh, name: null });
+  if (!known) return addScreening(tx, { ...fresh, name });
+  if (known.name === name && known.stepAt === null && (await deservesAnotherLook(tx, known, url, terms)))
+    await editScreening(tx, known, { ...fresh, verdict: null });
+  return known;
+}
+
+async function deservesAnotherLook(tx: Tx, row: ScreeningRow, url: string, terms: Terms): Promise<boolean> {
+  if (row.verdict === null) return row.source === "link";
+  if (row.isFinal) return false;
+  if (row.verdict === "review") {
+    const doubts = reasonsOf(row);
+    const isOfAnotherPage = pathOf(url) === "/" && pathOf(row.url) !== "/" && ofFrontPage(doubts).length === 0;
+    return terms.mayClearName && (blamesSubmitter(doubts) || isOfAnotherPage);
+  }
   // Or a spammer could tune a site against the rules, one try after another.
-  return tx.now - (row.judgedAt ?? 0) >= (row.isBarred ? (await loadPlan(tx)).deepMs : leastAgeMs);
+  return tx.now - (row.judgedAt ?? 0) >= (row.isBarred ? (await loadPlan(tx)).deepMs : terms.leastAgeMs);
 }
 
 export async function answerSubmissions(tx: Tx, row: ScreeningRow): Promise<void> {

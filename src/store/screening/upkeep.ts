@@ -7,14 +7,15 @@ import type { Site } from "../../core/site.ts";
 import { scaledDayMs } from "../../policy/revisit/limits.ts";
 import { fingerprintOf } from "../../policy/screening/fingerprint.ts";
 import { nameOf } from "../../policy/screening/names.ts";
-import { isWatched } from "../../policy/screening/verdict.ts";
+import { isHeld, isWatched } from "../../policy/screening/verdict.ts";
 import { lockCounter, readCounter, setCounter } from "../counters.ts";
 import { loadPlan } from "../plan.ts";
 import { loadSites } from "../sites.ts";
 import { required, type Tx } from "../sql.ts";
 import { FLOOD_REMEMBERED_MS } from "./evidence.ts";
-import { saveFingerprint, wantsFingerprint } from "./fingerprints.ts";
-import { addScreening, type ScreeningRow, screeningNamed } from "./rows.ts";
+import { dropFetches } from "./fetches.ts";
+import { roomForFingerprints, saveFingerprint } from "./fingerprints.ts";
+import { addScreening, type ScreeningRow, screeningNamed, screeningOfSite } from "./rows.ts";
 
 const DOCUMENTS_AT_ONCE = 500;
 
@@ -38,8 +39,9 @@ export async function followDocuments(tx: Tx): Promise<boolean> {
     SELECT d.id, d.url_id, u.url, u.site_id, p.changed_at FROM search_documents d
     JOIN urls u ON u.id = d.url_id JOIN pages p ON p.url_id = d.url_id
     WHERE d.id > ${cursor} ORDER BY d.id LIMIT ${DOCUMENTS_AT_ONCE}`;
+  const wantsFingerprint = roomForFingerprints(tx);
   for (const { urlId, url, siteId } of documents) {
-    if (!(await wantsFingerprint(tx, url))) continue;
+    if (!(await wantsFingerprint(url))) continue;
     const content = await tx.get<{ packed: Uint8Array }>`SELECT packed FROM contents WHERE url_id = ${urlId}`;
     const fingerprint = content && fingerprintOf(unpackText(content.packed));
     if (fingerprint) await saveFingerprint(tx, siteId, url, fingerprint);
@@ -50,9 +52,9 @@ export async function followDocuments(tx: Tx): Promise<boolean> {
   for (const { siteId, url, changedAt } of new Map(documents.map((document) => [document.siteId, document])).values()) {
     const site = sites.get(siteId);
     const row = site && isWatched(site) ? await screeningOf(tx, site) : undefined;
-    const isHeld = row?.verdict === "review" && row.source !== "operator";
-    if (!row || row.isFinal || isHeld || changedAt <= (row.judgedAt ?? 0)) continue;
-    const dueAt = Math.min(row.dueAt ?? Infinity, Math.max(tx.now, (row.judgedAt ?? 0) + dayMs));
+    if (!row || row.isFinal || isHeld(row) || changedAt <= (row.judgedAt ?? 0)) continue;
+    const lookedAt = row.stepAt === null ? (row.judgedAt ?? 0) : tx.now;
+    const dueAt = Math.min(row.dueAt ?? Infinity, Math.max(tx.now, lookedAt + dayMs));
     await tx.update("screenings", "id", [{ id: row.id, dueAt, nextUrl: row.stepAt === null ? url : row.nextUrl }]);
   }
   const isLast = documents.length < DOCUMENTS_AT_ONCE;
@@ -66,7 +68,7 @@ export async function followDocuments(tx: Tx): Promise<boolean> {
 
 /** The operator's own sites get one only when there is cause. A host's second is named by its root. */
 export async function screeningOf(tx: Tx, site: Site): Promise<ScreeningRow | undefined> {
-  const known = await tx.get<ScreeningRow>`SELECT * FROM screenings WHERE site_id = ${site.id}`;
+  const known = await screeningOfSite(tx, site.id);
   if (known || site.source !== "operator") return known;
   const url = site.seeds[0]?.redirects.at(-1) ?? site.seeds[0]?.url ?? site.root;
   const name = (await screeningNamed(tx, nameOf(url, site.source))) ? site.root : nameOf(url, site.source);
@@ -80,7 +82,13 @@ export async function dropOldScreeningRecords(tx: Tx): Promise<void> {
   await tx.run`DELETE FROM floods WHERE at < ${tx.now - FLOOD_REMEMBERED_MS}`;
   await tx.run`UPDATE submissions SET client = NULL WHERE client IS NOT NULL AND at < ${tx.now - DAY}`;
   await tx.run`DELETE FROM submissions WHERE at < ${tx.now - Math.max(retentionMs, DAY)} AND screening_id IS NULL`;
-  await tx.run`DELETE FROM screenings WHERE name IS NULL AND judged_at < ${tx.now - DAY}`;
+  // Looks at one URL, and refusals of a submitted page that say nothing of its site.
+  const stale = await tx.all<{ id: number }>`
+    DELETE FROM screenings WHERE (name IS NULL AND judged_at < ${tx.now - DAY}) OR (
+      source = 'submission' AND verdict = 'reject' AND is_barred = 0 AND due_at IS NULL AND step_at IS NULL
+        AND judged_at < ${tx.now - Math.max(retentionMs, DAY)})
+    RETURNING id`;
+  for (const { id } of stale) await dropFetches(tx, id);
   // The hops of a robots.txt that a screening gave up on.
   await tx.run`
     DELETE FROM urls WHERE kind = 'robots' AND found_at < ${tx.now - HOUR} AND ready_at IS NOT NULL

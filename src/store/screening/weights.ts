@@ -2,16 +2,16 @@
 import { groupBy } from "../../core/collections.ts";
 import type { Finding } from "../../core/screening.ts";
 import { hostOf } from "../../core/url.ts";
+import { isHeld } from "../../policy/screening/verdict.ts";
 import { loadPlan } from "../plan.ts";
 import { loadSites } from "../sites.ts";
-import type { Tx } from "../sql.ts";
-import { required } from "../sql.ts";
+import { required, type Tx } from "../sql.ts";
 import { barsOn } from "./bars.ts";
 import { judgeSite } from "./conclude.ts";
+import { endScreening } from "./ending.ts";
 import { listing, neighbourhood } from "./evidence.ts";
 import { spendQuota } from "./quotas.ts";
-import type { ScreeningRow } from "./rows.ts";
-import { reasonsOf } from "./rows.ts";
+import { reasonsOf, type ScreeningRow } from "./rows.ts";
 import { siteLinksOf } from "./site-links.ts";
 import { screeningOf } from "./upkeep.ts";
 
@@ -19,7 +19,7 @@ export interface GraphNode {
   siteId: number;
   /** On a block list. */
   isListed: boolean;
-  links: { domain: string; url: string; isTainted: boolean; isCrawled: boolean }[];
+  links: { domain: string; url: string; isTainted: boolean; isBarred: boolean; isCrawled: boolean }[];
 }
 
 export interface Weight {
@@ -42,7 +42,8 @@ export async function graphNodes(tx: Tx, siteIds: number[]): Promise<GraphNode[]
     links: (linksOf.get(siteId) ?? []).map(({ host, domain, url }) => ({
       domain,
       url,
-      isTainted: bars.get(host)?.taints === 1,
+      isTainted: bars.get(host)?.taints === 1 && sites.ownerOf(url)?.source !== "operator",
+      isBarred: bars.has(host),
       isCrawled: sites.ownerOf(url) !== undefined,
     })),
   }));
@@ -76,20 +77,20 @@ export async function saveWeights(tx: Tx, weights: Weight[]): Promise<number> {
   return letIn;
 }
 
-/** Puts domains before the gate, unless it knows them. Returns how many. */
+/** Puts domains before the gate, unless it has judged them. Returns how many. */
 export async function nominate(tx: Tx, nominees: { domain: string; url: string }[]): Promise<number> {
-  const bars = await barsOn(
-    tx,
-    nominees.map(({ url }) => hostOf(url)),
-  );
-  const known = await tx.all<{
-    name: string;
-  }>`SELECT name FROM screenings WHERE name IN ${nominees.map(({ domain }) => domain)}`;
-  const names = new Set(known.map(({ name }) => name));
-  const fresh = nominees.filter(({ domain, url }) => !names.has(domain) && !bars.has(hostOf(url)));
+  const names = nominees.map(({ domain }) => domain);
+  // Or a stranger could keep a domain out by submitting a page that it does not have.
+  await tx.run`
+    DELETE FROM screenings WHERE name IN ${names} AND source = 'submission' AND verdict = 'reject' AND is_barred = 0
+      AND step_at IS NULL`;
+  const known = await tx.all<{ name: string }>`SELECT name FROM screenings WHERE name IN ${names}`;
+  const judged = new Set(known.map(({ name }) => name));
+  const fresh = nominees.filter(({ domain }) => !judged.has(domain));
   await tx.insert(
     "screenings",
     fresh.map(({ domain: name, url }) => ({ name, url, source: "link", dueAt: tx.now })),
+    "ON CONFLICT DO NOTHING",
   );
   return fresh.length;
 }
@@ -126,9 +127,11 @@ export async function judgeByLinks(tx: Tx, siteId: number): Promise<string | nul
   if (!row || row.isFinal) return null;
   const findings = [...(await listing(tx, row.url)), ...(await neighbourhood(tx, row.url, siteId, []))];
   const kept = reasonsOf(row).filter((finding) => !isOfLinks(finding));
-  return findings.length + kept.length === 0 && row.verdict === "accept"
-    ? null
-    : judgeSite(tx, row, [...kept, ...findings]);
+  if (findings.length + kept.length === 0 && row.verdict === "accept") return null;
+  const notice = await judgeSite(tx, row, [...kept, ...findings]);
+  // A look that is under way must not undo this.
+  if (row.siteId === null || isHeld(row)) await endScreening(tx, row);
+  return notice;
 }
 
 function isOfLinks({ rule }: Finding): boolean {
