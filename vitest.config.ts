@@ -8,6 +8,13 @@ const ON_BOTH = [
   "test/{crawl,fresh,feeds,gate,server,store}/**/*.test.ts",
   "test/cli/{feed,fresh,interruption}.test.ts",
 ];
+/** Long runs of a policy that is the same on any store. FRESHET_TEST_THOROUGH has them on PostgreSQL too. */
+const OF_POLICY = [
+  "test/crawl/traps.test.ts",
+  "test/fresh/hints.test.ts",
+  "test/gate/farms.test.ts",
+  "test/cli/fresh.test.ts",
+];
 /** These need a server of their own to stop and start. */
 const CLUSTER = "test/cluster/**/*.test.ts";
 
@@ -33,7 +40,7 @@ const browser = { name: "browser", include: [BROWSER], ...COMMON, isolate: true 
 const postgres = {
   name: "postgres",
   include: [...ON_BOTH, "test/postgres/**/*.test.ts", ...(canStart ? [CLUSTER] : [])],
-  exclude: ["test/store/sqlite/**"],
+  exclude: ["test/store/sqlite/**", ...(process.env.FRESHET_TEST_THOROUGH ? [] : OF_POLICY)],
   env: { FRESHET_TEST_STORE: "postgres" },
   globalSetup: "test/support/global-postgres.ts",
   ...COMMON,

@@ -18,6 +18,9 @@ export const FULL_TEXT_SCHEMA = INDEXES.map(
   INSERT INTO ${index} (${index}, rank) VALUES ('hashsize', 8000000), ('automerge', 12), ('crisismerge', 48), ('pgsz', 16000);`,
 ).join("");
 
+/** Of the matches of a query so common that it says little. */
+export const MOST_RANKED = 10_000;
+
 /** A host matches on any port unless one is given, and with its subdomains. */
 const LIES_ON_A_SITE = `EXISTS (
   SELECT 1 FROM json_each(?) site
@@ -53,11 +56,25 @@ export class Fts5 implements FullText {
       conditions.push(LIES_ON_A_SITE);
       values.push(JSON.stringify(query.sites));
     }
+    // With a filter, the few that pass it may lie anywhere.
+    const from = values.length === 1 ? this.#startOfLatest(index, expression) : null;
+    if (from !== null) {
+      conditions.push(
+        `(+${index}.rowid > ? OR +${index}.rowid IN (SELECT rowid FROM ${index}(?) LIMIT ${MOST_RANKED}))`,
+      );
+      values.push(from, `title : (${expression})`);
+    }
     return this.#run(
       `SELECT d.url_id, d.entry_id, -bm25(${index}, ${TITLE_WEIGHT}, 1) AS score
       FROM ${index} CROSS JOIN search_documents d ON d.id = ${index}.rowid
       WHERE ${conditions.join(" AND ")} ORDER BY score DESC, d.id LIMIT ?`,
       [...values, limit],
     );
+  }
+
+  /** Null if all the matches can be ranked. Scoring one costs fifteen times as much as passing over it. */
+  #startOfLatest(index: IndexName, expression: string): number | null {
+    const text = `SELECT rowid AS id FROM ${index}(?) ORDER BY rowid DESC LIMIT 1 OFFSET ${MOST_RANKED}`;
+    return this.#run<{ id: number }>(text, [expression])[0]?.id ?? null;
   }
 }

@@ -1,0 +1,39 @@
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { parseQuery } from "../../../src/core/search/query.ts";
+import { MIGRATIONS } from "../../../src/store/schema.ts";
+import { FULL_TEXT_SCHEMA, MOST_RANKED } from "../../../src/store/sqlite/full-text.ts";
+import { SqliteTransactions } from "../../../src/store/sqlite/transaction.ts";
+import { range } from "../../support/web.ts";
+
+test("a very common word is ranked among the latest matches and those in titles; within a site, among all", async () => {
+  const db = new Database(":memory:").exec(
+    MIGRATIONS.join("").replace(/\bID\b/g, "INTEGER PRIMARY KEY") + FULL_TEXT_SCHEMA,
+  );
+  const special = {
+    1: { title: "river" },
+    2: { body: "river river river", host: "old.test" },
+    500: { body: "river river" },
+  };
+  const documents = range(MOST_RANKED + 100, 1).map((id) => ({
+    id,
+    title: "",
+    body: "river and so on",
+    host: "a.test",
+    ...special[id],
+  }));
+  await new SqliteTransactions(db).perform(true, 0, async (tx) => {
+    await tx.insert(
+      "search_documents",
+      documents.map(({ id, host }) => ({ id, urlId: id, isMain: 1, host, path: "/" })),
+    );
+    await tx.fullText.add("search_index_main", documents);
+    const best = async (query) =>
+      (await tx.fullText.match("search_index_main", parseQuery(query), null, 2)).map(({ urlId }) => urlId);
+    expect([await best("river"), await best("river -absent"), await best("river site:old.test")]).toEqual([
+      [1, 500],
+      [1, 500],
+      [2],
+    ]);
+  });
+});
