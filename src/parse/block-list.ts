@@ -7,34 +7,63 @@ export interface ParsedBlockList {
   problems: { line: number; text: string }[];
 }
 
-const COMMENT = /^[!;[]|^\/\/|(?:^|\s)#.*/;
+const COMMENT = /^[#![]|^\/\//;
 /** Adblock's exceptions, its rules for parts of a page, and those for some paths or some requests of a domain. */
 const BLOCKS_NO_DOMAIN = /^@@|#[@?$%]?#|^\|\|[^/^]*\/.|\$(?!(?:all|document|important)\b)/;
 const SINKHOLE = /^(?:0\.0\.0\.0|0|127\.0\.0\.1|255\.255\.255\.255|[\da-f]*::[\da-f%\w]*)\s+/i;
 const OF_EVERY_HOSTS_FILE = /^(?:local|localhost(?:\.localdomain)?|broadcasthost|ip6-\w+|0\.0\.0\.0)$/i;
 const DOMAIN = /^(?:[a-z\d_-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
 
+const SPREADSHEET_ERROR = /^#(?:N\/A|[A-Z/0]+[!?])(?=[,;\t])/;
+const NAMES_DOMAINS = /\b(?:domain|host|url|site|website)/i;
+const NAMES_OTHERS = /report|source|refer|count|\bby\b|\bid\b/i;
+
+/** Where a table's heading says that the domains are. */
+interface Column {
+  /** Matches each cell of a row. */
+  cell: RegExp;
+  index: number;
+}
+
 /** Reads domains or URLs, one a line or in a table's column; a hosts file; or a list for Adblock or dnsmasq. */
 export function parseBlockList(bytes: Uint8Array): ParsedBlockList {
   const domains = new Set<string>();
   const problems: ParsedBlockList["problems"] = [];
+  let column: Column | null = null;
   for (const [index, raw] of decodeSavedText(bytes).split("\n").entries()) {
-    const whole = raw.replace(/\p{Cf}|(?!\t)\p{Cc}/gu, "").trim();
-    if (COMMENT.exec(whole)?.index === 0 || BLOCKS_NO_DOMAIN.test(whole.replace(/\s#.*/, "")) || whole === "") continue;
-    const text = whole.replace(/\s#.*/, "");
-    const isHostsLine = SINKHOLE.test(text);
-    const cells = text
-      .replace(SINKHOLE, "")
-      .split(/[\s,;]+|(?<!^|\|)\|(?!\|)/)
-      .filter((cell) => !OF_EVERY_HOSTS_FILE.test(cell) && cell !== "");
+    const line = raw.replace(/\p{Cf}|(?!\t)\p{Cc}/gu, "").replace(SPREADSHEET_ERROR, "?");
+    const text = line.trim().replace(/\s#.*/, "");
+    if (text === "" || COMMENT.test(text) || (!column && (text.startsWith(";") || BLOCKS_NO_DOMAIN.test(text))))
+      continue;
+    const cells = column ? wordsOf(cellsOf(line, column.cell)[column.index] ?? "") : wordsOf(text);
     const named = cells.flatMap((cell) => domainIn(cell) ?? []);
     // A table's other columns may name the reporter, or the source.
-    for (const domain of isHostsLine ? named : named.slice(0, 1)) domains.add(domain);
-    const isHeading = domains.size === 0 && problems.length === 0 && /\b(?:domain|host|url|site)|^sep=/i.test(text);
-    if (named.length === 0 && cells.length > 0 && !isHeading)
-      problems.push({ line: index + 1, text: text.slice(0, 100) });
+    for (const domain of SINKHOLE.test(text) ? named : named.slice(0, 1)) domains.add(domain);
+    if (named.length > 0 || wordsOf(text).length === 0) continue;
+    if (domains.size === 0 && (NAMES_DOMAINS.test(text) || /^sep=/i.test(text))) column = columnIn(line) ?? column;
+    else problems.push({ line: index + 1, text: text.slice(0, 100) });
   }
   return { domains: [...domains], problems };
+}
+
+function wordsOf(text: string): string[] {
+  return text
+    .replace(SINKHOLE, "")
+    .split(/[\s,;]+|(?<!^|\|)\|(?!\|)/)
+    .filter((word) => !OF_EVERY_HOSTS_FILE.test(word) && word !== "");
+}
+
+function columnIn(heading: string): Column | null {
+  const delimiter = /[\t;,|]/.exec(heading)?.[0];
+  if (delimiter === undefined) return null;
+  const cell = new RegExp(`(?:^|[${delimiter}])( *"(?:[^"]|"")*" *|[^${delimiter}]*)`, "g");
+  const index = cellsOf(heading, cell).findIndex((name) => NAMES_DOMAINS.test(name) && !NAMES_OTHERS.test(name));
+  return index < 0 ? null : { cell, index };
+}
+
+function cellsOf(row: string, cell: RegExp): string[] {
+  // The space keeps an empty first cell from being passed over.
+  return [...` ${row}`.matchAll(cell)].map((match) => match[1] ?? "");
 }
 
 function domainIn(cell: string): string | null {

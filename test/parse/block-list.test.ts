@@ -19,6 +19,10 @@ test.for([
     "a table",
     'Rank;Domain;Reported by\n1;"spam.example";good.example\n2;ads.other.example;\n3;bücher.example;ann@good.example',
   ],
+  [
+    "a table that names the reporter first",
+    'Rank,Source URL,Note,Domain\n#N/A,good.example,"a, b",spam.example\n,good.example,$5,ads.other.example\n3,,,bücher.example',
+  ],
   ["a disavow file", "domain:spam.example\ndomain:ads.other.example\ndomain:bücher.example"],
 ])("%s", ([, text]) => {
   for (const bytes of [
