@@ -30,7 +30,7 @@ test("links lead to new domains through the gate, and a quota grows with the tru
     "one.test": 6,
     "two.test": 12,
   });
-  expect(summary).toMatchObject({ ended: "finished", indexed: 70, queued: 0, skipped: { quota: 30 } });
+  expect(summary).toMatchObject({ ended: "finished", added: 70, indexed: 70, queued: 0, skipped: { quota: 30 } });
   expect(new Set(web.log.map(({ host }) => host))).toEqual(new Set(Object.keys(sites)));
   expect((await collect(freshet.review.list({ all: true }))).find(({ name }) => name === "spam.test").state).toBe(
     "rejected",

@@ -22,7 +22,8 @@ export async function advanceScreenings(store: Store, loop: LeaseLoop, remit: Re
         await store.askForSamples({ id, round }, step.fetches);
       } else {
         await catchUpFingerprints(store, loop.signal);
-        const notice = await store.concludeScreening({ id, round }, step);
+        const { notice, added } = await store.concludeScreening({ id, round }, step);
+        loop.counts.added += added;
         if (notice) loop.notify(notice);
         await purgeRemovedSites(store, loop.signal);
       }

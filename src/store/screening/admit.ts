@@ -16,13 +16,15 @@ import { IN_TURN } from "../url-rows.ts";
 import { spendQuota } from "./quotas.ts";
 import type { ScreeningRow } from "./rows.ts";
 
-/** Makes a site of an accepted page's host or domain, unless the page lies in one. Returns its id. */
-export async function admit(tx: Tx, { source, name }: ScreeningRow, url: string, samples: Sample[]): Promise<number> {
+/** Makes a site of an accepted page's host or domain, unless the page lies in one. */
+export async function admit(
+  tx: Tx,
+  { source, name }: ScreeningRow,
+  url: string,
+  samples: Sample[],
+): Promise<{ siteId: number; added: number }> {
   const owner = (await loadSites(tx)).ownerOf(url);
-  if (owner) {
-    await enterPages(tx, owner.id, [url], samples);
-    return owner.id;
-  }
+  if (owner) return { siteId: owner.id, added: await enterPages(tx, owner.id, [url], samples) };
   // Not the page itself: that was a stranger's choice, and the operator would not know the site by it.
   const seed = `${originOf(url)}/`;
   const general: SiteSettings =
@@ -33,9 +35,9 @@ export async function admit(tx: Tx, { source, name }: ScreeningRow, url: string,
   const quota = source === "link" ? domainQuota : submissionQuota;
   // Its first pass is open, so a crawl that resumes does not start it afresh.
   await tx.run`UPDATE sites SET quota = ${quota}, pass_started_at = ${tx.now} WHERE id = ${id}`;
-  await enterPages(tx, id, [url, seed], samples);
+  const added = await enterPages(tx, id, [url, seed], samples);
   await spendQuota(tx, id);
-  return id;
+  return { siteId: id, added };
 }
 
 /** What the operator keeps out of a crawl stays out of the domains that it leads to. */
@@ -51,8 +53,11 @@ async function inheritedSettings(tx: Tx, domain: string): Promise<SiteSettings> 
   return { exclude, maxDepth, trapLimit };
 }
 
-/** Queues these addresses, and records the gate's fetches as the crawler's, so that no page is fetched twice. */
-export async function enterPages(tx: Tx, siteId: number, urls: string[], samples: Sample[]): Promise<void> {
+/**
+ * Queues these addresses, and records the gate's fetches as the crawler's, so that no page is fetched twice. Returns
+ * how many pages that has added.
+ */
+export async function enterPages(tx: Tx, siteId: number, urls: string[], samples: Sample[]): Promise<number> {
   const fetched = samples.filter(({ role, response }) => (role === "entry" || role === "page") && response !== null);
   const settlement = await Settlement.begin(tx);
   await settlement.urls.lookUp(urls);
@@ -63,17 +68,20 @@ export async function enterPages(tx: Tx, siteId: number, urls: string[], samples
   for (const { url } of fetched.filter(({ role }) => role === "page"))
     settlement.see({ ...common, url, via: "link", foundOn });
   await settlement.save();
-  for (const sample of fetched) await enterPage(tx, siteId, sample);
+  let added = 0;
+  for (const sample of fetched) added += await enterPage(tx, siteId, sample);
+  return added;
 }
 
-async function enterPage(tx: Tx, siteId: number, { url, outcome, response, sitemaps }: Sample): Promise<void> {
+async function enterPage(tx: Tx, siteId: number, { url, outcome, response, sitemaps }: Sample): Promise<number> {
   const settlement = await Settlement.begin(tx);
   await settlement.urls.lookUp([url]);
   const row = settlement.urls.withUrl(url);
   const host = await findHost(tx, hostOf(url));
-  if (!host || row?.siteId !== siteId || (row.state !== "new" && row.reason !== "quota")) return;
+  if (!host || row?.siteId !== siteId || (row.state !== "new" && row.reason !== "quota")) return 0;
   settlement.urls.edit(row, { state: "new", reason: null, readyAt: IN_TURN });
   await settleVisits(settlement, [{ visit: { taskId: row.id, outcome, response }, hostId: host.id }]);
   if (outcome.type === "page") seeSitemaps(settlement, row.siteId, sitemaps);
   await settlement.save();
+  return settlement.index.counts.added;
 }

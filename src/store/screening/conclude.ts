@@ -17,32 +17,28 @@ import { saveFingerprint } from "./fingerprints.ts";
 import { editScreening, type ScreeningRow, screeningOfSite } from "./rows.ts";
 import { forwardSubmissions } from "./submissions.ts";
 
-/** Returns a notice, if the operator should know of it. */
+/** Returns a notice, if the operator should know of it, and how many sampled pages have entered the index. */
 export async function concludeScreening(
   tx: Tx,
   inquiry: Pick<Inquiry, "id" | "round">,
   examination: Examination,
-): Promise<string | null> {
+): Promise<{ notice: string | null; added: number }> {
   const row = await leasedScreening(tx, inquiry);
-  if (!row) return null;
-  let notice: string | null = null;
+  if (!row) return { notice: null, added: 0 };
+  const isNewcomer = row.siteId === null;
   const departure = await departureOf(tx, row, examination);
-  if (departure === null) {
-    const findings = await allFindings(tx, row, examination);
-    if (row.siteId === null) await judgeNewcomer(tx, row, findings, examination.pages);
-    else notice = await judgeSite(tx, row, findings);
-  } else {
-    const evidence =
-      departure === row.url
-        ? "It lies outside what is crawled of its site."
-        : `It redirects to another site, at ${departure}`;
-    const findings: Finding[] = [{ rule: "unreachable", verdict: "reject", url: row.url, evidence }];
-    if (row.siteId !== null) await judgeSite(tx, row, findings);
-    else await judgeNewcomer(tx, row, findings, []);
-    if (row.siteId === null && row.name !== null) await forwardSubmissions(tx, row, departure);
-  }
+  const findings = departure ? [leftFor(row.url, departure)] : await allFindings(tx, row, examination);
+  const notice = isNewcomer ? null : await judgeSite(tx, row, findings);
+  const added = isNewcomer ? await judgeNewcomer(tx, row, findings, departure ? [] : examination.pages) : 0;
+  if (departure && isNewcomer && row.name !== null) await forwardSubmissions(tx, row, departure);
   await endScreening(tx, row);
-  return notice;
+  return { notice, added };
+}
+
+function leftFor(url: string, target: string): Finding {
+  const evidence =
+    target === url ? "It lies outside what is crawled of its site." : `It redirects to another site, at ${target}`;
+  return { rule: "unreachable", verdict: "reject", url, evidence };
 }
 
 /** Where its redirects have led, if that is not the site in question. */
@@ -69,12 +65,13 @@ async function allFindings(tx: Tx, row: ScreeningRow, examination: Examination):
   return [...examination.findings, ...(await findingsFromStore(tx, row, examination))];
 }
 
+/** Returns how many pages it has added. */
 async function judgeNewcomer(
   tx: Tx,
   row: ScreeningRow,
   findings: Finding[],
   pages: Examination["pages"],
-): Promise<void> {
+): Promise<number> {
   const verdict = judgementOf(findings);
   const url = pages[0]?.url ?? row.url;
   const plan = await loadPlan(tx);
@@ -84,17 +81,18 @@ async function judgeNewcomer(
   // A stranger chose the page, and may have written it and those that it links to.
   const isChosen = row.source === "submission" && pathOf(url) !== "/";
   await record(tx, row, findings, isChosen ? ofFrontPage(findings) : findings, { url, dueAt });
-  if (verdict !== "accept" || isCheck(row)) return;
+  if (verdict !== "accept" || isCheck(row)) return 0;
 
   const samples = await samplesOf(tx, row.id);
   if (row.name === null) {
     const owner = (await loadSites(tx)).ownerOf(url);
-    return owner && enterPages(tx, owner.id, [url], samples);
+    return owner ? enterPages(tx, owner.id, [url], samples) : 0;
   }
-  const siteId = await admit(tx, row, url, samples);
+  const { siteId, added } = await admit(tx, row, url, samples);
   await adopt(tx, row, siteId);
   // At once, since its copies may be next in line.
   for (const { url, fingerprint } of pages) if (fingerprint) await saveFingerprint(tx, siteId, url, fingerprint);
+  return added;
 }
 
 /** Ties a screening to the site that it has let in, unless that is another's. */

@@ -52,7 +52,7 @@ export async function decide(tx: Tx, url: string, verdict: "accept" | "reject"):
   await ruleOn(tx, row, verdict);
   if (siteId === null) {
     if (row.source === "operator") await editScreening(tx, row, { source: "submission" });
-    if (!isRejected) await adopt(tx, row, await admit(tx, row, row.url, []));
+    if (!isRejected) await adopt(tx, row, (await admit(tx, row, row.url, [])).siteId);
   } else if (isRejected) await removeSite(tx, siteId);
   else if (wasHeld) await setSitePaused(tx, siteId, false);
   await endScreening(tx, row);
