@@ -1,5 +1,6 @@
 import type { Claimed, Report } from "../core/work.ts";
 import type { Connection, Failure } from "../net/network.ts";
+import { isBackFromPause } from "../policy/politeness.ts";
 import type { RunContext, SiteProfile } from "./context.ts";
 import { Gate, TURN_MS } from "./gate.ts";
 import type { Findings, Reporter } from "./outbox.ts";
@@ -106,6 +107,8 @@ export class Turn implements Reporter {
 
   /** About what half a turn can fetch, so that the order of the frontier is consulted often enough to matter. */
   #batchSize(slots: number): number {
+    // Only the store can tell that a wall is still there, and one page is enough for that.
+    if (isBackFromPause(this.gate.health)) return 1;
     const { responseMs } = this.gate.health;
     if (responseMs === null) return FIRST_BATCH;
     return Math.min(LARGEST_BATCH, Math.max(2, Math.ceil((slots * TURN_MS) / 2 / (responseMs + this.gate.pauseMs))));

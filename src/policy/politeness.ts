@@ -43,6 +43,11 @@ export function nextRequestAt(health: HostHealth): number {
   return Math.max(health.readyAt, health.blockedUntil);
 }
 
+/** Whether the last thing that happened to the host was a pause that it had asked for, or that its wall had earned. */
+export function isBackFromPause({ readyAt, blockedUntil }: HostHealth): boolean {
+  return blockedUntil > 0 && blockedUntil >= readyAt;
+}
+
 export function afterExchange(before: HostHealth, exchange: Exchange, delayMs: number): HostHealth {
   const { result, startedAt, endedAt, retryAfterMs } = exchange;
   const health = { ...before };

@@ -23,3 +23,6 @@ export const isBrowser = ({ headers }) => headers["user-agent"].startsWith("Mozi
 
 /** Routes for a web whose sites, by host, may be replaced as a test goes on. */
 export const webOf = (sites) => (visit) => sites[visit.host]?.[visit.path];
+
+/** Settings for a crawl of the open web, all of which is on one address here. */
+export const OPEN = { allowNet: ["127.0.0.1/32"], scope: "web", perAddress: 64 };

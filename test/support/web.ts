@@ -112,9 +112,8 @@ export function gaps(log) {
 }
 
 export function mostInFlight(log) {
+  // The log is in order of arrival. A request counts even if it was answered within one tick of the clock.
   return Math.max(
-    ...log.map(
-      ({ startedAt }) => log.filter((other) => other.startedAt <= startedAt && startedAt < other.endedAt).length,
-    ),
+    ...log.map(({ startedAt }, at) => 1 + log.slice(0, at).filter((earlier) => startedAt < earlier.endedAt).length),
   );
 }
