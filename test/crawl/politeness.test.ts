@@ -49,7 +49,7 @@ test.each([
   [{}, 8],
   [{ concurrency: 5 }, 5],
 ])("hosts on one address are crawled together, within the limits: %j", async (settings, most) => {
-  const { crawl, web } = await setUp(slowly(hubSite(1), 600), settings);
+  const { crawl, web } = await setUp(slowly(hubSite(1), 1500), settings);
   const hosts = range(20).map((n) => `h${n}.test`);
   expect((await crawl(hosts.map((host) => web.url("/", host)))).indexed).toBe(40);
   expect(mostInFlight(web.log)).toBe(most);

@@ -15,7 +15,8 @@ test("a worker visits fast pages most, static pages least, and every page within
       if (path === "/") return page("Home", paths);
       return paths.includes(path) ? versioned(path, Math.floor(startedAt / PERIODS[path.split("/")[1]])) : undefined;
     },
-    { speed: 12 },
+    // Any faster, and on a busy machine the store sets the pace rather than the budget.
+    { speed: 7 },
   );
   const stop = work({ minInterval: "1s", deepInterval: "60s", budget: "2/s" });
   await freshet.sites.add(web.url());
