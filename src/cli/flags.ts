@@ -13,6 +13,9 @@ export function addReachFlags(command: Command): Command {
     .option("--max-depth <n>", "most links from a seed")
     .option("--trap-limit <n>", "fruitless requests before a kind of URL counts as a trap (default: 60)")
     .option("--screen", "have the spam gate look at it as it changes, and flag it (default: with --scope web)")
+    .option("--render <auto|always|never>", "run pages' scripts in Chromium (default: auto, only for empty shells)")
+    .option("--keep <selector>", "the main content is what this CSS selector matches; repeatable", repeatable)
+    .option("--drop <selector>", "leave what this CSS selector matches out of the content; repeatable", repeatable)
     .option("--boost <pattern=factor>", "multiply the importance of pages, as in '/news/*=5'; repeatable", repeatable);
 }
 
@@ -66,8 +69,18 @@ export function addNetworkFlags(command: Command): Command {
     .option("--lease <duration>", "how long a silent process keeps its hosts (default: 30s)");
 }
 
+/** What this process does with the pages that it fetches. */
+export function addOutputFlags(command: Command): Command {
+  return command
+    .optionsGroup("Rendering and archiving:")
+    .option("--chromium <file>", "the browser that renders pages (default: the one installed)")
+    .option("--renderers <n>", "pages in the browser at once (default: 2)")
+    .option("--warc <dir>", "archive every response in WARC files in this folder")
+    .option("--warc-size <size>", "start a new WARC file at this size (default: 1GB)");
+}
+
 export function addWorkerFlags(command: Command): Command {
-  return addNetworkFlags(addPaceFlags(addQuotaFlags(addFeedFlags(addScheduleFlags(command)))))
+  return addNetworkFlags(addOutputFlags(addPaceFlags(addQuotaFlags(addFeedFlags(addScheduleFlags(command))))))
     .option("--region <name>", "where this worker is; each host goes to its nearest region")
     .option("--egress <cidr...>", "the addresses that sites see its requests come from (default: the source address)");
 }

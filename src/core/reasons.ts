@@ -24,6 +24,7 @@ export const REASONS = {
   "soft-404": "it is the site's error page, sent with a success status",
   duplicate: "another page of the site has the same content",
   empty: "the page has no text",
+  "needs-rendering": "its content is built by script, and no browser has run it",
   "content-type": "it is not a kind of document that Freshet reads",
   "not-found": "the server answered 404",
   gone: "the server answered 410",
@@ -50,6 +51,7 @@ export const REASONS = {
   "bad-redirect": "it redirects to no usable address",
   "bad-sitemap": "it is not a sitemap",
   "not-a-feed": "it is not a feed",
+  "render-failed": "the browser crashed on it, or took too long",
   unreadable: "the parser failed on it",
 } as const;
 

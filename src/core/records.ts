@@ -2,7 +2,7 @@
 
 import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
-import type { Scope, SiteSource } from "./site.ts";
+import type { RenderMode, Scope, SiteSource } from "./site.ts";
 
 export interface Page {
   url: string;
@@ -160,6 +160,9 @@ export interface SavedSettings {
   boost?: string[];
   region?: string;
   screen?: boolean;
+  render?: RenderMode;
+  keep?: string[];
+  drop?: string[];
 }
 
 export type HintKind = "sitemap" | "cacheControl" | "link";

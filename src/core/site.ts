@@ -4,6 +4,9 @@ export type Scope = "path" | "host" | "domain" | "web";
 /** How a site came in. All but the operator's have passed the spam gate, and have a quota. */
 export type SiteSource = "operator" | "submission" | "link";
 
+/** `auto` runs a page's scripts only if it arrives as an empty shell. */
+export type RenderMode = "auto" | "always" | "never";
+
 /** What the store remembers about how to crawl a site. Never headers or credentials. */
 export interface SiteSettings {
   scope?: Scope;
@@ -25,6 +28,10 @@ export interface SiteSettings {
   boosts?: [string, number][];
   /** Whether the spam gate looks at it as it changes, though it is the operator's own. */
   screen?: boolean;
+  render?: RenderMode;
+  /** CSS selectors: of the main content, and of what is never part of it. */
+  keep?: string[];
+  drop?: string[];
 }
 
 export interface Seed {

@@ -13,6 +13,8 @@ const DEFAULTS = {
   perAddress: 8,
   patience: 15 * SECOND,
   lease: 30 * SECOND,
+  renderers: 2,
+  warcSize: 1024 ** 3,
   agent: "Freshetbot",
   feedAgent: "Freshet-Feedfetcher",
   host: "127.0.0.1",
@@ -25,7 +27,15 @@ const DEFAULTS = {
   addUrlPerDomain: 5,
   addUrlQueue: 1000,
 };
-const SITE_DEFAULTS = { delayMs: 250, perHost: 1, timeoutMs: 30 * SECOND, maxBodyBytes: 15 * 1024 * 1024 };
+const SITE_DEFAULTS: Omit<SiteProfile, "secretsFor"> = {
+  delayMs: 250,
+  perHost: 1,
+  timeoutMs: 30 * SECOND,
+  maxBodyBytes: 15 * 1024 * 1024,
+  render: "auto",
+  keep: [],
+  drop: [],
+};
 
 interface Layer {
   settings: CheckedSettings;
@@ -128,38 +138,11 @@ function entriesAround({ sitesByRoot }: Layer, root: string): CheckedSite[] {
 }
 
 export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings {
-  const {
-    scope,
-    include,
-    exclude,
-    maxDepth,
-    maxPages,
-    trapLimit,
-    perHost,
-    delay,
-    timeout,
-    maxBody,
-    budget,
-    boost,
-    region,
-    screen,
-  } = settings;
-  return defined({
-    scope,
-    include,
-    exclude,
-    maxDepth,
-    maxPages,
-    trapLimit,
-    perHost,
-    delayMs: delay,
-    timeoutMs: timeout,
-    maxBodyBytes: maxBody,
-    budget,
-    boosts: boost,
-    region,
-    screen,
-  });
+  const { scope, include, exclude, maxDepth, maxPages, trapLimit, perHost, budget, region, screen } = settings;
+  const { delay: delayMs, timeout: timeoutMs, maxBody: maxBodyBytes, boost: boosts, render, keep, drop } = settings;
+  const reach = { scope, include, exclude, maxDepth, maxPages, trapLimit, screen };
+  const pace = { perHost, delayMs, timeoutMs, maxBodyBytes, budget, boosts, region };
+  return defined({ ...reach, ...pace, render, keep, drop });
 }
 
 function headersOf({ headers = {}, auth }: CheckedSite): Record<string, string> {

@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import { z } from "zod";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
-import type { Scope } from "../core/site.ts";
+import type { RenderMode, Scope } from "../core/site.ts";
 import { parseRange } from "../net/address.ts";
 import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
 
@@ -24,6 +24,10 @@ export interface SiteOptions {
   /** Each is `PATTERN=FACTOR`, or a bare factor for every page. */
   boost?: string[];
   screen?: boolean;
+  render?: RenderMode;
+  /** CSS selectors. */
+  keep?: string[];
+  drop?: string[];
 }
 
 /** Revisits a day, or in another period: `500/h`, `2/s`. */
@@ -74,6 +78,13 @@ export interface RunOptions extends SiteOptions {
   resolve?: string[];
   proxy?: string;
   noProxy?: string;
+  /** The browser's program. By default it is looked for in the usual places. */
+  chromium?: string;
+  /** The most pages in the browser at once. */
+  renderers?: number;
+  /** A folder for WARC files, and the size at which each is closed. */
+  warc?: string;
+  warcSize?: string | number;
 }
 
 export interface Settings extends RunOptions {
@@ -113,11 +124,12 @@ const duration = (leastMs: number) =>
     const ms = parseDuration(text);
     return ms !== null && ms >= leastMs ? ms : null;
   });
-const bytes = reading("a size up to 256MB, such as 500kB or 10MB", (text) => {
-  const [, amount, prefix = ""] = /^(\d+(?:\.\d+)?) ?(?:([km])i?)?b?$/i.exec(text) ?? [];
-  const size = Math.round(Number(amount) * 1024 ** ["", "k", "m"].indexOf(prefix.toLowerCase()));
-  return size >= 1 && size <= 2 ** 28 ? size : null;
-});
+const bytes = (most: string, mostBytes: number) =>
+  reading(`a size up to ${most}, such as 500kB or 10MB`, (text) => {
+    const [, amount, prefix = ""] = /^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$/i.exec(text) ?? [];
+    const size = Math.round(Number(amount) * 1024 ** ["", "k", "m", "g"].indexOf(prefix.toLowerCase()));
+    return size >= 1 && size <= mostBytes ? size : null;
+  });
 const rate = reading("a number of revisits a day, or a rate such as 500/h", (text) => {
   const [, amount, unit = "d"] = /^(\d{1,12}(?:\.\d+)?)(?: ?\/ ?([smhd]|min))?$/.exec(text) ?? [];
   return amount === undefined ? null : (Number(amount) * DAY) / (parseDuration(`1${unit}`) ?? DAY);
@@ -159,13 +171,16 @@ const siteOptions = {
   delay: duration(0),
   perHost: whole(1),
   timeout: duration(1),
-  maxBody: bytes,
+  maxBody: bytes("256MB", 2 ** 28),
   budget: rate,
   region: reading("a name of letters, digits, - and _", (text) =>
     /^\w[\w.-]{0,62}$/.test(text) ? text.toLowerCase() : null,
   ),
   boost: z.preprocess(asList, z.array(boost)),
   screen: flag,
+  render: z.enum(["auto", "always", "never"], "expected auto, always or never"),
+  keep: list,
+  drop: list,
 };
 
 const siteSchema = z
@@ -230,6 +245,10 @@ const settingsSchema = z
       rateLimit: whole(1),
       allowNet: list,
       resolve: list,
+      chromium: text,
+      renderers: whole(1),
+      warc: text,
+      warcSize: bytes("1024GB", 2 ** 40),
       proxy: secret,
       noProxy: list.transform((hosts) => hosts.join(",")),
       sites: z.array(

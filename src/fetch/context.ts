@@ -10,7 +10,9 @@ import type { Readers } from "./readers.ts";
 
 /** How to make requests for one site. */
 export interface SiteProfile
-  extends Required<Pick<SiteSettings, "delayMs" | "perHost" | "timeoutMs" | "maxBodyBytes">> {
+  extends Required<
+    Pick<SiteSettings, "delayMs" | "perHost" | "timeoutMs" | "maxBodyBytes" | "render" | "keep" | "drop">
+  > {
   /** The operator's headers and credentials. Each goes only to the origin that it was set for. */
   secretsFor(url: string): Record<string, string>;
 }

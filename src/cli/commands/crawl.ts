@@ -1,5 +1,12 @@
 import type { Command } from "commander";
-import { addNetworkFlags, addPaceFlags, addQuotaFlags, addReachFlags, addScheduleFlags } from "../flags.ts";
+import {
+  addNetworkFlags,
+  addOutputFlags,
+  addPaceFlags,
+  addQuotaFlags,
+  addReachFlags,
+  addScheduleFlags,
+} from "../flags.ts";
 import { gatherSeeds } from "../seeds.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { progressDisplay, summaryLines } from "../summary.ts";
@@ -17,7 +24,7 @@ export function crawlCommand(program: Command): void {
   addPaceFlags(command).option("--patience <duration>", "how long to bear with a failing host (default: 15s)");
   addScheduleFlags(command);
   addQuotaFlags(command);
-  addNetworkFlags(command);
+  addNetworkFlags(addOutputFlags(command));
 
   command.action(async (urls: string[], flags: { seeds?: string; due?: boolean }) => {
     const seeds = await gatherSeeds(urls, flags.seeds);

@@ -137,6 +137,9 @@ export const siteSettings = z
     boost: z.array(text.describe("PATTERN=FACTOR")),
     region: text,
     screen: z.boolean().describe("Have the spam gate look at it as it changes"),
+    render: z.enum(["auto", "always", "never"]).describe("When to run a page's scripts"),
+    keep: z.array(text.describe("A CSS selector of the main content")),
+    drop: z.array(text.describe("A CSS selector of what to leave out")),
   })
   .partial() satisfies z.ZodType<SavedSettings>;
 

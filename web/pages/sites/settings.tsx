@@ -9,13 +9,24 @@ import type { SiteProps } from "./parts.tsx";
 
 interface Field {
   label: string;
-  kind: "scope" | "flag" | "text" | "number" | "lines";
+  kind: "choice" | "flag" | "text" | "number" | "lines";
   hint: string;
+  choices?: Record<string, string>;
 }
 
 // Saving replaces all of a site's settings, so the type makes sure that each has its field.
 const FIELDS: Record<keyof SavedSettings, Field> = {
-  scope: { label: "Scope", kind: "scope", hint: "How far from the seed links are followed" },
+  scope: {
+    label: "Scope",
+    kind: "choice",
+    hint: "How far from the seed links are followed",
+    choices: {
+      path: "The seed's directory",
+      host: "The whole host",
+      domain: "The whole domain",
+      web: "The web that it links to",
+    },
+  },
   maxPages: { label: "Page limit", kind: "number", hint: "The most pages to keep" },
   maxDepth: { label: "Depth limit", kind: "number", hint: "Links from a seed. Turns sitemaps off" },
   delay: { label: "Delay", kind: "text", hint: "After each answer, such as 250ms or 2s" },
@@ -28,7 +39,20 @@ const FIELDS: Record<keyof SavedSettings, Field> = {
   exclude: { label: "Exclude", kind: "lines", hint: "A pattern a line, such as *?action=" },
   boost: { label: "Boost", kind: "lines", hint: "Factors on importance, such as /news/*=5" },
   region: { label: "Region", kind: "text", hint: "Whose workers fetch it" },
-  screen: { label: "Spam gate", kind: "flag", hint: "Looks at it as it changes, and flags it" },
+  screen: {
+    label: "Spam gate",
+    kind: "flag",
+    hint: "Looks at it as it changes, and flags it",
+    choices: { true: "On", false: "Off" },
+  },
+  render: {
+    label: "Rendering",
+    kind: "choice",
+    hint: "When a page's scripts are run",
+    choices: { auto: "For empty shells", always: "Always", never: "Never" },
+  },
+  keep: { label: "Main content", kind: "lines", hint: "A CSS selector a line, such as #article" },
+  drop: { label: "Leave out", kind: "lines", hint: "A CSS selector a line, such as .advert" },
 };
 const NAMES = Object.keys(FIELDS) as (keyof SavedSettings)[];
 
@@ -71,7 +95,7 @@ export function Settings({ site: { id, settings }, onDone }: SiteProps) {
 }
 
 function Input({ name, saved }: { name: keyof SavedSettings; saved: string }) {
-  const { label, kind, hint } = FIELDS[name];
+  const { label, kind, hint, choices } = FIELDS[name];
   // The site is fetched again and again, which must not undo what is being typed.
   const [draft, setDraft] = useState<string | null>(null);
   const shared = {
@@ -84,20 +108,14 @@ function Input({ name, saved }: { name: keyof SavedSettings; saved: string }) {
   return (
     <div>
       <label for={shared.id}>{label}</label>
-      {kind === "scope" && (
+      {choices && (
         <select {...shared}>
           <option value="">As on the server</option>
-          <option value="path">The seed's directory</option>
-          <option value="host">The whole host</option>
-          <option value="domain">The whole domain</option>
-          <option value="web">The web that it links to</option>
-        </select>
-      )}
-      {kind === "flag" && (
-        <select {...shared}>
-          <option value="">As on the server</option>
-          <option value="true">On</option>
-          <option value="false">Off</option>
+          {Object.entries(choices).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
         </select>
       )}
       {kind === "lines" && <textarea {...shared} rows={2} spellcheck={false} />}
