@@ -1,0 +1,20 @@
+/** What a site says its content may be used for. Null means that it says nothing. */
+export interface AiUse {
+  /** Showing links and excerpts in search results. */
+  search: boolean | null;
+  /** Giving it to a model that is answering a question. */
+  aiInput: boolean | null;
+  /** Training or fine-tuning a model. */
+  aiTrain: boolean | null;
+}
+
+/** A part of a page, of a size to embed. */
+export interface Chunk {
+  /** Lowercase letters and digits. It survives edits to the page, as long as the headings above it stay. */
+  id: string;
+  /** Changes when the page's title, `headings` or `markdown` does. */
+  hash: string;
+  /** The headings that it is under, outermost first. Empty before the first heading. */
+  headings: string[];
+  markdown: string;
+}
