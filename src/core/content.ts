@@ -10,7 +10,7 @@ export interface AiUse {
 
 /** A part of a page, of a size to embed. */
 export interface Chunk {
-  /** Lowercase letters and digits. It survives edits to the page, as long as the headings above it stay. */
+  /** Lowercase letters and digits. Edits elsewhere in the page leave it alone, unless to the headings above it. */
   id: string;
   /** Changes when the page's title, `headings` or `markdown` does. */
   hash: string;

@@ -17,9 +17,14 @@ const LINK_PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))/g;
  * A crawler's name, as in `somebot: noindex, nofollow`, holds until the next name or the end of that header.
  */
 export function parseRobotsHeader(values: string[], agent: string): RobotsDirectives {
-  const words = new Set(values.flatMap((value) => directivesFor(agent.toLowerCase(), value.toLowerCase())));
+  const words = directiveWords(values, agent);
   const none = words.has("none");
   return { noindex: none || words.has("noindex"), nofollow: none || words.has("nofollow") };
+}
+
+/** The directives that apply to this agent, in lower case. */
+export function directiveWords(values: string[], agent: string): Set<string> {
+  return new Set(values.flatMap((value) => directivesFor(agent.toLowerCase(), value.toLowerCase())));
 }
 
 function directivesFor(agent: string, value: string): string[] {

@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits.ts";
 import { decodeSavedText, sniffUnicode } from "./saved-text.ts";
 
 export interface RobotsRecord {
-  field: "user-agent" | "allow" | "disallow" | "crawl-delay" | "sitemap";
+  field: "user-agent" | "allow" | "disallow" | "crawl-delay" | "sitemap" | "content-usage" | "content-signal";
   value: string;
   /** Counted from 1. */
   line: number;
@@ -16,6 +16,8 @@ const SPELLINGS: [RobotsRecord["field"], RegExp][] = [
   ["user-agent", /^user[ _-]?agent/i],
   ["crawl-delay", /^crawl[ _-]?delay/i],
   ["sitemap", /^site[ _-]?map/i],
+  ["content-usage", /^content-usage$/i],
+  ["content-signal", /^content-signals?$/i],
 ];
 
 // The colon may be missing, but only before a single word: "Allow me to explain" is not a rule.

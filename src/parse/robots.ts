@@ -1,5 +1,7 @@
+import type { AiUse } from "../core/content.ts";
 import { comparablePath, compilePattern, matches, type PathPattern } from "./robots-pattern.ts";
 import { readRecords } from "./robots-records.ts";
+import { aiUseAt, parseUsageRule, type UsageRule } from "./robots-usage.ts";
 
 export interface RobotsRule {
   allow: boolean;
@@ -16,21 +18,25 @@ export interface Robots {
   decidingRule(url: string, agent: string): RobotsRule | null;
   /** The longest delay asked of this agent, however long; null if there is none. */
   crawlDelayMs(agent: string): number | null;
+  /** What its `Content-Usage` and `Content-Signal` lines tell this agent about a page. */
+  aiUse(url: string, agent: string): AiUse;
   /** As written, so possibly relative. */
   sitemaps: string[];
 }
 
-/** One User-agent line. Lines of the same group share `rules`, and neighbouring lines share `pace`. */
+/** One User-agent line. Lines of the same group share `rules`, and neighbouring lines share `pace` and `usage`. */
 interface AgentLine {
   names: string[];
   rules: RobotsRule[];
   pace: { delayMs: number | null };
+  usage: UsageRule[];
 }
 
 /** All that the file asks of one agent, with the rule that outranks the others first. */
 interface Policy {
   ranked: { rule: RobotsRule; path: PathPattern }[];
   delayMs: number | null;
+  usage: UsageRule[];
 }
 
 /** Reads a robots.txt by RFC 9309. Never throws: lines that make no sense are skipped. */
@@ -59,6 +65,7 @@ export function parseRobots(bytes: Uint8Array): Robots {
     allows: (url, agent) => decidingRule(url, agent)?.allow ?? true,
     decidingRule,
     crawlDelayMs: (agent) => policyFor(agent).delayMs,
+    aiUse: (url, agent) => aiUseAt(url, policyFor(agent).usage),
     sitemaps,
   };
 }
@@ -66,19 +73,21 @@ export function parseRobots(bytes: Uint8Array): Robots {
 function readGroups(bytes: Uint8Array): { agentLines: AgentLine[]; sitemaps: string[] } {
   const agentLines: AgentLine[] = [];
   const sitemaps = new Set<string>();
-  // Records above the first User-agent line land in these two, which no agent ever gets.
+  // Records above the first User-agent line land in these three, which no agent ever gets.
   let rules: AgentLine["rules"] = [];
   let pace: AgentLine["pace"] = { delayMs: null };
+  let usage: UsageRule[] = [];
   let groupEnded = true;
 
   for (const { field, value, line } of readRecords(bytes)) {
     switch (field) {
       case "user-agent":
-        // Crawl-delay must not end a group (section 2.2.4), yet it is meant only for the agents above it.
+        // Other records must not end a group (section 2.2.4), yet they are meant only for the agents above it.
         if (groupEnded || pace.delayMs !== null) pace = { delayMs: null };
+        if (groupEnded || usage.length > 0) usage = [];
         if (groupEnded) rules = [];
         groupEnded = false;
-        agentLines.push({ names: namesIn(value), rules, pace });
+        agentLines.push({ names: namesIn(value), rules, pace, usage });
         break;
       case "allow":
       case "disallow":
@@ -87,6 +96,10 @@ function readGroups(bytes: Uint8Array): { agentLines: AgentLine[]; sitemaps: str
         break;
       case "crawl-delay":
         pace.delayMs = longer(pace.delayMs, parseDelayMs(value));
+        break;
+      case "content-usage":
+      case "content-signal":
+        usage.push(parseUsageRule(field, value));
         break;
       case "sitemap":
         if (value !== "") sitemaps.add(value);
@@ -119,7 +132,8 @@ function mergeGroups(agentLines: AgentLine[]): Policy {
     .flat()
     .map((rule) => ({ rule, path: compilePattern(rule.pattern) }))
     .sort((a, b) => b.path.specificity - a.path.specificity || Number(b.rule.allow) - Number(a.rule.allow));
-  return { ranked, delayMs: agentLines.map(({ pace }) => pace.delayMs).reduce(longer, null) };
+  const usage = [...new Set(agentLines.map((line) => line.usage))].flat();
+  return { ranked, delayMs: agentLines.map(({ pace }) => pace.delayMs).reduce(longer, null), usage };
 }
 
 function parseDelayMs(value: string): number | null {

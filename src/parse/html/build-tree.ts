@@ -2,10 +2,9 @@ import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
 import type { Declarations } from "./declarations.ts";
 import { type Frame, OpenElements } from "./open-elements.ts";
 import { type Tag, tagNamed } from "./tags.ts";
-import { type TextMode, type TokenSink, tokenize } from "./tokenize.ts";
-import { Element, type Tree } from "./tree.ts";
+import { type Syntax, type TextMode, type TokenSink, tokenize } from "./tokenize.ts";
+import { type Element, emptyTree, type Tree } from "./tree.ts";
 
-const BODY = tagNamed("body");
 const DD = tagNamed("dd");
 const DT = tagNamed("dt");
 const LI = tagNamed("li");
@@ -18,6 +17,7 @@ const TEMPLATE = tagNamed("template");
 const THEAD = tagNamed("thead");
 const TR = tagNamed("tr");
 const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"].map(tagNamed);
+const LINKED_DATA = /^\s*application\/ld\+json/i;
 /** A formatting tag this deep, inside another of its name, was left open by its author and adds nothing. */
 const FORMATTING_DEPTH = 64;
 /** From here up lie the Chinese, Japanese and Korean scripts, in which a character says about three letters' worth. */
@@ -27,11 +27,10 @@ const FIRST_DENSE_CHARACTER = 0x2e80;
  * Reads a page in one pass, and reports its links and metadata to `declarations` on the way. Missing and
  * misplaced tags are mended by the HTML Standard's rules, as far as they affect text and its grouping.
  */
-export function buildTree(utf8: Buffer, xhtml: boolean, declarations: Declarations): Tree {
-  const body = new Element(BODY, NO_ATTRIBUTES, null);
-  const tree = { body, nodes: [body], elements: [body] };
+export function buildTree(utf8: Buffer, syntax: Syntax, declarations: Declarations): Tree {
+  const tree = emptyTree();
   const stack = new OpenElements(tree);
-  tokenize(utf8, xhtml, new TreeBuilder(tree, stack, declarations));
+  tokenize(utf8, syntax, new TreeBuilder(tree, stack, declarations));
   stack.closeAll();
   return tree;
 }
@@ -65,6 +64,9 @@ class TreeBuilder implements TokenSink {
     if (name === "body" && this.inHead) {
       stack.closeAbove(0);
       this.inHead = false;
+    }
+    if ((name === "html" || name === "body") && this.tree.rootAttributes[name].length === 0) {
+      this.tree.rootAttributes[name] = attributes;
     }
     if (name === "html" || name === "head" || name === "body") return;
     if (tag.tablePart && !stack.find(TABLE)) return;
@@ -100,7 +102,7 @@ class TreeBuilder implements TokenSink {
 
   textMode(): TextMode {
     const { unread, preformatted } = this.stack.top;
-    if (unread) return this.inTitle() || this.inLinkedData() ? "verbatim" : "skip";
+    if (unread) return this.inTitle() ? "verbatim" : this.inLinkedData() ? "raw" : "skip";
     return preformatted ? "verbatim" : "collapse";
   }
 
@@ -139,7 +141,7 @@ class TreeBuilder implements TokenSink {
 
   private inLinkedData(): boolean {
     const { element } = this.stack.top;
-    return element.tag.name === "script" && element.attribute("type") === "application/ld+json";
+    return element.tag.name === "script" && LINKED_DATA.test(element.attribute("type") ?? "");
   }
 
   private leaveForeignContent(): void {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../core/collections.ts";
 import { type Attributes, attributeOf } from "./attributes.ts";
 import { tidyLine } from "./characters.ts";
 
@@ -24,6 +25,8 @@ export class Declarations {
   readonly feeds: string[] = [];
   /** The schema.org types in its JSON-LD and microdata. */
   readonly schemaTypes = new Set<string>();
+  /** The text of each JSON-LD script. */
+  readonly linkedData: string[] = [];
   private readonly metaContents = new Map<string, string[]>();
   private titleElement: object | null = null;
 
@@ -44,6 +47,7 @@ export class Declarations {
   }
 
   addLinkedData(json: string): void {
+    this.linkedData.push(json);
     for (const [, type = ""] of json.matchAll(LINKED_DATA_TYPE)) this.schemaTypes.add(type);
   }
 
@@ -54,10 +58,9 @@ export class Declarations {
       const name = attributeOf(attributes, key)?.trim().toLowerCase();
       if (!name) continue;
       if (key === "http-equiv" && name === "refresh" && !inNoscript) this.refresh ??= promptRefreshTarget(content);
-      const contents = this.allMeta(name);
-      contents.push(content);
-      this.metaContents.set(name, contents);
+      getOrAdd(this.metaContents, name, () => []).push(content);
     }
+    this.addMicrodataDate(attributes);
   }
 
   addElement(name: string, attributes: Attributes, inHead: boolean): void {
@@ -73,6 +76,10 @@ export class Declarations {
       case "link":
         this.addLink(attributes, inHead);
         break;
+      case "time":
+      case "span":
+        this.addMicrodataDate(attributes);
+        break;
       case "base":
         this.base ??= attributeOf(attributes, "href");
         break;
@@ -86,6 +93,16 @@ export class Declarations {
         const type = attributeOf(attributes, "itemtype");
         if (type) this.schemaTypes.add(type.slice(type.lastIndexOf("/") + 1));
       }
+    }
+  }
+
+  /** Filed as if it were a meta tag. */
+  private addMicrodataDate(attributes: Attributes): void {
+    const property = attributeOf(attributes, "itemprop");
+    if (property === null) return;
+    const date = attributeOf(attributes, "datetime") ?? attributeOf(attributes, "content");
+    for (const name of ["datePublished", "dateModified"]) {
+      if (date && property.includes(name)) getOrAdd(this.metaContents, name.toLowerCase(), () => []).push(date);
     }
   }
 

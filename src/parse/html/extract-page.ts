@@ -1,13 +1,17 @@
+import type { AiUse } from "../../core/content.ts";
 import { normalizeUrl } from "../../core/url.ts";
+import { aiUseOfTags } from "../ai-use.ts";
 import { parseRobotsHeader } from "../directives.ts";
 import { isXhtml, toUtf8 } from "../encoding.ts";
 import { buildTree } from "./build-tree.ts";
+import { type Byline, bylineOf } from "./byline.ts";
 import { tidyLine } from "./characters.ts";
 import { Declarations } from "./declarations.ts";
 import { type Link, LinkResolver } from "./links.ts";
 import { chooseContent } from "./main-content.ts";
 import { NoiseMask } from "./noise.ts";
 import { type Content, render } from "./render.ts";
+import { applySelectors } from "./selectors.ts";
 
 export interface ExtractOptions {
   /** The address that the page was fetched from, after redirects. */
@@ -16,9 +20,13 @@ export interface ExtractOptions {
   contentType?: string;
   /** The robots token whose meta tags apply, besides `robots`. Default `Freshetbot`. */
   agent?: string;
+  /** CSS selectors. If any matches, the content is just what they match. */
+  keep?: string[];
+  /** CSS selectors of what is never content. Its links are still reported. */
+  drop?: string[];
 }
 
-export interface ExtractedPage {
+export interface ExtractedPage extends Byline {
   title: string | null;
   description: string | null;
   /** The language tag that the page declares. */
@@ -37,6 +45,8 @@ export interface ExtractedPage {
   feeds: string[];
   noindex: boolean;
   nofollow: boolean;
+  /** What its meta tags say. Headers and robots.txt may say more. */
+  aiUse: AiUse;
   /** The title and main content without clocks, counters and the like. It differs when the page really changed. */
   stableText: string;
 }
@@ -46,10 +56,11 @@ export interface ExtractedPage {
  * @throws UnreadableError past the limits on nesting and on links a page.
  */
 export function extractPage(bytes: Uint8Array, options: ExtractOptions): ExtractedPage {
-  const { url, contentType = "", agent = "Freshetbot" } = options;
+  const { url, contentType = "", agent = "Freshetbot", keep = [], drop = [] } = options;
   const { utf8, encoding } = toUtf8(bytes, contentType);
   const declared = new Declarations();
-  const tree = buildTree(utf8, isXhtml(contentType), declared);
+  const hasSelectors = keep.length + drop.length > 0;
+  const tree = buildTree(utf8, { xhtml: isXhtml(contentType), allAttributes: hasSelectors }, declared);
 
   const resolver = new LinkResolver(url, declared.base, encoding);
   const resolve = (href: string | null) => (href === null ? null : resolver.resolve(href));
@@ -59,14 +70,19 @@ export function extractPage(bytes: Uint8Array, options: ExtractOptions): Extract
   const title = tidyLine(declared.title) ?? declared.meta("og:title");
   const language = languageOf(declared);
   const mask = new NoiseMask(language);
-  const { root, headline } = chooseContent(tree, declared);
-  const body = render(tree, root, resolver, mask);
-  const { text, markdown, stableText } = headline ? headed(render(tree, headline, resolver, mask), body, title) : body;
+  const kept = hasSelectors ? applySelectors(tree, keep, drop) : null;
+  const { roots, headline } = chooseContent(tree, declared, kept);
+  const body = render(tree, roots, resolver, mask);
+  const { text, markdown, stableText } = headline
+    ? headed(render(tree, [headline], resolver, mask), body, title)
+    : body;
+  const directives = [...declared.allMeta("robots"), ...declared.allMeta(agent.toLowerCase())];
 
   return {
     title,
     description: declared.meta("description") ?? declared.meta("og:description"),
     language,
+    ...bylineOf(declared),
     text,
     markdown,
     links,
@@ -74,7 +90,8 @@ export function extractPage(bytes: Uint8Array, options: ExtractOptions): Extract
     canonical: resolve(declared.canonical),
     refresh: refresh !== null && refresh !== normalizeUrl(url) ? refresh : null,
     feeds: [...new Set(declared.feeds.map(resolve))].filter((feed) => feed !== null),
-    ...parseRobotsHeader([...declared.allMeta("robots"), ...declared.allMeta(agent.toLowerCase())], agent),
+    ...parseRobotsHeader(directives, agent),
+    aiUse: aiUseOfTags(directives, declared.allMeta("tdm-reservation"), agent),
     stableText: `${mask.apply(title ?? "", "entry")}\n${stableText}`,
   };
 }

@@ -12,15 +12,16 @@ const LISTS_OF_LINKS = new Set<Hint>(["navigation", "menu", "contents", "sidebar
 const PASSAGES = new Set(["p", "ul", "ol", "dl", "blockquote"]);
 
 export interface Selection {
-  /** Holds the content. What is not content within it is marked as dropped. */
-  root: Element;
-  /** The headline of an article, where it lies outside the root. */
+  /** They hold the content. What is not content within them is marked as dropped. */
+  roots: Element[];
+  /** The headline of an article, where it lies outside them. */
   headline: Element | null;
 }
 
-/** Chooses the main content of a page. docs/extraction.md gives the rules. */
-export function chooseContent(tree: Tree, declared: Declarations): Selection {
+/** Chooses the main content of a page, unless selectors have `kept` some. docs/extraction.md gives the rules. */
+export function chooseContent(tree: Tree, declared: Declarations, kept: Element[] | null): Selection {
   measure(tree);
+  if (kept) return { roots: kept, headline: null };
   const outline = outlineOf(tree, declared);
   const hints = dropChrome(tree, outline);
   remeasure(tree);
@@ -29,12 +30,12 @@ export function chooseContent(tree: Tree, declared: Declarations): Selection {
   const region = regionOf(tree.body, outline);
   if (region.length <= (headline?.length ?? 0)) {
     restoreChrome(hints, region, headline);
-    return { root: region, headline: null };
+    return { roots: [region], headline: null };
   }
   const root = narrow(tree, region, outline);
   dropLinkBlocks(tree, root, outline);
   const isApart = headline && !root.contains(headline) && !headline.contains(root) && region.contains(headline);
-  return { root, headline: isApart ? headline : null };
+  return { roots: [root], headline: isApart ? headline : null };
 }
 
 function regionOf(body: Element, { landmark, headline }: Outline): Element {

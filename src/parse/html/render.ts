@@ -20,10 +20,10 @@ interface Table {
 
 const CODE_LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#]+)/;
 
-/** Writes out an element, without what was dropped from it. */
-export function render(tree: Tree, root: Element, resolver: LinkResolver, mask: NoiseMask): Content {
+/** Writes out elements, without what was dropped from them. */
+export function render(tree: Tree, roots: Element[], resolver: LinkResolver, mask: NoiseMask): Content {
   const renderer = new Renderer(tree, resolver, mask);
-  renderer.walk(root);
+  for (const root of roots) renderer.walk(root);
   return renderer.content();
 }
 
@@ -65,7 +65,7 @@ class Renderer {
       } else if (node.dropped) {
         if (node.tag.block) this.endLine();
         i = node.end;
-      } else if (node.tag.preformatted && !this.inline.inCell) {
+      } else if ((node.tag.preformatted && !this.inline.inCell) || (node === root && isInCodeBlock(root))) {
         this.writeCodeBlock(node);
         i = node.end;
       } else {
@@ -203,6 +203,11 @@ class Renderer {
 function count(element: Element, name: "start" | "colspan" | "rowspan"): number {
   const value = element.attribute(name);
   return value !== null && /^\d{1,6}$/.test(value) ? Number(value) : 1;
+}
+
+/** A selector may pick the `<code>` within a `<pre>`. */
+function isInCodeBlock({ parent }: Element): boolean {
+  return parent?.tag.preformatted === true;
 }
 
 function codeIn(tree: Tree, block: Element): string {

@@ -5,8 +5,14 @@ import { EMPTY_PREFIX } from "./name-table.ts";
 import { Source } from "./source.ts";
 import { KNOWN_TAGS, type Tag, unknownTag } from "./tags.ts";
 
-/** What becomes of text: it is thrown away, kept as written, or kept with its white space collapsed. */
-export type TextMode = "skip" | "verbatim" | "collapse";
+/** What becomes of text: it is thrown away, kept as written, decoded, or decoded with its white space collapsed. */
+export type TextMode = "skip" | "raw" | "verbatim" | "collapse";
+
+export interface Syntax {
+  xhtml: boolean;
+  /** Also reads the attributes that only a selector could want. */
+  allAttributes: boolean;
+}
 
 export interface TokenSink {
   startTag(tag: Tag, attributes: Attributes, selfClosing: boolean): void;
@@ -29,6 +35,9 @@ const GREATER_THAN = 0x3e;
 const QUESTION_MARK = 0x3f;
 const FIRST_NON_ASCII = 0x80;
 
+/** They are searched one by one, so an element cannot be allowed any number. */
+const MOST_ATTRIBUTES = 64;
+
 const COMMENT_END = /--!?>/g;
 const CDATA_START = "<![CDATA[";
 const CDATA_END = "]]>";
@@ -44,22 +53,24 @@ const BYTE_FLAGS = Uint8Array.from({ length: 256 }, (_, byte) => {
 });
 
 /** Sends a page's tags and text to `sink`, with character references decoded and control characters removed. */
-export function tokenize(utf8: Buffer, xhtml: boolean, sink: TokenSink): void {
-  new Tokenizer(new Source(utf8), xhtml, sink).run();
+export function tokenize(utf8: Buffer, syntax: Syntax, sink: TokenSink): void {
+  new Tokenizer(new Source(utf8), syntax, sink).run();
 }
 
 /** Each `read` and `skip` method takes the offset at which something starts, and returns the offset after it. */
 class Tokenizer {
   private readonly source: Source;
   private readonly xhtml: boolean;
+  private readonly allAttributes: boolean;
   private readonly sink: TokenSink;
   /** The tag being read. */
   private tag = unknownTag("");
   private attributes: string[] | null = null;
 
-  constructor(source: Source, xhtml: boolean, sink: TokenSink) {
+  constructor(source: Source, { xhtml, allAttributes }: Syntax, sink: TokenSink) {
     this.source = source;
     this.xhtml = xhtml;
+    this.allAttributes = allAttributes;
     this.sink = sink;
   }
 
@@ -126,7 +137,7 @@ class Tokenizer {
       byte = byteAt(bytes, ++at);
     } while (!endsName(byte) && byte !== EQUALS);
 
-    const name = ATTRIBUTE_NAMES.valueAt(prefix);
+    const name = ATTRIBUTE_NAMES.valueAt(prefix) ?? (this.allAttributes ? this.otherName(start, at) : null);
     at = skipSpace(bytes, at);
     if (byteAt(bytes, at) !== EQUALS) {
       if (name) this.addAttribute(name, "");
@@ -136,6 +147,11 @@ class Tokenizer {
     const quote = byteAt(bytes, at);
     const isQuoted = quote === DOUBLE_QUOTE || quote === SINGLE_QUOTE;
     return isQuoted ? this.readQuotedValue(at + 1, quote, name) : this.readBareValue(at, name);
+  }
+
+  private otherName(start: number, end: number): AttributeName | null {
+    if ((this.attributes?.length ?? 0) >= 2 * MOST_ATTRIBUTES) return null;
+    return this.source.slice(start, end).toLowerCase() as AttributeName;
   }
 
   private readQuotedValue(start: number, quote: number, name: AttributeName | null): number {
@@ -209,8 +225,9 @@ class Tokenizer {
   }
 
   private readTextUpTo(start: number, end: number): number {
-    if (end > start && this.sink.textMode() !== "skip")
-      this.sendText(decoded(this.source.slice(start, end), decodeHTML));
+    const mode = end > start ? this.sink.textMode() : "skip";
+    if (mode === "raw") this.sink.text(this.source.slice(start, end));
+    else if (mode !== "skip") this.sendText(decoded(this.source.slice(start, end), decodeHTML));
     return end;
   }
 

@@ -1,5 +1,5 @@
-import { type AttributeName, type Attributes, attributeOf } from "./attributes.ts";
-import type { Tag } from "./tags.ts";
+import { type AttributeName, type Attributes, attributeOf, NO_ATTRIBUTES } from "./attributes.ts";
+import { type Tag, tagNamed } from "./tags.ts";
 
 /**
  * A page as flat lists in document order. The descendants of an element are a contiguous run of each
@@ -10,6 +10,8 @@ export interface Tree {
   /** Elements and text. Outside preformatted elements, white space is collapsed. */
   readonly nodes: (Element | string)[];
   readonly elements: Element[];
+  /** For selectors alone. The class names on these two describe the page, and would mislead the rules for content. */
+  readonly rootAttributes: { html: Attributes; body: Attributes };
 }
 
 export class Element {
@@ -68,6 +70,11 @@ export class Element {
   get linkDensity(): number {
     return this.length === 0 ? 0 : this.linkLength / this.length;
   }
+}
+
+export function emptyTree(): Tree {
+  const body = new Element(tagNamed("body"), NO_ATTRIBUTES, null);
+  return { body, nodes: [body], elements: [body], rootAttributes: { html: NO_ATTRIBUTES, body: NO_ATTRIBUTES } };
 }
 
 /** The children that are not dropped. */

@@ -1,0 +1,57 @@
+import { decodeHTML } from "entities/decode";
+import { parseFeedDate } from "../feed/date.ts";
+import { tidyLine } from "./characters.ts";
+import type { Declarations } from "./declarations.ts";
+import { LinkedData } from "./linked-data.ts";
+
+export interface Byline {
+  /** Several are joined by commas. */
+  author: string | null;
+  /** ISO 8601 in UTC. */
+  publishedAt: string | null;
+  modifiedAt: string | null;
+}
+
+const names = (list: string) => list.split(/\s+/);
+
+/** Meta tags, best first. */
+const AUTHOR_TAGS = names(`citation_author author article:author og:article:author dc.creator dcterms.creator
+  parsely-author sailthru.author byl`);
+const PUBLISHED_TAGS = names(`article:published_time og:article:published_time og:published_time datepublished
+  article:published citation_publication_date citation_date dcterms.issued dc.date.issued dcterms.created
+  parsely-pub-date pubdate publishdate publish-date publish_date sailthru.date dc.date dcterms.date date`);
+const MODIFIED_TAGS = names(`article:modified_time og:article:modified_time og:updated_time datemodified
+  article:modified dcterms.modified dc.date.modified last-modified lastmod`);
+
+/** Open Graph wants the address of a profile where others want a name. */
+const NOT_A_NAME = /^(?:https?:|www\.|[/#@]|_:)|^\P{L}*$|^(?:null|undefined|unknown)$/iu;
+const LONGEST_NAME = 200;
+const MOST_AUTHORS = 20;
+
+/** Who wrote a page and when, as it declares. JSON-LD outranks meta tags. Nothing is guessed from the text. */
+export function bylineOf(declared: Declarations): Byline {
+  const data = new LinkedData(declared.linkedData);
+  const tags = (list: string[]) => list.map((name) => declared.allMeta(name)).filter((values) => values.length > 0);
+  const published = [data.texts("datePublished"), ...tags(PUBLISHED_TAGS), data.texts("dateCreated")];
+  return {
+    author: firstOf([...data.names("author"), ...tags(AUTHOR_TAGS), ...data.names("creator")], joinNames),
+    publishedAt: firstOf([...published, data.texts("uploadDate")].flat(), parseFeedDate),
+    modifiedAt: firstOf([data.texts("dateModified"), ...tags(MODIFIED_TAGS)].flat(), parseFeedDate),
+  };
+}
+
+function firstOf<Candidate>(candidates: Candidate[], read: (candidate: Candidate) => string | null): string | null {
+  for (const candidate of candidates) {
+    const value = read(candidate);
+    if (value !== null) return value;
+  }
+  return null;
+}
+
+function joinNames(written: string[]): string | null {
+  const tidy = written
+    .slice(0, MOST_AUTHORS)
+    .filter((name) => name.length <= LONGEST_NAME)
+    .map((name) => tidyLine(decodeHTML(name).replace(/<[^<>]*>/g, ""))?.replace(/^by:? /i, "") ?? "");
+  return [...new Set(tidy.filter((name) => !NOT_A_NAME.test(name)))].join(", ") || null;
+}
