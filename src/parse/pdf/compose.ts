@@ -1,0 +1,58 @@
+import { literalBlock, literalLine } from "../literal-markdown.ts";
+import { withoutFurniture } from "./furniture.ts";
+import { commonest, type Line } from "./lines.ts";
+import { BULLET, type Paragraph, paragraphsOf } from "./paragraphs.ts";
+
+const LONGEST_HEADING = 160;
+
+/** `outline` holds the titles of the file's bookmarks. `heading` is the largest on the first page. */
+export function compose(
+  pages: Line[][],
+  outline: string[],
+): { text: string; markdown: string; heading: string | null } {
+  const bodySize = commonest(pages.flat().map(({ size, text }) => [size, text.length])) ?? 0;
+  const paragraphs = paragraphsOf(withoutFurniture(pages, bodySize), bodySize);
+  const levels = headingLevels(paragraphs, bodySize, outline);
+  const [largest] = paragraphsOf(pages.slice(0, 1), bodySize)
+    .filter((paragraph) => mayBeHeading(paragraph) && isLarge(paragraph, bodySize))
+    .sort((a, b) => b.size - a.size);
+  return {
+    text: paragraphs.map(({ text }) => text).join("\n"),
+    markdown: paragraphs.map((paragraph) => markdownOf(paragraph, levels.get(paragraph))).join("\n\n"),
+    heading: largest?.text ?? null,
+  };
+}
+
+/** A heading is larger than the text, or has a bookmark. Its level is the rank of its size. */
+function headingLevels(paragraphs: Paragraph[], bodySize: number, outline: string[]): Map<Paragraph, number> {
+  const bookmarked = new Set(outline.map(keyOf));
+  const headings = paragraphs
+    .filter(mayBeHeading)
+    .filter((each) => isLarge(each, bodySize) || (each.size >= bodySize && bookmarked.has(keyOf(each.text))));
+  const sizes = headings.map(({ size }) => size).sort((a, b) => b - a);
+  // A cover has several sizes that are never seen again, and they would use up the levels.
+  const ranks = [...new Set(sizes.filter((size, at) => at === 0 || size === sizes[at - 1]))];
+  return new Map(headings.map((each) => [each, Math.min(6, 1 + ranks.filter((size) => size > each.size).length)]));
+}
+
+function mayBeHeading({ text, isCode }: Paragraph): boolean {
+  return !isCode && text.length <= LONGEST_HEADING && /\p{L}{2}/u.test(text) && !text.includes(" … ");
+}
+
+function isLarge({ size }: Paragraph, bodySize: number): boolean {
+  return size > bodySize * 1.15;
+}
+
+/** Bookmarks often leave out the number of a section. */
+function keyOf(title: string): string {
+  return title.replace(/^[\d.\s]+|\s/g, "");
+}
+
+function markdownOf({ text, isCode }: Paragraph, level: number | undefined): string {
+  if (isCode) return literalBlock(text);
+  if (level)
+    return `${"#".repeat(level)} ${literalLine(text)
+      .replace(/^([\d]+)\\/, "$1")
+      .replace(/ (#+)$/, " \\$1")}`;
+  return BULLET.test(text) ? `- ${literalLine(text.replace(BULLET, ""))}` : literalLine(text);
+}

@@ -1,0 +1,80 @@
+import { getDocumentProxy } from "unpdf";
+import { messageOf, UnreadableError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { normalizeUrl } from "../../core/url.ts";
+import type { ExtractedDocument } from "../document.ts";
+import { compose } from "./compose.ts";
+import { type Line, linesOf } from "./lines.ts";
+import { metadataOf } from "./metadata.ts";
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+type Bookmark = { title: string; items: Bookmark[] };
+
+/** Readers look this far for the header. */
+const HEADER_WITHIN_BYTES = 1024;
+const OPTIONS = { isEvalSupported: false, useWasm: false, useSystemFonts: false, disableFontFace: true, verbosity: 0 };
+
+/** Takes as much time and memory as the file asks for, so it is run only in a process that `PdfReaders` limits. */
+export async function extractPdf(bytes: Uint8Array, url: string): Promise<ExtractedDocument> {
+  const pdf = await open(bytes);
+  try {
+    const { pages, links, damage } = await readPages(pdf, url);
+    if (pages.every((lines) => lines.length === 0)) {
+      throw damage ?? new UnreadableError("empty", "the PDF has no text that can be read; it may be a scan");
+    }
+    const { heading, ...content } = compose(pages, titlesOf((await pdf.getOutline().catch(() => null)) ?? []));
+    const { info, metadata: xmp } = await pdf.getMetadata().catch(() => ({ info: {}, metadata: null }));
+    const metadata = metadataOf({ ...info }, (name) => xmp?.get(name));
+    return { ...metadata, ...content, title: metadata.title ?? heading, links };
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+async function open(bytes: Uint8Array): Promise<Pdf> {
+  if (!Buffer.from(bytes.subarray(0, HEADER_WITHIN_BYTES)).includes("%PDF-")) {
+    throw new UnreadableError("content-type", "it is served as a PDF, but is not one");
+  }
+  try {
+    // PDF.js refuses a Buffer, and takes over the memory that it is given.
+    return await getDocumentProxy(new Uint8Array(bytes), OPTIONS);
+  } catch (error) {
+    if ((error as Error).name !== "PasswordException") throw damaged(error);
+    throw new UnreadableError("unreadable", "the PDF is encrypted, and needs a password");
+  }
+}
+
+/** A damaged page is passed over. */
+async function readPages(pdf: Pdf, url: string): Promise<{ pages: Line[][]; links: string[]; damage: Error | null }> {
+  const pages: Line[][] = [];
+  const links = new Set<string>();
+  let damage: Error | null = null;
+  for (let number = 1; number <= pdf.numPages; number++) {
+    try {
+      const page = await pdf.getPage(number);
+      const { items, styles } = await page.getTextContent();
+      const pieces = items.filter((item) => "str" in item);
+      pages.push(linesOf(pieces, (font) => styles[font]?.fontFamily === "monospace"));
+      for (const annotation of await page.getAnnotations()) {
+        const target = annotation.subtype === "Link" && (annotation.url ?? annotation.unsafeUrl);
+        const link = target && normalizeUrl(target, url);
+        if (link && link !== url) links.add(link);
+      }
+      page.cleanup();
+    } catch (error) {
+      damage ??= damaged(error);
+    }
+    if (links.size > LIMITS.linksPerPage) {
+      throw new UnreadableError("too-many-links", `it holds more than ${LIMITS.linksPerPage} links`);
+    }
+  }
+  return { pages, links: [...links], damage };
+}
+
+function titlesOf(bookmarks: Bookmark[]): string[] {
+  return bookmarks.flatMap(({ title, items }) => [title, ...titlesOf(items)]);
+}
+
+function damaged(error: unknown): UnreadableError {
+  return new UnreadableError("unreadable", `the PDF is damaged: ${messageOf(error).slice(0, 200)}`);
+}

@@ -1,0 +1,43 @@
+import type { Line } from "./lines.ts";
+
+const NUMBER = /\d+|\b[ivx]+\b/g;
+const PAGE_NUMBER = /^(?:page )?[-–— ]*#(?: ?(?:of|\/) ?#)?[-–— ]*$/;
+/** A header stands further than this from the text, in units of its size. */
+const LEAST_GAP = 1.6;
+const MOST_LINES = 3;
+
+/** Drops running headers, footers and page numbers: lines set apart at a page's edge, at a height where lines recur. */
+export function withoutFurniture(pages: Line[][], bodySize: number): Line[][] {
+  const byHeight = new Map<number, Line[]>();
+  for (const line of pages.flatMap((page) => [...atEdge(page, 1), ...atEdge(page, -1)])) {
+    if (line.size > bodySize * 1.15) continue;
+    const height = Math.round(line.y);
+    if (!byHeight.get(height)?.push(line)) byHeight.set(height, [line]);
+  }
+
+  const furniture = new Set<Line>();
+  for (const lines of byHeight.values()) {
+    const counts = new Map<string, number>();
+    for (const line of lines) counts.set(patternOf(line), (counts.get(patternOf(line)) ?? 0) + 1);
+    const recurring = lines.filter((line) => (counts.get(patternOf(line)) ?? 0) > 1 || isPageNumber(line));
+    // A header names its chapter, so that of a short chapter is known only by its place.
+    const isRunning = recurring.length > lines.length / 2 && lines.length >= pages.length / 3;
+    for (const line of isRunning ? lines : lines.filter(isPageNumber)) furniture.add(line);
+  }
+  return pages.map((page) => page.filter((line) => !furniture.has(line)));
+}
+
+/** `side` is 1 for the top and -1 for the bottom. */
+function atEdge(page: Line[], side: 1 | -1): Line[] {
+  const inwards = page.toSorted((a, b) => side * (b.y - a.y)).slice(0, MOST_LINES + 1);
+  const last = inwards.findIndex(({ y, size }, at) => Math.abs(y - (inwards[at + 1]?.y ?? y)) > LEAST_GAP * size);
+  return inwards.slice(0, last + 1);
+}
+
+function patternOf({ text }: Line): string {
+  return text.toLowerCase().replace(NUMBER, "#");
+}
+
+function isPageNumber(line: Line): boolean {
+  return PAGE_NUMBER.test(patternOf(line)) && !/\d{4}/.test(line.text);
+}
