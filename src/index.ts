@@ -15,10 +15,12 @@ export type {
   Status,
 } from "./core/records.ts";
 export type { Finding, Screening, Verdict } from "./core/screening.ts";
+export type { RefusedUpdate, SinkStatus, Update } from "./core/sink-records.ts";
 export { normalizeUrl } from "./core/url.ts";
 export { type CrawlOptions, Freshet, type SearchOptions } from "./engine/freshet.ts";
 export type { OpenOptions, WorkOptions } from "./engine/run.ts";
 export type { SiteConfig } from "./engine/settings.ts";
+export type { SinkConfig } from "./engine/sink-settings.ts";
 export { parseFeed } from "./parse/feed/parse-feed.ts";
 export { parseOpml } from "./parse/feed/parse-opml.ts";
 export { extractPage } from "./parse/html/extract-page.ts";

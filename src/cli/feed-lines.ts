@@ -1,5 +1,6 @@
+import { plain } from "../core/controls.ts";
 import type { Feed, FeedEntry } from "../core/feed-records.ts";
-import { count, plain, styled, table } from "./terminal.ts";
+import { count, styled, table } from "./terminal.ts";
 
 /** What has come of subscribing. */
 export function describeFeed({ url, title, state, error, fetchedAt, subscribers, warnings }: Feed): string {

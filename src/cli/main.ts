@@ -16,6 +16,7 @@ import { reviewCommand } from "./commands/review.ts";
 import { searchCommand } from "./commands/search.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { simulateCommand } from "./commands/simulate.ts";
+import { sinksCommand } from "./commands/sinks.ts";
 import { sitesCommand } from "./commands/sites.ts";
 import { statusCommand } from "./commands/status.ts";
 import { tokenCommand } from "./commands/token.ts";
@@ -35,6 +36,7 @@ const COMMANDS = [
   searchCommand,
   exportCommand,
   changesCommand,
+  sinksCommand,
   inspectCommand,
   statusCommand,
   simulateCommand,

@@ -43,7 +43,7 @@ export function settingsFromFlags(command: Command): Settings {
 function settingsFromEnvironment(): Settings {
   const variableOf = (name: string) => `FRESHET_${wordsOf(name, "_").toUpperCase()}`;
   const settings = Object.fromEntries(
-    SETTING_NAMES.filter((name) => name !== "sites").flatMap((name) => {
+    SETTING_NAMES.filter((name) => name !== "sites" && name !== "sinks").flatMap((name) => {
       const value = process.env[variableOf(name)]?.trim();
       return value ? [[name, LISTS.includes(name) ? value.split(/[\s,]+/) : value]] : [];
     }),

@@ -1,6 +1,7 @@
 import { sum } from "../core/collections.ts";
+import { plain } from "../core/controls.ts";
 import type { Budget, SiteStatus } from "../core/records.ts";
-import { count, plain, table } from "./terminal.ts";
+import { count, table } from "./terminal.ts";
 
 const HINTS = {
   sitemap: "sitemap dates",

@@ -2,6 +2,7 @@ import { sum } from "../core/collections.ts";
 import { formatDuration, SECOND } from "../core/duration.ts";
 import { REASONS, type Reason } from "../core/reasons.ts";
 import type { CrawlSummary, HostTrouble, Progress, ReasonCounts } from "../core/records.ts";
+import { drainLines } from "./sink-lines.ts";
 import { count, showProgress, table, tell } from "./terminal.ts";
 
 const RATE_WINDOW_MS = 5 * SECOND;
@@ -48,7 +49,7 @@ export function summaryLines(summary: CrawlSummary): string[] {
   if (held > 0)
     lines.push(`Holding ${count(held, "page")} that seem to have gone at once. "freshet sites" has the details.`);
   if (queued > 0) lines.push(`${count(queued, "URL")} still queued. The same command goes on from here.`);
-  return lines;
+  return [...lines, ...drainLines(summary.sinks)];
 }
 
 export function changeCounts({ added, changed, removed, unchanged }: Progress): string {

@@ -1,5 +1,6 @@
+import { plain } from "../core/controls.ts";
 import type { Finding } from "../core/screening.ts";
-import { plain, styled } from "./terminal.ts";
+import { styled } from "./terminal.ts";
 
 export function verdictLines(word: string, subject: string, reasons: Finding[]): string[] {
   return [

@@ -1,7 +1,9 @@
 // The records that users see, in the library and as JSON. Times are ISO 8601 in UTC.
 
+import type { Chunk } from "./content.ts";
 import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
+import type { SinkStatus } from "./sink-records.ts";
 import type { RenderMode, Scope, SiteSource } from "./site.ts";
 
 export interface Page {
@@ -18,6 +20,8 @@ export interface Page {
   hash: string;
   /** 1 is an average page. */
   importance: number;
+  /** Only where they are asked for. */
+  chunks?: Chunk[];
 }
 
 export interface SearchHit {
@@ -33,6 +37,8 @@ export interface SearchHit {
   feed: string | null;
   entryKey: number | null;
 }
+
+export const CHANGE_TYPES = ["page.added", "page.changed", "page.removed", "entry.added", "entry.changed"] as const;
 
 export type Change = PageChange | EntryChange;
 
@@ -203,6 +209,7 @@ export interface Status extends Tally {
   feeds: Record<FeedState, number>;
   /** Sites that wait for the spam gate, and those that it has left to the operator. */
   screenings: { waiting: number; toReview: number };
+  sinks: SinkStatus[];
   budget: Budget;
   minIntervalMs: number;
   deepIntervalMs: number;
@@ -234,4 +241,5 @@ export interface CrawlSummary extends Progress, Tally {
   gaveUpOn: HostTrouble[];
   /** Pages that seem to have gone, and are kept until the operator confirms it. */
   held: number;
+  sinks: SinkStatus[];
 }

@@ -54,6 +54,8 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
       .join(": ");
   const settings = checkSettings(document.toJS() || {}, locate);
   if (settings.db !== undefined && !settings.db.includes("://")) settings.db = resolve(dirname(path), settings.db);
+  if (settings.warc !== undefined) settings.warc = resolve(dirname(path), settings.warc);
+  for (const sink of settings.sinks ?? []) if (sink.type === "folder") sink.path = resolve(dirname(path), sink.path);
   return settings;
 }
 

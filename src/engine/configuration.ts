@@ -5,6 +5,7 @@ import { originOf } from "../core/url.ts";
 import type { SiteProfile } from "../fetch/context.ts";
 import type { PlanSettings } from "../policy/plan.ts";
 import type { SiteRequest } from "../store/site-registry.ts";
+import { headersOf } from "./setting-values.ts";
 import type { CheckedSettings, CheckedSite } from "./settings.ts";
 
 const DEFAULTS = {
@@ -143,14 +144,4 @@ export function toSiteSettings(settings: Omit<CheckedSite, "url">): SiteSettings
   const reach = { scope, include, exclude, maxDepth, maxPages, trapLimit, screen };
   const pace = { perHost, delayMs, timeoutMs, maxBodyBytes, budget, boosts, region };
   return defined({ ...reach, ...pace, render, keep, drop });
-}
-
-function headersOf({ headers = {}, auth }: CheckedSite): Record<string, string> {
-  const all = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
-  if (!auth) return all;
-  const authorization =
-    "token" in auth
-      ? `Bearer ${auth.token}`
-      : `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
-  return { ...all, authorization };
 }

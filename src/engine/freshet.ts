@@ -1,29 +1,32 @@
 import { setMaxListeners } from "node:events";
-import type { Clock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
 import type { Verdict } from "../core/screening.ts";
+import type { Update } from "../core/sink-records.ts";
 import { normalizeUrl } from "../core/url.ts";
+import { withChunks } from "../sinks/with-chunks.ts";
 import type { OpenStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch } from "./catch-up.ts";
 import type { Configuration } from "./configuration.ts";
 import { checkSubscriber, Feeds } from "./feeds.ts";
-import { OutageGuard } from "./outages.ts";
 import { runPass } from "./pass.ts";
 import {
   type Base,
   type Listeners,
   type OpenOptions,
   openBase,
+  type Runner,
   type RunParts,
   startRun,
   type WorkOptions,
 } from "./run.ts";
 import { runChecks } from "./screening/check.ts";
 import { Review } from "./screening/review.ts";
+import { Sinks } from "./sinks/sinks.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
 import { Tokens } from "./tokens.ts";
+import { type FollowOptions, streamChanges, streamUpdates } from "./updates.ts";
 import { runWorker } from "./worker.ts";
 
 export interface CrawlOptions extends WorkOptions {
@@ -40,7 +43,6 @@ export interface SearchOptions {
 }
 
 const ROWS_AT_ONCE = 100;
-const FOLLOW_POLL_MS = 250;
 const MOST_HITS = 1000;
 /** Enough for a restart of the database. A worker waits for as long as it takes. */
 const CRAWL_OUTLASTS_MS = 60_000;
@@ -49,11 +51,11 @@ const CRAWL_OUTLASTS_MS = 60_000;
 export class Freshet {
   readonly sites: Sites;
   readonly feeds: Feeds;
+  readonly sinks: Sinks;
   readonly review: Review;
   readonly tokens: Tokens;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
-  readonly #clock: Clock;
   readonly #closing = new AbortController();
   readonly #runs = new Set<Promise<unknown>>();
 
@@ -62,11 +64,12 @@ export class Freshet {
     setMaxListeners(0, this.#closing.signal);
     this.#opened = opened;
     this.#configuration = configuration;
-    this.#clock = opened.clock;
     this.sites = new Sites(opened.store, configuration);
     this.review = new Review(opened.store);
     this.tokens = new Tokens(opened.store, opened.clock);
-    this.feeds = new Feeds(opened.store, (options, start) => this.#run(options, CRAWL_OUTLASTS_MS, start));
+    const run: Runner = (options, start) => this.#run(options, CRAWL_OUTLASTS_MS, start);
+    this.feeds = new Feeds(opened.store, run);
+    this.sinks = new Sinks(opened.store, configuration, run);
   }
 
   static async open(options: OpenOptions = {}): Promise<Freshet> {
@@ -108,10 +111,10 @@ export class Freshet {
   }
 
   /** Every page now in the index. */
-  async *pages(): AsyncGenerator<Page> {
+  async *pages({ chunks = false } = {}): AsyncGenerator<Page> {
     for (let position: number | undefined = 0; position !== undefined; ) {
       const rows = await this.#opened.store.pagesAfter(position, ROWS_AT_ONCE);
-      yield* rows.map(({ page }) => page);
+      yield* rows.map(({ page }) => (chunks ? withChunks(page) : page));
       position = rows.at(-1)?.position;
     }
   }
@@ -120,24 +123,16 @@ export class Freshet {
    * The changes after cursor `since`, or all that are kept. With `follow` it waits for more, until `signal` aborts or the
    * store closes. A cursor past the retention throws an error with the code `cursor-expired`.
    */
-  async *changes(
-    options: { since?: number; follow?: boolean } & Omit<Listeners, "onProgress"> = {},
-  ): AsyncGenerator<Change> {
-    let cursor = options.since ?? null;
-    if (cursor !== null && (!Number.isSafeInteger(cursor) || cursor < 0))
-      throw new FreshetError("usage", "A cursor is a whole number from 0.");
-    const signal = this.#untilClosed(options.signal);
-    const terms = { clock: this.#clock, signal, patienceMs: null, onNotice: options.onNotice ?? (() => {}) };
-    const { store } = options.follow ? new OutageGuard(this.#opened.store, terms) : this.#opened;
-    while (!signal.aborted) {
-      await catchUpLog(store);
-      const changes = await store.changesAfter(cursor, 10 * ROWS_AT_ONCE);
-      yield* changes;
-      cursor = changes.at(-1)?.cursor ?? cursor;
-      if (changes.length > 0) continue;
-      if (!options.follow) return;
-      await this.#clock.sleep(FOLLOW_POLL_MS, signal);
-    }
+  changes(options: FollowOptions = {}): AsyncGenerator<Change> {
+    return streamChanges({ ...options, ...this.#opened, signal: this.#untilClosed(options.signal) });
+  }
+
+  /**
+   * What a sink is sent: the changes with their content. Without `since` it starts with all that the index holds. To go
+   * on later, keep the last `cursor` that is not null.
+   */
+  updates(options: FollowOptions & { chunks?: boolean } = {}): AsyncGenerator<Update> {
+    return streamUpdates({ ...options, ...this.#opened, signal: this.#untilClosed(options.signal) });
   }
 
   /** How a URL was found, what decided its fate, and when it is fetched. */

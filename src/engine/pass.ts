@@ -5,10 +5,11 @@ import type { WaitingHost } from "../store/passes.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpSearch } from "./catch-up.ts";
 import { explainSeeds } from "./explain-seeds.ts";
-import { LeaseLoop, type StopCause } from "./lease-loop.ts";
+import { LeaseLoop } from "./lease-loop.ts";
 import { patienceOf } from "./patience.ts";
 import type { Listeners, RunParts } from "./run.ts";
 import { followOpenWeb, sitesOfOpenWeb } from "./screening/open-web.ts";
+import { Deliveries } from "./sinks/deliveries.ts";
 import { dropOldRecords, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 const PROGRESS_MS = 250;
@@ -62,7 +63,7 @@ export async function runPass(
     if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress()));
   };
 
-  return loop.run(start, async (cause: StopCause) => {
+  return Deliveries.beside(parts, loop, start, async (cause, deliveries) => {
     await catchUpSearch(store);
     const waiting = await store.passOutlook(loop.workerId);
     // A limit that is reached with the last page has cut nothing short, unless its links may lead further.
@@ -76,7 +77,8 @@ export async function runPass(
     const { stats } = loop.context;
     const answered = stats.answered || ended !== "finished" || (stats.errors === 0 && gaveUpOn.length === 0);
     const totals = { ...(await loop.progress()), ...(await store.workerTally(loop.workerId)) };
-    return { ended, answered, ...totals, gaveUpOn, held: await store.heldPages(siteIds) };
+    const sinks = await deliveries.drain(signal, { withinMs: cause === "time-limit" ? patienceMs : Infinity });
+    return { ended, answered, ...totals, gaveUpOn, held: await store.heldPages(siteIds), sinks };
   });
 }
 

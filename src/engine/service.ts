@@ -16,6 +16,7 @@ import type { LeaseLoop } from "./lease-loop.ts";
 import { type Base, type Listeners, type OpenOptions, openBase, type RunParts, startRun } from "./run.ts";
 import { awaitVerdict } from "./screening/check.ts";
 import { Review } from "./screening/review.ts";
+import { Sinks } from "./sinks/sinks.ts";
 import { Sites } from "./sites.ts";
 import { Submissions } from "./submissions.ts";
 import { toUrl } from "./to-url.ts";
@@ -38,6 +39,7 @@ export interface Service {
   configuration: Configuration;
   sites: Sites;
   feeds: Feeds;
+  sinks: Sinks;
   submissions: Submissions;
   review: Review;
   tokens: Tokens;
@@ -114,6 +116,7 @@ async function startJobs(
     wakeWorker,
     sites: new Sites(store, configuration),
     feeds: new Feeds(store, (_, start) => start({ ...parts, store }, { signal }), awaitWorker),
+    sinks: new Sinks(store, configuration, (_, start) => start({ ...parts, store }, { signal })),
     check: (url) => awaitVerdict(store, clock, toUrl(url), signal),
     submissions: new Submissions(store, configuration),
     review: new Review(store),

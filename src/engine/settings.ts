@@ -1,10 +1,25 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import { DAY, parseDuration } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { RenderMode, Scope } from "../core/site.ts";
-import { parseRange } from "../net/address.ts";
 import { parseSeed, whyNotSeed } from "../parse/seeds.ts";
+import {
+  agentName,
+  asList,
+  boost,
+  bytes,
+  credentials,
+  duration,
+  flag,
+  list,
+  ranges,
+  rate,
+  reading,
+  secret,
+  text,
+  whole,
+} from "./setting-values.ts";
+import { SINK_FIELDS, type SinkConfig, sinksSchema } from "./sink-settings.ts";
 
 /** `250ms`, `10s`, `1h`, `30d`. */
 export type Duration = string | 0;
@@ -103,63 +118,8 @@ export interface Settings extends RunOptions {
   addUrlPerDomain?: number;
   addUrlQueue?: number;
   sites?: SiteConfig[];
+  sinks?: SinkConfig[];
 }
-
-/** Flags and the environment give only text, so each kind of value also reads its written form. */
-function reading<Value>(expected: string, read: (text: string) => Value | null) {
-  return z.unknown().transform((input, context) => {
-    const isScalar = typeof input === "string" || typeof input === "number";
-    const value = isScalar ? read(String(input).trim()) : null;
-    if (value === null) context.addIssue(`expected ${expected}${isScalar ? `, but got ${JSON.stringify(input)}` : ""}`);
-    return value as Value;
-  });
-}
-
-const whole = (least: number) =>
-  reading(`a whole number from ${least}`, (text) =>
-    /^\d{1,15}$/.test(text) && Number(text) >= least ? Number(text) : null,
-  );
-const duration = (leastMs: number) =>
-  reading(`a duration${leastMs > 0 ? ` from ${leastMs}ms` : ""} with a unit, such as 250ms, 10s, 1h or 30d`, (text) => {
-    const ms = parseDuration(text);
-    return ms !== null && ms >= leastMs ? ms : null;
-  });
-const bytes = (most: string, mostBytes: number) =>
-  reading(`a size up to ${most}, such as 500kB or 10MB`, (text) => {
-    const [, amount, prefix = ""] = /^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$/i.exec(text) ?? [];
-    const size = Math.round(Number(amount) * 1024 ** ["", "k", "m", "g"].indexOf(prefix.toLowerCase()));
-    return size >= 1 && size <= mostBytes ? size : null;
-  });
-const rate = reading("a number of revisits a day, or a rate such as 500/h", (text) => {
-  const [, amount, unit = "d"] = /^(\d{1,12}(?:\.\d+)?)(?: ?\/ ?([smhd]|min))?$/.exec(text) ?? [];
-  return amount === undefined ? null : (Number(amount) * DAY) / (parseDuration(`1${unit}`) ?? DAY);
-});
-const boost = reading(
-  "a factor from 0.001 to 1000, alone or after a pattern, such as /news/*=5",
-  (text): [string, number] | null => {
-    const [, pattern = "*", factor] = /^(?:(.+)=)?(\d+(?:\.\d+)?)$/.exec(text) ?? [];
-    return Number(factor) >= 0.001 && Number(factor) <= 1000 ? [pattern, Number(factor)] : null;
-  },
-);
-// RFC 9309 section 2.2.1.
-const agentName = reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null));
-const text = reading("some text", (text) => text || null);
-const flag = z.preprocess(
-  String,
-  reading("true or false", (text) => ({ true: true, false: false, 1: true, 0: false })[text.toLowerCase()] ?? null),
-);
-const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
-const list = z.preprocess(asList, z.array(text));
-const ranges = z.preprocess(
-  asList,
-  z.array(reading("an IP address or a range such as 192.0.2.0/28", (text) => (parseRange(text) ? text : null))),
-);
-/** No message quotes the value, which may be a password. */
-const secret = z.union([z.string(), z.number()], "expected some text").transform(String);
-const headerValue = secret.refine(
-  (value) => /^[\t\x20-\x7e\x80-\xff]*$/.test(value),
-  "it holds a character that a header cannot",
-);
 
 const siteOptions = {
   scope: z.enum(["path", "host", "domain", "web"], "expected path, host, domain or web"),
@@ -186,15 +146,7 @@ const siteOptions = {
 const siteSchema = z
   .strictObject({
     ...siteOptions,
-    headers: z.record(
-      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
-      headerValue,
-      "expected header names with their values",
-    ),
-    auth: z.union(
-      [z.strictObject({ username: secret, password: secret }), z.strictObject({ token: headerValue })],
-      "expected either username and password, or token",
-    ),
+    ...credentials,
   })
   .partial()
   .extend({
@@ -251,6 +203,7 @@ const settingsSchema = z
       warcSize: bytes("1024GB", 2 ** 40),
       proxy: secret,
       noProxy: list.transform((hosts) => hosts.join(",")),
+      sinks: sinksSchema,
       sites: z.array(
         z.preprocess((site) => (typeof site === "string" ? { url: site } : site), siteSchema),
         "expected a list of sites, each starting with - url:",
@@ -271,7 +224,7 @@ export function checkSettings(input: unknown, locate = (path: SettingPath) => pa
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") return `${locate(issue.path)}: ${issue.message}`;
-    const known = Object.keys((issue.path.length > 0 ? siteSchema : settingsSchema).shape);
+    const known = { sinks: SINK_FIELDS, sites: Object.keys(siteSchema.shape) }[String(issue.path[0])] ?? SETTING_NAMES;
     return issue.keys.map(
       (key) => `${locate([...issue.path, key])}: there is no such setting here. Known: ${known.join(", ")}`,
     );

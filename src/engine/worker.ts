@@ -5,6 +5,7 @@ import { catchUpSearch } from "./catch-up.ts";
 import { LeaseLoop } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";
 import { Warden } from "./screening/warden.ts";
+import { Deliveries } from "./sinks/deliveries.ts";
 import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
 /** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
@@ -62,7 +63,7 @@ export async function runWorker(
     );
     if (onProgress) loop.every(2 * SECOND, async () => onProgress(await loop.progress()));
   };
-  return loop.run(start, async () => {
+  return Deliveries.beside(parts, loop, start, async () => {
     await catchUpSearch(store);
     return loop.progress();
   });

@@ -1,5 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { sum } from "../core/collections.ts";
+import type { SinkStatus } from "../core/sink-records.ts";
 import type { Service } from "../engine/service.ts";
 
 type Series = [labels: Record<string, string>, value: number][];
@@ -82,6 +83,35 @@ export class Metrics {
     add("workers", "Live workers", workers.length);
     add("leases", "Hosts that are leased", sum(workers.map(({ leases }) => leases)));
     add("search_lag_changes", "Changes that search has yet to see", searchLag);
+
+    const bySink = (measure: (sink: SinkStatus) => number): Series =>
+      status.sinks.map((sink) => [{ sink: sink.name }, measure(sink)]);
+    const now = this.#service.clock.now();
+    add(
+      "sink_lag_changes",
+      "Changes that a sink has yet to get",
+      bySink(({ lag }) => lag),
+    );
+    add(
+      "sink_lag_seconds",
+      "The age of the oldest of them",
+      bySink(({ behindSince }) => (behindSince ? Math.max(0, now - Date.parse(behindSince)) / 1000 : 0)),
+    );
+    add(
+      "sink_failing",
+      "1 while a sink is failing",
+      bySink(({ state }) => Number(state === "failing")),
+    );
+    add(
+      "sink_delivered_total",
+      "Updates that a sink has accepted",
+      bySink(({ delivered }) => delivered),
+    );
+    add(
+      "sink_refused",
+      "Updates that a sink has refused, and that are set aside",
+      bySink(({ refused }) => refused),
+    );
     return Registry.merge([registry, this.#ofProcess]).metrics();
   }
 }

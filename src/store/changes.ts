@@ -12,6 +12,8 @@ export interface NewChange extends Pick<PageChange, "url" | "reason" | "cause"> 
   entry: string | null;
 }
 
+export type ChangeRow = NewChange & { cursor: number; at: number };
+
 const NUMBERED_AT_ONCE = 5000;
 
 export async function appendChanges(tx: Tx, changes: NewChange[]): Promise<void> {
@@ -44,23 +46,7 @@ export async function numberChanges(tx: Tx): Promise<boolean> {
 
 /** A null cursor reads from the oldest change that is kept. */
 export async function changesAfter(tx: Tx, cursor: number | null, limit: number): Promise<Change[]> {
-  const dropped = await readCounter(tx, "last_dropped_change");
-  if (cursor !== null && cursor < dropped) {
-    throw new FreshetError(
-      "cursor-expired",
-      `Cursor ${cursor} is too old: the changes up to ${dropped} have passed the log's retention. To catch up, ` +
-        `replace your copy with "freshet export", and then follow from cursor ${await readCounter(tx, "last_change")}.`,
-    );
-  }
-  if (cursor !== null && cursor > (await readCounter(tx, "last_change"))) {
-    throw new FreshetError(
-      "cursor-expired",
-      `Cursor ${cursor} lies past the end of this store's log. It may be another store's, or from before a restore.`,
-    );
-  }
-  const rows = await tx.all<NewChange & { cursor: number; at: number }>`
-    SELECT * FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
-  return rows.map(({ cursor, type, url, at, reason, cause, entry }) => ({
+  return (await changeRowsAfter(tx, cursor, limit)).map(({ cursor, type, url, at, reason, cause, entry }) => ({
     cursor,
     type,
     url,
@@ -69,14 +55,38 @@ export async function changesAfter(tx: Tx, cursor: number | null, limit: number)
   }));
 }
 
+export async function changeRowsAfter(tx: Tx, cursor: number | null, limit: number): Promise<ChangeRow[]> {
+  if (cursor !== null) await checkCursor(tx, cursor);
+  return tx.all`SELECT * FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
+}
+
+/** Throws unless the log goes on from this cursor. */
+export async function checkCursor(tx: Tx, cursor: number): Promise<void> {
+  const [dropped, last] = [await readCounter(tx, "last_dropped_change"), await readCounter(tx, "last_change")];
+  if (cursor < dropped) {
+    throw new FreshetError(
+      "cursor-expired",
+      `Cursor ${cursor} is too old: the changes up to ${dropped} have passed the log's retention. To catch up, ` +
+        `replace your copy with "freshet export", and then follow from cursor ${last}.`,
+    );
+  }
+  if (cursor > last) {
+    throw new FreshetError(
+      "cursor-expired",
+      `Cursor ${cursor} lies past the end of this store's log. It may be another store's, or from before a restore.`,
+    );
+  }
+}
+
 const DROPPED_AT_ONCE = 5000;
 
-/** Drops some changes that have passed the retention, though none that search has yet to see. True if more may wait. */
+/** Drops some changes that have passed the retention, though none that search or a sink has yet to see. True if more may wait. */
 export async function dropOldChanges(tx: Tx): Promise<boolean> {
   const keptFrom = tx.now - (await loadPlan(tx)).retentionMs;
+  const slowest = await tx.get<{ cursor: number }>`SELECT cursor FROM sinks ORDER BY cursor LIMIT 1`;
+  const seenByAll = Math.min(slowest?.cursor ?? Infinity, await readCounter(tx, "last_searchable_change"));
   const oldest = await tx.all<{ cursor: number; at: number }>`
-    SELECT cursor, at FROM changes WHERE cursor <= ${await readCounter(tx, "last_searchable_change")}
-    ORDER BY cursor LIMIT ${DROPPED_AT_ONCE}`;
+    SELECT cursor, at FROM changes WHERE cursor <= ${seenByAll} ORDER BY cursor LIMIT ${DROPPED_AT_ONCE}`;
   const firstKept = oldest.findIndex(({ at }) => at >= keptFrom);
   const last = firstKept < 0 ? oldest.at(-1) : oldest[firstKept - 1];
   if (!last) return false;

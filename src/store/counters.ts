@@ -11,6 +11,7 @@ type Counter =
   | "swept_through"
   | "last_screened_document"
   | "bars_version"
+  | "sink_epoch"
   | "fetches"
   | "errors"
   | "deep_revisits"

@@ -34,6 +34,17 @@ import { graphNodes, judgeByLinks, nominate, saveWeights, sitesToJudgeByLinks } 
 import { search } from "./search/find.ts";
 import { searchLag, updateSearch } from "./search/update.ts";
 import { settle } from "./settle/settle.ts";
+import { claimSink, forgiveSinks, releaseSink, settleUpdates, takeUpdates, waitingSinks } from "./sinks/delivery.ts";
+import {
+  backfillSink,
+  refusedAfter,
+  removeSink,
+  replaySink,
+  retryRefused,
+  saveSink,
+  sinkStatuses,
+} from "./sinks/registry.ts";
+import { startOfBackfill, updatesAfter } from "./sinks/updates.ts";
 import { hasRemovedSite, purgeRemovedSite, removeSite } from "./site-removal.ts";
 import { findSite, listSites } from "./sites.ts";
 import { required, type Tx } from "./sql.ts";
@@ -97,6 +108,7 @@ const BY_ISOLATION = {
     passOutlook,
     poolsToReprice,
     publicUrl,
+    refusedAfter,
     refusedUrlsAfter,
     samplesOver,
     screeningMark,
@@ -104,19 +116,26 @@ const BY_ISOLATION = {
     search,
     searchLag,
     seedIds,
+    sinkStatuses,
     sitesToJudgeByLinks,
+    startOfBackfill,
     status,
     submissionsBefore,
     submissionsFrom,
     takeFeeds,
+    takeUpdates,
     totals,
+    updatesAfter,
     verdictsOf,
+    waitingSinks,
     workerTally,
   },
   /** One snapshot. It starts again if another transaction has changed a row that it writes. */
   snapshot: {
     askForFeeds,
     askForSamples,
+    backfillSink,
+    claimSink,
     closeDrainedPasses,
     confirmDoubts,
     dropChecks,
@@ -129,15 +148,19 @@ const BY_ISOLATION = {
     fileChecks,
     fileHubRequest,
     followDocuments,
+    forgiveSinks,
     nominate,
     noteRanked,
     notifyOfChanges,
     numberChanges,
     pingTopics,
     releaseDue,
+    releaseSink,
+    removeSink,
     reopenDoubts,
     reprice,
     retimeSome,
+    retryRefused,
     reviewDoubts,
     revokeToken,
     saveBlockList,
@@ -148,6 +171,7 @@ const BY_ISOLATION = {
     settle,
     settleMail,
     settlePush,
+    settleUpdates,
     stopAskingForFeeds,
     subscribe,
     sweepOutsideUrls,
@@ -188,6 +212,8 @@ const BY_ISOLATION = {
     purgeRemovedSite,
     registerSites: nameSites,
     removeSite,
+    replaySink,
+    saveSink,
     setSitePaused: pauseOrResumeSite,
     spreadOverdueFeeds,
     submit,

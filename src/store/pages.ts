@@ -4,7 +4,7 @@ import type { HintKind, Page } from "../core/records.ts";
 import type { Simhash } from "../core/work.ts";
 import { SHARED_POOL } from "../policy/plan.ts";
 import type { Lane } from "../policy/revisit/limits.ts";
-import type { Tx } from "./sql.ts";
+import { required, type Tx } from "./sql.ts";
 import { findUrls, storable } from "./url-rows.ts";
 
 /** What brought a page's next visit to its time. `pace` is the revisit policy; the rest overrule it. */
@@ -94,30 +94,41 @@ export function simhashOf(page: Pick<PageRow, "simhashLow" | "simhashHigh">): Si
 
 /** The indexed pages in a stable order, from after the page that `position` marks. */
 export async function pagesAfter(tx: Tx, position: number, limit: number): Promise<{ page: Page; position: number }[]> {
+  const rows = await tx.all<{ urlId: number }>`
+    SELECT url_id FROM contents WHERE url_id > ${position} ORDER BY url_id LIMIT ${limit}`;
+  const pages = await pagesWith(
+    tx,
+    rows.map(({ urlId }) => urlId),
+  );
+  return rows.map(({ urlId }) => ({ position: urlId, page: required(pages.get(urlId)) }));
+}
+
+/** Those that are in the index, by their URL's id. */
+export async function pagesWith(tx: Tx, urlIds: number[]): Promise<Map<number, Page>> {
   const rows = await tx.all<
     ContentRow & { url: string; checkedAt: number; changedAt: number; hash: string; importance: number }
   >`
     SELECT c.url_id, c.title, c.description, c.language, c.packed, u.url, p.checked_at, p.changed_at, p.hash, p.importance
-    FROM contents c JOIN pages p ON p.url_id = c.url_id JOIN urls u ON u.id = c.url_id
-    WHERE c.url_id > ${position} ORDER BY c.url_id LIMIT ${limit}`;
-  return rows.map((row) => ({
-    position: row.urlId,
-    page: {
-      url: row.url,
-      title: row.title,
-      description: row.description,
-      ...unpackContent(row.packed),
-      language: row.language,
-      fetchedAt: isoTime(row.checkedAt),
-      changedAt: isoTime(row.changedAt),
-      hash: row.hash,
-      importance: row.importance,
-    },
-  }));
+    FROM contents c JOIN pages p ON p.url_id = c.url_id JOIN urls u ON u.id = c.url_id WHERE c.url_id IN ${urlIds}`;
+  return new Map(
+    rows.map((row) => [
+      row.urlId,
+      {
+        url: row.url,
+        title: row.title,
+        description: row.description,
+        ...unpackContent(row.packed),
+        language: row.language,
+        fetchedAt: isoTime(row.checkedAt),
+        changedAt: isoTime(row.changedAt),
+        hash: row.hash,
+        importance: row.importance,
+      },
+    ]),
+  );
 }
 
 export async function pageAt(tx: Tx, url: string): Promise<Page | null> {
   const [row] = await findUrls(tx, [storable(url)]);
-  const [found] = row?.state === "indexed" ? await pagesAfter(tx, row.id - 1, 1) : [];
-  return found?.page ?? null;
+  return (row && (await pagesWith(tx, [row.id])).get(row.id)) ?? null;
 }

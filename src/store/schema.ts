@@ -7,7 +7,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
   INSERT INTO counters VALUES ('sites_version', 0), ('last_change', 0), ('last_searchable_change', 0),
     ('last_dropped_change', 0), ('last_ranked_change', 0), ('ranked_at', 0), ('retimed_through', -1),
-    ('swept_through', 0), ('last_screened_document', 0), ('bars_version', 0),
+    ('swept_through', 0), ('last_screened_document', 0), ('bars_version', 0), ('sink_epoch', 0),
     ('fetches', 0), ('errors', 0), ('deep_revisits', 0), ('fresh_revisits', 0);
 
   CREATE TABLE plan (settings TEXT NOT NULL);
@@ -543,6 +543,39 @@ export const MIGRATIONS: readonly string[] = [
     entry TEXT
   );
   CREATE INDEX changes_of_pages ON changes (subject_id) WHERE entry IS NULL;
+  CREATE TABLE sinks (
+    name TEXT PRIMARY KEY,
+    type TEXT NOT NULL,
+    target TEXT NOT NULL,
+    -- A hash of where it leads and what it is sent
+    identity TEXT NOT NULL,
+    -- Null for one from the settings, whose credentials stay there
+    definition TEXT,
+    -- Its place in the log, and in its backfill while that lasts
+    cursor INTEGER NOT NULL,
+    pages_after INTEGER,
+    entries_after INTEGER,
+    -- Who is delivering to it, and the fencing token of that
+    worker_id INTEGER,
+    epoch INTEGER NOT NULL DEFAULT 0,
+    delivered INTEGER NOT NULL DEFAULT 0,
+    delivered_at INTEGER,
+    error TEXT,
+    failures INTEGER NOT NULL DEFAULT 0,
+    failing_since INTEGER,
+    retry_at INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE TABLE refused_updates (
+    sink TEXT NOT NULL,
+    id TEXT NOT NULL,
+    occasion TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    -- The operator has asked for another try
+    is_due INTEGER NOT NULL,
+    PRIMARY KEY (sink, id)
+  );
+  CREATE INDEX refused_updates_due ON refused_updates (sink) WHERE is_due = 1;
   -- A document's id is the cursor of the change that brought it
   CREATE TABLE search_documents (
     id INTEGER PRIMARY KEY,

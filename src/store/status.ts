@@ -8,6 +8,7 @@ import { feedsByState } from "./feeds/listing.ts";
 import { loadPlan } from "./plan.ts";
 import { measurePools } from "./schedule/pools.ts";
 import { screeningCounts } from "./screening/review.ts";
+import { sinkStatuses } from "./sinks/registry.ts";
 import { siteStatuses } from "./site-status.ts";
 import type { Tx } from "./sql.ts";
 import { type TallyRow, toTally } from "./tallies.ts";
@@ -37,6 +38,7 @@ export async function status(tx: Tx): Promise<Status> {
     regions: await regionStatuses(tx, workers),
     feeds: await feedsByState(tx),
     screenings: await screeningCounts(tx),
+    sinks: await sinkStatuses(tx),
     budget: overall,
     minIntervalMs: plan.minMs,
     deepIntervalMs: plan.deepMs,

@@ -97,7 +97,7 @@ export async function startPostgres({ durable = false, settings: more = [] } = {
 }
 
 /** PostgreSQL refuses to run as root. */
-function unprivilegedUser() {
+export function unprivilegedUser() {
   if (process.getuid?.() !== 0) return {};
   const idOf = (flag) => Number(execFileSync("id", [flag, "nobody"]));
   return { uid: idOf("-u"), gid: idOf("-g") };

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { addPaceFlags, addReachFlags } from "../flags.ts";
 import { gatherSeeds } from "../seeds.ts";
 import { settingsFromFlags, withFreshet } from "../session.ts";
-import { count, jsonLine, print, tell } from "../terminal.ts";
+import { count, print, tell } from "../terminal.ts";
 
 export function addCommand(program: Command): void {
   const command = program

@@ -1,8 +1,9 @@
 import { parse } from "node:path";
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { readNamedFile } from "../../engine/named-file.ts";
 import { withFreshet } from "../session.ts";
-import { count, jsonLine, print, table, tell } from "../terminal.ts";
+import { count, print, table, tell } from "../terminal.ts";
 
 const PROBLEMS_SHOWN = 20;
 

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { jsonLine, plain } from "../../core/controls.ts";
 import type { Change } from "../../core/records.ts";
 import { interruption, wholeNumber, withFreshet } from "../session.ts";
-import { jsonLine, plain, print, tell } from "../terminal.ts";
+import { print, tell } from "../terminal.ts";
 
 export function changesCommand(program: Command): void {
   const command = program

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { FreshetError } from "../../core/errors.ts";
 import { addNetworkFlags, addPaceFlags } from "../flags.ts";
 import { gatherSeeds } from "../seeds.ts";
 import { interruption, withFreshet } from "../session.ts";
-import { jsonLine, print, tell } from "../terminal.ts";
+import { print, tell } from "../terminal.ts";
 import { verdictLines } from "../verdict-lines.ts";
 
 export function checkCommand(program: Command): void {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { withFreshet } from "../session.ts";
-import { count, jsonLine, print, showProgress, tell } from "../terminal.ts";
+import { count, print, showProgress, tell } from "../terminal.ts";
 
 export function copyCommand(program: Command): void {
   const command = program

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import {
   addNetworkFlags,
   addOutputFlags,
@@ -10,7 +11,7 @@ import {
 import { gatherSeeds } from "../seeds.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { progressDisplay, summaryLines } from "../summary.ts";
-import { jsonLine, print, tell } from "../terminal.ts";
+import { print, tell } from "../terminal.ts";
 
 export function crawlCommand(program: Command): void {
   const command = program

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
+import { FreshetError } from "../../core/errors.ts";
 import { FORMATS } from "../formats.ts";
 import { withFreshet } from "../session.ts";
 import { count, tell } from "../terminal.ts";
@@ -10,21 +11,23 @@ export function exportCommand(program: Command): void {
     .command("export")
     .description("write out the pages now in the index")
     .addOption(new Option("--format <format>").choices(Object.keys(FORMATS)).default("jsonl"))
+    .option("--chunks", "with jsonl: also cut each page by its headings")
     .option("--out <file>", "instead of standard output");
 
-  command.action(({ format, out }: { format: keyof typeof FORMATS; out?: string }) =>
+  command.action(({ format, out, chunks }: { format: keyof typeof FORMATS; out?: string; chunks?: boolean }) =>
     withFreshet(command, { create: false }, async ({ freshet }) => {
+      if (chunks && format !== "jsonl") throw new FreshetError("usage", "--chunks needs --format jsonl.");
       let pages = 0;
-      async function* chunks() {
+      async function* pieces() {
         // Excel reads a file as UTF-8 only if it says so.
         yield (format === "csv" && out !== undefined ? "\uFEFF" : "") + FORMATS[format].header;
-        for await (const page of freshet.pages()) {
+        for await (const page of freshet.pages({ chunks })) {
           pages++;
           yield FORMATS[format].write(page);
         }
       }
-      if (out === undefined) return pipeline(chunks, process.stdout, { end: false });
-      await writeWhole(out, chunks());
+      if (out === undefined) return pipeline(pieces, process.stdout, { end: false });
+      await writeWhole(out, pieces());
       tell(`Wrote ${count(pages, "page")} to ${out}.`);
     }),
   );

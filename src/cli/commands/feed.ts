@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { formatDuration } from "../../core/duration.ts";
 import type { RefreshSummary } from "../../core/feed-records.ts";
 import { readNamedFile } from "../../engine/named-file.ts";
@@ -6,8 +7,9 @@ import type { WorkOptions } from "../../engine/run.ts";
 import { describeFeed, entryLines, feedTable } from "../feed-lines.ts";
 import { addFeedFlags, addNetworkFlags, addPaceFlags } from "../flags.ts";
 import { interruption, type Session, wholeNumber, withFreshet } from "../session.ts";
+import { drainLines } from "../sink-lines.ts";
 import { progressDisplay } from "../summary.ts";
-import { count, jsonLine, print, tell } from "../terminal.ts";
+import { count, print, tell } from "../terminal.ts";
 import { writeWhole } from "../write-whole.ts";
 
 interface Flags {
@@ -98,12 +100,14 @@ const entries: Action = async ({ freshet, json }, { subscriber, limit }, [url]) 
 };
 
 const refresh: Action = async ({ freshet, json }, { subscriber, force }, [url]) => {
-  const summary = await freshet.feeds.refresh({ url, subscriber, force, ...listeners() });
+  const listening = listeners();
+  const summary = await freshet.feeds.refresh({ url, subscriber, force, ...listening });
   tell(
     summary.fetched + summary.errors + summary.postponed === 0
       ? `No feed was fetched: ${force ? "any there are have gone, or have asked for a pause" : "none is due"}.`
       : refreshLine(summary),
   );
+  for (const line of drainLines(await freshet.sinks.drain(listening))) tell(line);
   if (json) await print(jsonLine(summary));
 };
 

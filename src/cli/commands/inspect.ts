@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { jsonLine, plainLines } from "../../core/controls.ts";
 import { DAY, formatDuration } from "../../core/duration.ts";
 import type { FoundVia, Inspection } from "../../core/records.ts";
 import { withFreshet } from "../session.ts";
-import { count, jsonLine, plainLines, print, table } from "../terminal.ts";
+import { count, print, table } from "../terminal.ts";
 
 export function inspectCommand(program: Command): void {
   const command = program

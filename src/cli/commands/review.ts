@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { withFreshet } from "../session.ts";
-import { jsonLine, print, tell } from "../terminal.ts";
+import { print, tell } from "../terminal.ts";
 import { verdictLines } from "../verdict-lines.ts";
 
 export function reviewCommand(program: Command): void {

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
+import { jsonLine, plain } from "../../core/controls.ts";
 import type { SearchHit } from "../../core/records.ts";
 import type { SearchOptions } from "../../engine/freshet.ts";
 import { wholeNumber, withFreshet } from "../session.ts";
-import { count, jsonLine, plain, print, styled, tell } from "../terminal.ts";
+import { count, print, styled, tell } from "../terminal.ts";
 
 export function searchCommand(program: Command): void {
   const command = program

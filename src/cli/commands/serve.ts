@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { addWorkerFlags } from "../flags.ts";
 import { interruption, openOptionsOf } from "../session.ts";
-import { jsonLine, print, tell } from "../terminal.ts";
+import { print, tell } from "../terminal.ts";
 
 const SHORTEST_SAFE_TOKEN = 16;
 

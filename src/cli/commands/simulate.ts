@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { formatDuration, HOUR, parseDuration } from "../../core/duration.ts";
 import { FreshetError } from "../../core/errors.ts";
 import { type Score, scoreVisits, type Visits, WARM_UP_SHARE } from "../../engine/simulation/score.ts";
@@ -7,7 +8,7 @@ import { policyVisits, type Run, uniformVisits } from "../../engine/simulation/s
 import { readTrace, type TracedPage } from "../../engine/simulation/trace.ts";
 import { budgetForDeepCrawl } from "../../policy/revisit/budget.ts";
 import { DEFAULT_INTERVALS } from "../../policy/revisit/limits.ts";
-import { count, jsonLine, print, table, tell } from "../terminal.ts";
+import { count, print, table, tell } from "../terminal.ts";
 import { writeWhole } from "../write-whole.ts";
 
 interface Flags {

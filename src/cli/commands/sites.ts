@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import type { Sites } from "../../engine/sites.ts";
 import { withFreshet } from "../session.ts";
 import { siteLines } from "../site-table.ts";
-import { count, jsonLine, print, tell } from "../terminal.ts";
+import { count, print, tell } from "../terminal.ts";
 
 export function sitesCommand(program: Command): void {
   const sites = program.command("sites").description("list, pause, resume and remove sites, and confirm held removals");

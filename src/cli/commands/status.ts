@@ -1,10 +1,12 @@
 import type { Command } from "commander";
+import { jsonLine, plain } from "../../core/controls.ts";
 import { formatDuration } from "../../core/duration.ts";
 import type { SiteStatus, Status } from "../../core/records.ts";
 import { withFreshet } from "../session.ts";
+import { sinkTable } from "../sink-lines.ts";
 import { shortfall, siteLines } from "../site-table.ts";
 import { describeTrouble, reasonLines } from "../summary.ts";
-import { count, jsonLine, plain, print, table } from "../terminal.ts";
+import { count, print, table } from "../terminal.ts";
 
 const SITES_SHOWN = 50;
 
@@ -44,6 +46,7 @@ function statusLines(status: Status): string[] {
     reasonLines("Skipped", skipped),
     reasonLines("Failed", failed),
     hosts.length === 0 ? [] : ["Hosts in trouble:", ...hosts.map((host) => `  ${describeTrouble(host)}`)],
+    sinkTable(status.sinks),
     workerLines(workers),
     regionLines(status.regions),
   ];

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { ACCESSES, type Access } from "../../core/service-records.ts";
 import { withFreshet } from "../session.ts";
-import { jsonLine, print, table, tell } from "../terminal.ts";
+import { print, table, tell } from "../terminal.ts";
 
 export function tokenCommand(program: Command): void {
   const token = program.command("token").description("make, list and revoke the API's tokens");

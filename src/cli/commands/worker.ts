@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { addWorkerFlags } from "../flags.ts";
 import { interruption, withFreshet } from "../session.ts";
 import { changeCounts, progressDisplay } from "../summary.ts";
-import { count, jsonLine, print, tell } from "../terminal.ts";
+import { count, print, tell } from "../terminal.ts";
 
 export function workerCommand(program: Command): void {
   const command = program

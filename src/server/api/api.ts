@@ -10,6 +10,7 @@ import { describeApi } from "./openapi.ts";
 import { PAGE_ROUTES } from "./pages.ts";
 import { ANYONE, type Route, route } from "./route.ts";
 import { SCREENING_ROUTES } from "./screenings.ts";
+import { SINK_ROUTES } from "./sinks.ts";
 import { SITE_ROUTES } from "./sites.ts";
 import { STATUS_ROUTES } from "./status.ts";
 import { TOKEN_ROUTES } from "./tokens.ts";
@@ -21,6 +22,7 @@ const ROUTES: Route[] = [
   ...CHANGE_ROUTES,
   ...FEED_ROUTES,
   ...SCREENING_ROUTES,
+  ...SINK_ROUTES,
   ...TOKEN_ROUTES,
   route({
     method: "get",

@@ -1,4 +1,5 @@
 // The records as schemas. `satisfies` keeps each in step with its type.
+
 import { z } from "zod";
 import type { Feed, FeedEntry } from "../../core/feed-records.ts";
 import { REASONS, type Reason } from "../../core/reasons.ts";
@@ -14,6 +15,7 @@ import type {
   Status,
 } from "../../core/records.ts";
 import { ACCESSES, type RefusedUrl, type Sample, type TokenInfo } from "../../core/service-records.ts";
+import { SINK_TYPES, type SinkStatus } from "../../core/sink-records.ts";
 
 const text = z.string();
 const maybeText = z.string().nullable();
@@ -161,6 +163,24 @@ export const site = z.object({
   trust: z.object({ sitemap: credence, cacheControl: credence, link: credence, validators: credence }),
 }) satisfies z.ZodType<SiteStatus>;
 
+export const sink = z.object({
+  name: text,
+  type: z.enum(SINK_TYPES),
+  target: text,
+  source: z.enum(["settings", "store"]),
+  state: z.enum(["ok", "backfilling", "failing"]),
+  backfilling: z.boolean(),
+  cursor: count,
+  lag: count,
+  behindSince: time.nullable(),
+  delivered: count,
+  deliveredAt: time.nullable(),
+  refused: count,
+  retrying: count,
+  error: maybeText,
+  failingSince: time.nullable(),
+}) satisfies z.ZodType<SinkStatus>;
+
 export const status = z.object({
   ...tally,
   sites: z.array(site),
@@ -180,6 +200,7 @@ export const status = z.object({
   regions: z.array(z.object({ name: text, workers: count, hosts: count, leases: count, pagesPerSecond: count })),
   feeds: z.record(feedState, count),
   screenings: z.object({ waiting: count, toReview: count }),
+  sinks: z.array(sink),
   budget,
   minIntervalMs: count,
   deepIntervalMs: count,

@@ -5,7 +5,7 @@ import { OPERATOR } from "../../core/feed-work.ts";
 import { unpackEntry } from "../../core/packing.ts";
 import { REASONS, type Reason } from "../../core/reasons.ts";
 import { feedKeyOf } from "../../parse/feed/address.ts";
-import type { Tx } from "../sql.ts";
+import { required, type Tx } from "../sql.ts";
 import type { About, FeedRow } from "./feed-row.ts";
 
 /** Which feeds. Null is all of them, or everyone's. */
@@ -122,16 +122,25 @@ export async function entriesAfter(
     : tx.all<NewsPosition>`
         SELECT sort_at, entry_id FROM entry_contents WHERE feed_id IN ${ids} AND (sort_at, entry_id) < (${sortAt}, ${entryId})
         ORDER BY sort_at + 0 DESC, entry_id DESC LIMIT ${limit}`);
-  const rows = await tx.all<NewsPosition & { packed: Uint8Array; url: string; firstSeenAt: number }>`
-    SELECT c.sort_at, c.entry_id, c.packed, f.url, e.first_seen_at
+  const entries = await entriesWith(
+    tx,
+    places.map((place) => place.entryId),
+  );
+  return places.map((place) => ({ entry: required(entries.get(place.entryId)), position: place }));
+}
+
+/** Those that still have their content, by id. */
+export async function entriesWith(tx: Tx, ids: number[]): Promise<Map<number, FeedEntry>> {
+  const rows = await tx.all<{ key: number; packed: Uint8Array; feed: string; firstSeenAt: number }>`
+    SELECT c.entry_id AS key, c.packed, f.url AS feed, e.first_seen_at
     FROM entry_contents c JOIN entries e ON e.id = c.entry_id JOIN feeds f ON f.id = c.feed_id
-    WHERE c.entry_id IN ${places.map((place) => place.entryId)}`;
-  return rows
-    .sort((a, b) => b.sortAt - a.sortAt || b.entryId - a.entryId)
-    .map(({ packed, url, firstSeenAt, ...position }) => ({
-      entry: { ...unpackEntry(packed), key: position.entryId, feed: url, firstSeenAt: isoTime(firstSeenAt) },
-      position,
-    }));
+    WHERE c.entry_id IN ${ids}`;
+  return new Map(
+    rows.map(({ key, packed, feed, firstSeenAt }) => [
+      key,
+      { ...unpackEntry(packed), key, feed, firstSeenAt: isoTime(firstSeenAt) },
+    ]),
+  );
 }
 
 export async function feedsByState(tx: Tx): Promise<Record<FeedState, number>> {

@@ -10,6 +10,7 @@ import { useCanChange } from "../../lib/session.ts";
 import { Charts } from "./charts.tsx";
 import { HostsInTrouble, Regions, Workers } from "./fleet.tsx";
 import { LatestChanges } from "./latest-changes.tsx";
+import { Sinks } from "./sinks.tsx";
 
 const SPANS = ["5m", "1h", "24h", "7d", "30d"];
 const SITES_NAMED = 5;
@@ -32,6 +33,7 @@ export function Overview({ span: asked }: { span?: string }) {
             <Warnings status={status} />
             <Totals status={status} />
             <Charts span={span} budget={status.budget} />
+            {status.sinks.length > 0 && <Sinks sinks={status.sinks} />}
             <div class="columns">
               <LatestChanges cursor={status.cursor} />
               <div class="stack">
@@ -47,7 +49,7 @@ export function Overview({ span: asked }: { span?: string }) {
   );
 }
 
-function Warnings({ status: { sites, feeds, budget } }: { status: Status }) {
+function Warnings({ status: { sites, feeds, budget, sinks } }: { status: Status }) {
   const canChange = useCanChange();
   const troubled = sites.filter(({ state, held }) => state === "blocked" || total(held) > 0);
   return (
@@ -59,6 +61,13 @@ function Warnings({ status: { sites, feeds, budget } }: { status: Status }) {
         </Banner>
       )}
       <BudgetWarning budget={budget} />
+      {sinks
+        .filter(({ state }) => state === "failing")
+        .map(({ name }) => (
+          <Banner key={name} tone="warn">
+            The sink <strong>{name}</strong> is failing. Its updates are kept for it.
+          </Banner>
+        ))}
       {troubled.slice(0, SITES_NAMED).map(({ id, url, state, held }) => (
         <Banner key={id} tone="warn">
           <a href={hrefOf(`sites/${id}`)}>

@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { jsonLine, plain } from "../../core/controls.ts";
+import { isDrained } from "../../core/sink-records.ts";
+import { interruption, type Session, wholeNumber, withFreshet } from "../session.ts";
+import { drainLines, sinkTable } from "../sink-lines.ts";
+import { count, print, tell } from "../terminal.ts";
+
+type Action = (session: Session, name: string, flags: { since?: number }) => Promise<void>;
+
+const NO_SINKS =
+  'There are no sinks. Set them under "sinks" in freshet.yaml, and then crawl or run "freshet sinks drain".';
+const WHO_SENDS = 'A running worker sends them, and so does "freshet sinks drain".';
+
+export function sinksCommand(program: Command): void {
+  const sinks = program
+    .command("sinks")
+    .description("show, drain, backfill and replay the hand-off to your own indexers");
+  const define = (usage: string, description: string, act: Action, { isDefault = false } = {}) => {
+    const command = sinks.command(usage, { isDefault }).description(description);
+    return command.action(() =>
+      withFreshet(command, { create: false }, (session) => act(session, command.args[0] ?? "", command.opts())),
+    );
+  };
+
+  define("list", "list the sinks, and how far behind each is", list, { isDefault: true });
+  define("drain", "deliver what is waiting, and exit", drain)
+    .option("--patience <duration>", "how long to bear with a failing sink (default: 15s)")
+    .option("--allow-net <cidr...>", "private ranges that sinks set by API may be in");
+  define("backfill <name>", "send it everything in the index again", async ({ freshet }, name) => {
+    await freshet.sinks.backfill(name);
+    tell(`${name} will get all the pages again. ${WHO_SENDS}`);
+  });
+  define("replay <name>", "send it the changes again", async ({ freshet }, name, { since }) => {
+    await freshet.sinks.replay(name, { since });
+    tell(`${name} will get those changes again. ${WHO_SENDS}`);
+  }).option("--since <cursor>", "start after this cursor (default: all that are kept)", wholeNumber);
+  define("refused <name>", "list the updates that it would not take, and why", async ({ freshet, json }, name) => {
+    for await (const update of freshet.sinks.refused(name)) {
+      await print(
+        json ? jsonLine(update) : plain(`${update.at}  ${update.type.padEnd(13)}  ${update.url}  ${update.reason}`),
+      );
+    }
+  });
+  define("retry <name>", "send it the refused updates again", async ({ freshet }, name) => {
+    const updates = await freshet.sinks.retry(name);
+    tell(
+      updates > 0 ? `${name} will get ${count(updates, "update")} again. ${WHO_SENDS}` : `${name} has refused nothing.`,
+    );
+  });
+  define("remove <name>", "forget it, so that the change log is no longer kept for it", async ({ freshet }, name) => {
+    await freshet.sinks.remove(name);
+    tell(`Removed ${name}. What it has been sent stays with it.`);
+  });
+}
+
+const list: Action = async ({ freshet, json }) => {
+  const sinks = await freshet.sinks.list();
+  for (const line of json ? sinks.map(jsonLine) : sinkTable(sinks)) await print(line);
+  if (sinks.length === 0) tell(NO_SINKS);
+};
+
+const drain: Action = async ({ freshet, json }) => {
+  const sinks = await freshet.sinks.drain({ signal: interruption(), onNotice: tell });
+  for (const line of sinks.length > 0 ? drainLines(sinks) : [NO_SINKS]) tell(line);
+  if (json) for (const sink of sinks) await print(jsonLine(sink));
+  if (!sinks.every(isDrained)) process.exitCode = 1;
+};

@@ -1,0 +1,135 @@
+import { Alarm } from "../../core/alarm.ts";
+import { SECOND } from "../../core/duration.ts";
+import { isDrained, type SinkStatus } from "../../core/sink-records.ts";
+import { Network } from "../../net/network.ts";
+import type { SinkDefinition } from "../../sinks/destination.ts";
+import type { Pump } from "../../sinks/pump.ts";
+import { catchUpLog } from "../catch-up.ts";
+import type { LeaseLoop, StopCause } from "../lease-loop.ts";
+import type { RunParts } from "../run.ts";
+import { registrationOf } from "../sink-settings.ts";
+
+const POLL_MS = SECOND / 2;
+const DRAIN_POLL_MS = 100;
+const SILENT_FOR_MS = 3 * SECOND;
+
+/** Serves the sinks for as long as a run lasts. Each has a pump of its own, so none waits for another. */
+export class Deliveries {
+  readonly #parts: RunParts;
+  readonly #loop: LeaseLoop;
+  readonly #network: Network;
+  readonly #alarm: Alarm;
+  readonly #closing = new AbortController();
+  readonly #configured: Map<string, { sink: SinkDefinition; identity: string }>;
+  readonly #pumps = new Map<string, { pump: Pump; definition: string | null }>();
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #beganAt: number;
+  readonly #tried = new Set<string>();
+  #failure: { error: unknown } | null = null;
+
+  private constructor(parts: RunParts, loop: LeaseLoop) {
+    const { allowNet = [], resolve = [], sinks = [] } = parts.configuration.general;
+    this.#parts = parts;
+    this.#loop = loop;
+    this.#beganAt = parts.clock.now();
+    // The crawl's proxy and source address are for the web. The index must not pass through them.
+    this.#network = new Network({ allowNet, resolve, proxy: null, clock: parts.clock });
+    this.#alarm = new Alarm(parts.clock);
+    this.#configured = new Map(
+      sinks.map((sink) => [sink.name, { sink, identity: registrationOf(sink, { isStored: false }).identity }]),
+    );
+  }
+
+  /** Runs the loop, as `LeaseLoop.run` does, with deliveries beside it. */
+  static async beside<Result>(
+    parts: RunParts,
+    loop: LeaseLoop,
+    start: () => void,
+    conclude: (cause: StopCause, deliveries: Deliveries) => Promise<Result>,
+  ): Promise<Result> {
+    for (const sink of parts.configuration.general.sinks ?? [])
+      await parts.store.saveSink(registrationOf(sink, { isStored: false }));
+    await parts.store.forgiveSinks();
+    const deliveries = new Deliveries(parts, loop);
+    const startBoth = () => {
+      start();
+      loop.every(POLL_MS, () => deliveries.#startPumps());
+    };
+    try {
+      // Before this worker leaves the store, which frees its sinks for others.
+      return await loop.run(startBoth, (cause) => conclude(cause, deliveries).finally(() => deliveries.#close()));
+    } finally {
+      await deliveries.#close();
+    }
+  }
+
+  /**
+   * Waits until each sink has all the changes so far, or has been failing for longer than the patience, or `signal`
+   * aborts. Then it stops delivering, and returns how they stand.
+   */
+  async drain(signal: AbortSignal | undefined, { withinMs = Infinity } = {}): Promise<SinkStatus[]> {
+    const { store, clock, configuration } = this.#parts;
+    const startedAt = clock.now();
+    await catchUpLog(store);
+    const ends = new Map((await store.sinkStatuses()).map(({ name, cursor, lag }) => [name, cursor + lag]));
+    const isWorthWaiting = (sink: SinkStatus) => {
+      const { name, source, cursor, failingSince } = sink;
+      if (source === "settings" && !this.#configured.has(name)) return false;
+      // Other processes may go on adding changes for ever.
+      if (isDrained({ ...sink, lag: Math.max(0, (ends.get(name) ?? 0) - cursor) })) return false;
+      if (failingSince === null || (this.#running.has(name) && !this.#tried.has(name))) return true;
+      return clock.now() - Math.max(Date.parse(failingSince), this.#beganAt) < configuration.general.patience;
+    };
+    for (let hasTold = false; ends.size > 0 && !signal?.aborted && clock.now() - startedAt < withinMs; ) {
+      await this.#startPumps();
+      const awaited = (await store.sinkStatuses()).filter(isWorthWaiting).map(({ name }) => name);
+      if (awaited.length === 0) break;
+      if (!hasTold && clock.now() - startedAt > SILENT_FOR_MS) {
+        hasTold = true;
+        this.#loop.notify(`Still delivering to ${awaited.join(", ")}. To stop now loses nothing.`);
+      }
+      await this.#alarm.sleep(DRAIN_POLL_MS);
+    }
+    await this.#close();
+    return ends.size > 0 ? store.sinkStatuses() : [];
+  }
+
+  async #startPumps(): Promise<void> {
+    if (this.#failure) throw this.#failure.error;
+    for (const { name, identity, definition } of await this.#parts.store.waitingSinks()) {
+      const configured = this.#configured.get(name);
+      const sink = definition ? JSON.parse(definition) : configured?.identity === identity && configured.sink;
+      if (!sink || this.#running.has(name) || this.#closing.signal.aborted) continue;
+      const running = this.#pump(sink, identity, definition)
+        .catch((error) => {
+          this.#failure ??= { error };
+        })
+        .finally(() => {
+          this.#running.delete(name);
+          this.#tried.add(name);
+          this.#alarm.ring();
+        });
+      this.#running.set(name, running);
+    }
+  }
+
+  async #pump(sink: SinkDefinition, identity: string, definition: string | null): Promise<void> {
+    const { store, clock } = this.#parts;
+    const { name } = sink;
+    if (this.#pumps.get(name)?.definition !== definition) {
+      const { Pump } = await import("../../sinks/pump.ts");
+      const { holdsLeases } = this.#loop.context;
+      const onNotice = (message: string) => this.#loop.notify(message);
+      const parts = { store, clock, network: this.#network, signal: this.#closing.signal, holdsLeases, onNotice };
+      this.#pumps.set(name, { pump: new Pump(sink, parts), definition });
+    }
+    const lease = await store.claimSink({ name, identity, definition }, this.#loop.workerId);
+    if (lease) await this.#pumps.get(name)?.pump.run(lease);
+  }
+
+  async #close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all(this.#running.values());
+    await this.#network.close();
+  }
+}

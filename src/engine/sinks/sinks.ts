@@ -1,0 +1,92 @@
+import { resolve } from "node:path";
+import { FreshetError } from "../../core/errors.ts";
+import type { RefusedUpdate, SinkStatus } from "../../core/sink-records.ts";
+import type { SinkDefinition } from "../../sinks/destination.ts";
+import type { Store } from "../../store/store.ts";
+import { catchUpLog } from "../catch-up.ts";
+import type { Configuration } from "../configuration.ts";
+import { LeaseLoop } from "../lease-loop.ts";
+import type { Runner, WorkOptions } from "../run.ts";
+import { checkSettings } from "../settings.ts";
+import { registrationOf, type SinkConfig } from "../sink-settings.ts";
+import { checkCursor } from "../updates.ts";
+import { Deliveries } from "./deliveries.ts";
+
+const ROWS_AT_ONCE = 500;
+
+/** The sinks of a store. `crawl`, `work` and `drain` deliver to them, and follow each change here within a second. */
+export class Sinks {
+  readonly #store: Store;
+  readonly #configuration: Configuration;
+  readonly #run: Runner;
+
+  /** @internal */
+  constructor(store: Store, configuration: Configuration, run: Runner) {
+    this.#store = store;
+    this.#configuration = configuration;
+    this.#run = run;
+  }
+
+  async list(): Promise<SinkStatus[]> {
+    await catchUpLog(this.#store);
+    return this.#store.sinkStatuses();
+  }
+
+  /**
+   * Saves a sink in the store, credentials included, in place of any with its name. For one that comes from others, set
+   * `allowPrivate` to false: it can then be neither a folder nor at a private address.
+   */
+  async set(config: SinkConfig, { allowPrivate = true } = {}): Promise<void> {
+    const sink = checkSettings({ sinks: [config] }, (path) => path.slice(2).join(".")).sinks?.[0] as SinkDefinition;
+    if (sink.type !== "folder") sink.isNamed = allowPrivate;
+    else if (allowPrivate) sink.path = resolve(sink.path);
+    else throw new FreshetError("usage", "A folder can be made a sink only in the configuration file.");
+    await this.#store.saveSink(registrationOf(sink, { isStored: true }));
+  }
+
+  /** Forgets a sink and its place. What it has been sent stays with it. */
+  async remove(name: string): Promise<void> {
+    if (this.#configuration.general.sinks?.some((sink) => sink.name === name)) {
+      throw new FreshetError("usage", `The sink ${name} is in the configuration file. Take it out of there first.`);
+    }
+    await this.#store.removeSink(name);
+  }
+
+  /** Has everything in the index sent to it again. */
+  backfill(name: string): Promise<void> {
+    return this.#store.backfillSink(name);
+  }
+
+  /** Has the changes after cursor `since` sent to it again, or all that are kept. */
+  async replay(name: string, { since }: { since?: number } = {}): Promise<void> {
+    await this.#store.replaySink(name, checkCursor(since));
+  }
+
+  /** The updates that it would not take. */
+  async *refused(name: string): AsyncGenerator<RefusedUpdate> {
+    for (let afterId: string | undefined = ""; afterId !== undefined; ) {
+      const refused: RefusedUpdate[] = await this.#store.refusedAfter(name, afterId, ROWS_AT_ONCE);
+      yield* refused;
+      afterId = refused.at(-1)?.id;
+    }
+  }
+
+  /** Has those sent to it again, with their content as it is now. Returns how many. */
+  retry(name: string): Promise<number> {
+    return this.#store.retryRefused(name);
+  }
+
+  /** Delivers what is waiting, and fetches nothing. It bears with a failing sink for `patience`. */
+  drain(options: WorkOptions = {}): Promise<SinkStatus[]> {
+    return this.#run(options, async (parts, { signal, onNotice = () => {} }) => {
+      if (!parts.configuration.general.sinks?.length && (await parts.store.sinkStatuses()).length === 0) return [];
+      const loop = new LeaseLoop({ ...parts, siteIds: [], patienceMs: null, isFinished: async () => true, onNotice });
+      return Deliveries.beside(
+        parts,
+        loop,
+        () => {},
+        (_, deliveries) => deliveries.drain(signal),
+      );
+    });
+  }
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { CHANGE_TYPES } from "../../core/records.ts";
+import { type RefusedUpdate, SINK_TYPES, type SinkStatus } from "../../core/sink-records.ts";
+import type { Service } from "../../engine/service.ts";
+import { Problem } from "../problems.ts";
+import { listOf, OPERATOR, paging, READERS, route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+
+const text = z.string();
+const byName = z.object({ name: text.regex(/^[\w-]{1,60}$/, "expected a name of letters, digits, - and _") });
+
+const settings = z
+  .strictObject({
+    index: text,
+    headers: z.record(text, text),
+    auth: z.union([z.strictObject({ username: text, password: text }), z.strictObject({ token: text })]),
+    secret: z.union([text, z.array(text)]).describe("For a webhook: whsec_ and 24 to 64 bytes in base64"),
+    events: z.array(z.enum(CHANGE_TYPES)),
+    content: z.boolean(),
+    concurrency: z.number(),
+    chunks: z.boolean(),
+    backfill: z.boolean().describe("Start with all that the index holds"),
+  })
+  .partial()
+  .extend({
+    type: z
+      .enum(SINK_TYPES)
+      .exclude(["folder"], "expected a search engine or webhook; a folder is set in the configuration file"),
+    url: text,
+  });
+
+const refusedUpdate = z.object({
+  id: text,
+  type: z.enum(CHANGE_TYPES),
+  url: text,
+  at: z.iso.datetime(),
+  reason: text,
+}) satisfies z.ZodType<RefusedUpdate>;
+
+export const SINK_ROUTES = [
+  route({
+    method: "get",
+    path: "/sinks",
+    summary: "The sinks, and how far behind each is",
+    access: READERS,
+    result: z.object({ items: z.array(schemas.sink) }),
+    handle: async ({ service }) => ({ items: await service.sinks.list() }),
+  }),
+  route({
+    method: "get",
+    path: "/sinks/:name",
+    summary: "One sink",
+    access: READERS,
+    query: byName,
+    result: schemas.sink,
+    handle: ({ service, query }) => sinkNamed(service, query.name),
+  }),
+  route({
+    method: "put",
+    path: "/sinks/:name",
+    summary: "Add a sink, or replace its settings. Its address must be public, or within --allow-net",
+    access: OPERATOR,
+    query: byName,
+    body: settings,
+    result: schemas.sink,
+    async handle({ service, query: { name }, body }) {
+      await service.sinks.set({ ...body, name }, { allowPrivate: false });
+      return sinkNamed(service, name);
+    },
+  }),
+  route({
+    method: "delete",
+    path: "/sinks/:name",
+    summary: "Forget a sink. What it has been sent stays with it",
+    access: OPERATOR,
+    query: byName,
+    handle: ({ service, query }) => service.sinks.remove(query.name),
+  }),
+  route({
+    method: "get",
+    path: "/sinks/:name/refused",
+    summary: "The updates that a sink would not take, and why",
+    access: OPERATOR,
+    query: byName.extend({ ...paging, cursor: text.regex(/^[\da-f]{32}$/).optional() }),
+    result: listOf(refusedUpdate),
+    async handle({ service, query: { name, cursor = "", limit } }) {
+      const items = await service.store.refusedAfter(name, cursor, limit);
+      return { items, nextCursor: items[limit - 1]?.id ?? null };
+    },
+  }),
+  action("backfill", "Send it everything in the index again", byName, ({ sinks }, { name }) => sinks.backfill(name)),
+  action("retry", "Send it the refused updates again", byName, ({ sinks }, { name }) => sinks.retry(name)),
+  action(
+    "replay",
+    "Send it the changes after a cursor again; by default all that are kept",
+    byName.extend({ since: z.coerce.number().int().min(0).optional() }),
+    ({ sinks }, { name, since }) => sinks.replay(name, { since }),
+  ),
+];
+
+function action<Query extends z.ZodObject & z.ZodType<{ name: string }>>(
+  verb: string,
+  summary: string,
+  query: Query,
+  act: (service: Service, query: z.output<Query>) => Promise<unknown>,
+) {
+  return route({
+    method: "post",
+    path: `/sinks/:name/${verb}`,
+    summary,
+    access: OPERATOR,
+    query,
+    result: schemas.sink,
+    async handle({ service, query }) {
+      await act(service, query);
+      return sinkNamed(service, String(query.name));
+    },
+  });
+}
+
+async function sinkNamed({ sinks }: Service, name: string): Promise<SinkStatus> {
+  const sink = (await sinks.list()).find((sink) => sink.name === name);
+  if (!sink) throw new Problem(404, `There is no sink named ${name}.`, { code: "not-found" });
+  return sink;
+}

@@ -1,0 +1,116 @@
+import { SECOND } from "../core/duration.ts";
+import { VERSION } from "../core/version.ts";
+import type { Connection } from "../net/network.ts";
+import { retryAfterMs } from "../net/retry-after.ts";
+import { type Remote, SinkTrouble, type Surroundings } from "./destination.ts";
+
+export interface Call {
+  method?: "PUT" | "PATCH";
+  /** Below the endpoint's address. */
+  path?: string;
+  /** Without a `method`, it makes the call a POST. JSON, unless the headers say otherwise. */
+  body?: string;
+  headers?: Record<string, string>;
+}
+
+export interface Reply {
+  ok: boolean;
+  status: number;
+  text: string;
+  retryAfterMs: number | null;
+}
+
+/** Standard Webhooks recommends 15 to 30 seconds. A search engine that is embedding a batch may need far more. */
+export const TIMEOUT_MS = { webhook: 30 * SECOND, engine: 120 * SECOND };
+const LONGEST_REPLY = 4 * 1024 * 1024;
+const QUOTED_LENGTH = 300;
+export const MOST_CONNECTIONS = 32;
+
+/** A sink's server. No redirect is followed, since that would hand the content and the credentials to another. */
+export class Endpoint {
+  readonly #remote: Remote;
+  readonly #timeoutMs: number;
+  readonly #surroundings: Surroundings;
+  #connection: Promise<Connection> | null = null;
+
+  constructor(remote: Remote, timeoutMs: number, surroundings: Surroundings) {
+    this.#remote = remote;
+    this.#timeoutMs = timeoutMs;
+    this.#surroundings = surroundings;
+  }
+
+  /** Throws if no answer comes. */
+  async call({ path, body, headers, ...rest }: Call): Promise<Reply> {
+    const { url } = this.#remote;
+    const { clock, signal } = this.#surroundings;
+    this.#connection ??= this.#connect();
+    const response = await (await this.#connection).fetch({
+      ...rest,
+      url: path === undefined ? url : url.replace(/\/+$/, "") + path,
+      headers: {
+        "user-agent": `Freshet/${VERSION}`,
+        ...(body !== undefined && { "content-type": "application/json" }),
+        ...this.#remote.headers,
+        ...headers,
+      },
+      body: body === undefined ? undefined : Buffer.from(body),
+      timeoutMs: this.#timeoutMs,
+      headersTimeoutMs: this.#timeoutMs,
+      maxBodyBytes: LONGEST_REPLY,
+      keepStart: true,
+      wantsBody: () => true,
+      signal,
+    });
+    if (!response.ok) {
+      throw new SinkTrouble(
+        response.detail + (response.reason === "private-address" ? "; --allow-net permits it" : ""),
+      );
+    }
+    const { status } = response;
+    const text = new TextDecoder().decode(response.body ?? undefined);
+    return {
+      ok: status >= 200 && status < 300,
+      status,
+      text,
+      retryAfterMs: retryAfterMs(response.headers, clock.now()),
+    };
+  }
+
+  /** Also hangs up for the time being: the next call looks the name up again. */
+  async close(): Promise<void> {
+    const connection = this.#connection?.catch(() => null);
+    this.#connection = null;
+    await (await connection)?.close();
+  }
+
+  async #connect(): Promise<Connection> {
+    const { network } = this.#surroundings;
+    const resolution = await network.resolve(new URL(this.#remote.url).hostname);
+    if (!resolution.ok) throw new SinkTrouble(resolution.detail);
+    const { addresses } = resolution;
+    return network.connect({ addresses, connections: MOST_CONNECTIONS, mayBePrivate: () => this.#remote.isNamed });
+  }
+}
+
+export function describeReply({ status, text }: Reply): string {
+  const said = text
+    .slice(0, 4 * QUOTED_LENGTH)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .slice(0, QUOTED_LENGTH);
+  return said && !said.startsWith("<") ? `HTTP ${status}: ${said.toWellFormed()}` : `HTTP ${status}`;
+}
+
+export function troubleOf(reply: Reply): SinkTrouble {
+  return new SinkTrouble(describeReply(reply), reply.retryAfterMs);
+}
+
+/** A success in any other shape comes from something else at that address, and must not pass for a delivery. */
+export function readReply<Shape>(reply: Reply, shape: { safeParse(json: unknown): { data?: Shape } }): Shape {
+  if (!reply.ok) throw troubleOf(reply);
+  try {
+    const { data } = shape.safeParse(JSON.parse(reply.text));
+    if (data !== undefined) return data;
+  } catch {}
+  throw new SinkTrouble(`its answer is not this search engine's (${describeReply(reply)})`);
+}

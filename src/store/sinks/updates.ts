@@ -1,0 +1,139 @@
+// The change log with its content, after a backfill of what the index already holds.
+import { hash } from "node:crypto";
+import { isoTime } from "../../core/duration.ts";
+import type { FeedEntry } from "../../core/feed-records.ts";
+import type { Change, Page } from "../../core/records.ts";
+import type { Update } from "../../core/sink-records.ts";
+import { type ChangeRow, changeRowsAfter } from "../changes.ts";
+import { readCounter } from "../counters.ts";
+import { entriesWith } from "../feeds/listing.ts";
+import { pagesWith } from "../pages.ts";
+import type { Tx } from "../sql.ts";
+
+/** A reader's place. The backfill goes by id through the pages and then the entries; each is null once it is done. */
+export interface Position {
+  cursor: number;
+  pagesAfter: number | null;
+  entriesAfter: number | null;
+}
+
+/** A change, or in a backfill one made up for something that is there. */
+export type Occasion = Omit<ChangeRow, "cursor"> & { cursor: number | null };
+
+export interface Step {
+  occasion: Occasion;
+  /** Null if there is nothing to send: it is not wanted, or its page has gone and the removal is yet to come. */
+  update: Update | null;
+  after: Position;
+}
+
+const AT_ONCE = { steps: 500, packedBytes: 2 * 1024 * 1024 };
+
+/** Whatever changes during the backfill is in the log after this cursor, so nothing falls between the two. */
+export async function startOfBackfill(tx: Tx): Promise<Position> {
+  return { cursor: await readCounter(tx, "last_change"), pagesAfter: 0, entriesAfter: 0 };
+}
+
+/** The next few steps, with updates of these types. With none, `end` is the end of the log. */
+export async function updatesAfter(
+  tx: Tx,
+  position: Position,
+  types: readonly Change["type"][],
+): Promise<{ steps: Step[]; end: Position }> {
+  const from = { ...position };
+  let next: Omit<Step, "update">[] = [];
+  if (from.pagesAfter !== null) {
+    const pages = types.includes("page.added") ? await knownPages(tx, from.pagesAfter, from.cursor) : [];
+    next = pages.map((occasion) => ({ occasion, after: { ...from, pagesAfter: occasion.subjectId } }));
+    from.pagesAfter = null;
+  }
+  if (next.length === 0 && from.entriesAfter !== null) {
+    const entries = types.includes("entry.added") ? await knownEntries(tx, from.entriesAfter, from.cursor) : [];
+    next = entries.map((occasion) => ({ occasion, after: { ...from, entriesAfter: occasion.subjectId } }));
+    from.entriesAfter = null;
+  }
+  if (next.length === 0) {
+    const changes = await changeRowsAfter(tx, from.cursor, AT_ONCE.steps);
+    next = changes.map((occasion) => ({ occasion, after: { ...from, cursor: occasion.cursor } }));
+  }
+  const steps = await withUpdates(tx, next, types);
+  return { steps, end: steps.at(-1)?.after ?? from };
+}
+
+/** As many of them, from the first, as make one batch. */
+export async function withUpdates(
+  tx: Tx,
+  all: Omit<Step, "update">[],
+  types: readonly Change["type"][],
+): Promise<Step[]> {
+  const idsOf = (steps: typeof all, kind: RegExp) =>
+    steps.flatMap(({ occasion: { type, subjectId } }) => (kind.test(type) && types.includes(type) ? subjectId : []));
+  const [ofPage, ofEntry] = [/^page.(added|changed)/, /^entry/];
+  const sizes = await tx.all<{ id: number; size: number }>`
+    SELECT url_id AS id, length(packed) AS size FROM contents WHERE url_id IN ${idsOf(all, ofPage)}
+    UNION ALL SELECT -entry_id, length(packed) FROM entry_contents WHERE entry_id IN ${idsOf(all, ofEntry)}`;
+  const sizeOf = new Map(sizes.map(({ id, size }) => [id, size]));
+  const steps: typeof all = [];
+  let bytes = 0;
+  for (const step of all) {
+    if (bytes >= AT_ONCE.packedBytes) break;
+    const { entry, subjectId } = step.occasion;
+    bytes += sizeOf.get(entry === null ? subjectId : -subjectId) ?? 0;
+    steps.push(step);
+  }
+
+  const pages = await pagesWith(tx, idsOf(steps, ofPage));
+  const entries = await entriesWith(tx, idsOf(steps, ofEntry));
+  return steps.map(({ occasion, after }) => ({
+    occasion,
+    after,
+    update: types.includes(occasion.type) ? toUpdate(occasion, pages, entries) : null,
+  }));
+}
+
+/** A page goes by its address, so that it has the same id in any store. */
+export function idOf({ entry, url, subjectId }: Occasion): string {
+  return hash("sha256", entry === null ? url : `entry ${subjectId}`).slice(0, 32);
+}
+
+function toUpdate(occasion: Occasion, pages: Map<number, Page>, entries: Map<number, FeedEntry>): Update | null {
+  const { cursor, type, url, subjectId, reason, cause } = occasion;
+  const common = { id: idOf(occasion), cursor, url, at: isoTime(occasion.at) };
+  if (type === "page.removed") return { type, ...common, reason };
+  if (type === "entry.added" || type === "entry.changed") {
+    const entry = entries.get(subjectId) ?? null;
+    const link = entry?.link ?? entry?.enclosures[0]?.url ?? url;
+    const backfilled = cursor === null && { entryId: entry?.id ?? null, url: link };
+    return { type, ...common, ...JSON.parse(occasion.entry ?? "{}"), ...backfilled, entry };
+  }
+  const page = pages.get(subjectId);
+  return page ? { type, ...common, cause, backfill: cursor === null, page } : null;
+}
+
+const MADE_UP = { cursor: null, reason: null, cause: null };
+
+/** What has been added since the cursor is left to the log. */
+async function knownPages(tx: Tx, afterId: number, cursor: number): Promise<Occasion[]> {
+  const rows = await tx.all<Pick<Occasion, "subjectId" | "url" | "at">>`
+    SELECT c.url_id AS subject_id, u.url, p.changed_at AS at
+    FROM contents c JOIN pages p ON p.url_id = c.url_id JOIN urls u ON u.id = c.url_id
+    WHERE c.url_id > ${afterId} AND NOT EXISTS (
+      SELECT 1 FROM changes WHERE subject_id = c.url_id AND entry IS NULL AND type = 'page.added' AND cursor > ${cursor})
+      AND c.url_id NOT IN (SELECT subject_id FROM unnumbered_changes WHERE type = 'page.added')
+    ORDER BY c.url_id LIMIT ${AT_ONCE.steps}`;
+  return rows.map((row) => ({ ...row, ...MADE_UP, type: "page.added", entry: null }));
+}
+
+async function knownEntries(tx: Tx, afterId: number, cursor: number): Promise<Occasion[]> {
+  const rows = await tx.all<Pick<Occasion, "subjectId" | "url" | "at"> & { owner: string }>`
+    SELECT c.entry_id AS subject_id, f.url, e.first_seen_at AS at, f.owner
+    FROM entry_contents c JOIN entries e ON e.id = c.entry_id JOIN feeds f ON f.id = c.feed_id
+    WHERE c.entry_id > ${afterId}
+      AND c.entry_id NOT IN (SELECT subject_id FROM changes WHERE cursor > ${cursor} AND type = 'entry.added')
+      AND c.entry_id NOT IN (SELECT subject_id FROM unnumbered_changes WHERE type = 'entry.added')
+    ORDER BY c.entry_id LIMIT ${AT_ONCE.steps}`;
+  return rows.map(({ owner, ...row }) => {
+    const fields = { feed: row.url, entryKey: row.subjectId, backfill: true, subscriber: owner || null };
+    return { ...row, ...MADE_UP, type: "entry.added", entry: JSON.stringify(fields) };
+  });
+}

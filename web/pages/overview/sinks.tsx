@@ -1,0 +1,67 @@
+import type { SinkStatus } from "../../../src/core/sink-records.ts";
+import { ActionButton } from "../../components/actions.tsx";
+import { Badge, Card } from "../../components/layout.tsx";
+import { notify } from "../../components/notices.tsx";
+import { Table } from "../../components/table.tsx";
+import { Time, Url } from "../../components/text.tsx";
+import { api } from "../../lib/api.ts";
+import { count } from "../../lib/format.ts";
+import { useCanChange } from "../../lib/session.ts";
+
+const TONES = { ok: "good", backfilling: "info", failing: "bad" } as const;
+
+export function Sinks({ sinks }: { sinks: SinkStatus[] }) {
+  const canChange = useCanChange();
+  const retry = async (name: string) => {
+    await api.post(`sinks/${name}/retry`);
+    notify(`${name} will get its refused updates again.`);
+  };
+  return (
+    <Card title="Sinks">
+      <Table
+        rows={sinks}
+        keyOf={({ name }) => name}
+        columns={[
+          {
+            heading: "Sink",
+            cell: ({ name, type, target, error }) => (
+              <>
+                {name}
+                <p class="muted">
+                  {type} at <Url url={target} />
+                </p>
+                {error && <p dir="auto">{error}</p>}
+              </>
+            ),
+          },
+          { heading: "State", cell: ({ state }) => <Badge tone={TONES[state]}>{state}</Badge> },
+          {
+            heading: "Lag",
+            kind: "number",
+            cell: ({ lag, behindSince }) => (
+              <>
+                {count(lag, "change")}
+                {behindSince && (
+                  <p class="muted">
+                    oldest <Time at={behindSince} />
+                  </p>
+                )}
+              </>
+            ),
+          },
+          { heading: "Delivered", kind: "number", cell: ({ delivered }) => count(delivered) },
+          {
+            heading: "Refused",
+            kind: "number",
+            cell: ({ name, refused, retrying }) => (
+              <>
+                {count(refused)}{" "}
+                {canChange && refused > retrying && <ActionButton act={() => retry(name)}>Send again</ActionButton>}
+              </>
+            ),
+          },
+        ]}
+      />
+    </Card>
+  );
+}
