@@ -18,3 +18,14 @@ export interface Chunk {
   headings: string[];
   markdown: string;
 }
+
+/** What is known of a page besides its words. */
+export interface PageDetails {
+  /** `text/html`, `text/plain`, `text/markdown` or `application/pdf`. */
+  contentType: string;
+  /** These three are as the page states them. */
+  author: string | null;
+  publishedAt: string | null;
+  modifiedAt: string | null;
+  aiUse: AiUse;
+}

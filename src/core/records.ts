@@ -1,12 +1,12 @@
 // The records that users see, in the library and as JSON. Times are ISO 8601 in UTC.
 
-import type { Chunk } from "./content.ts";
+import type { Chunk, PageDetails } from "./content.ts";
 import type { FeedState } from "./feed-records.ts";
 import type { Reason } from "./reasons.ts";
 import type { SinkStatus } from "./sink-records.ts";
 import type { RenderMode, Scope, SiteSource } from "./site.ts";
 
-export interface Page {
+export interface Page extends PageDetails {
   url: string;
   title: string | null;
   description: string | null;

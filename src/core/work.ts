@@ -102,12 +102,14 @@ export interface PageReading {
   title: string | null;
   description: string | null;
   language: string | null;
+  /** `PageDetails` as JSON. */
+  details: string;
   /** The text and the Markdown, compressed for the store. */
   packed: Uint8Array;
   /** The start of the text. */
   opening: string;
   textLength: number;
-  /** Of the main content without its noise. */
+  /** Of the main content without its noise, and of what it may be used for. */
   hash: string;
   /** Of the bytes. */
   bodyHash: string;

@@ -1,7 +1,9 @@
 // The kinds of value that settings have.
+
 import { z } from "zod";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { parseRange } from "../net/address.ts";
+import { whyNotSelector } from "../parse/html/selectors.ts";
 
 /** Flags and the environment give only text, so each kind of value also reads its written form. */
 export function reading<Value>(expected: string, read: (text: string) => Value | null) {
@@ -48,6 +50,15 @@ export const flag = z.preprocess(
 );
 export const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
 export const list = z.preprocess(asList, z.array(text));
+export const selectors = z.preprocess(
+  asList,
+  z.array(
+    text.superRefine((selector, context) => {
+      const problem = selector && whyNotSelector(selector);
+      if (problem) context.addIssue(`${JSON.stringify(selector)} is not a CSS selector: ${problem}`);
+    }),
+  ),
+);
 export const ranges = z.preprocess(
   asList,
   z.array(reading("an IP address or a range such as 192.0.2.0/28", (text) => (parseRange(text) ? text : null))),

@@ -16,6 +16,7 @@ import {
   rate,
   reading,
   secret,
+  selectors,
   text,
   whole,
 } from "./setting-values.ts";
@@ -139,8 +140,8 @@ const siteOptions = {
   boost: z.preprocess(asList, z.array(boost)),
   screen: flag,
   render: z.enum(["auto", "always", "never"], "expected auto, always or never"),
-  keep: list,
-  drop: list,
+  keep: selectors,
+  drop: selectors,
 };
 
 const siteSchema = z

@@ -2,6 +2,8 @@ import { availableParallelism } from "node:os";
 import { messageOf } from "../core/errors.ts";
 import { Thread } from "../core/thread.ts";
 import type { Reading, ReadRequest } from "../parse/read.ts";
+import type { PageRequest } from "../parse/read-page.ts";
+import { PdfReaders } from "./pdf-readers.ts";
 
 type Reader = Thread<ReadRequest[], Reading<ReadRequest>[]>;
 
@@ -25,6 +27,7 @@ export class Readers {
   /** Documents waiting or being read. */
   load = 0;
   #threads: Reader[] = [];
+  readonly #pdfs = new PdfReaders();
   readonly #waiting: Job[] = [];
   #retries: Promise<unknown> = Promise.resolve();
 
@@ -35,16 +38,28 @@ export class Readers {
 
   async read<Request extends ReadRequest>(request: Request): Promise<Reading<Request>> {
     this.load++;
-    const reading = await new Promise((resolve) => {
-      this.#waiting.push({ request, resolve });
-      this.#dispatch();
-    });
-    this.load--;
-    return reading as Reading<Request>;
+    try {
+      const isPdf = request.as === "page" && request.format === "application/pdf";
+      return (await (isPdf ? this.#readPdf(request) : this.#enqueue(request))) as Reading<Request>;
+    } finally {
+      this.load--;
+    }
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#threads.splice(0).map((thread) => thread.giveBack()));
+    await Promise.all([this.#pdfs.close(), ...this.#threads.splice(0).map((thread) => thread.giveBack())]);
+  }
+
+  async #readPdf(request: PageRequest): Promise<Reading<ReadRequest>> {
+    const read = await this.#pdfs.read(request.bytes, request.url);
+    return read.ok ? this.#enqueue({ ...request, document: read.value }) : read;
+  }
+
+  #enqueue(request: ReadRequest): Promise<Reading<ReadRequest>> {
+    return new Promise((resolve) => {
+      this.#waiting.push({ request, resolve });
+      this.#dispatch();
+    });
   }
 
   #dispatch(): void {

@@ -1,3 +1,4 @@
+import type { PageDetails } from "../core/content.ts";
 import { isoTime } from "../core/duration.ts";
 import { unpackContent } from "../core/packing.ts";
 import type { HintKind, Page } from "../core/records.ts";
@@ -85,6 +86,7 @@ export interface ContentRow {
   title: string | null;
   description: string | null;
   language: string | null;
+  details: string;
   packed: Uint8Array;
 }
 
@@ -108,7 +110,7 @@ export async function pagesWith(tx: Tx, urlIds: number[]): Promise<Map<number, P
   const rows = await tx.all<
     ContentRow & { url: string; checkedAt: number; changedAt: number; hash: string; importance: number }
   >`
-    SELECT c.url_id, c.title, c.description, c.language, c.packed, u.url, p.checked_at, p.changed_at, p.hash, p.importance
+    SELECT c.url_id, c.title, c.description, c.language, c.details, c.packed, u.url, p.checked_at, p.changed_at, p.hash, p.importance
     FROM contents c JOIN pages p ON p.url_id = c.url_id JOIN urls u ON u.id = c.url_id WHERE c.url_id IN ${urlIds}`;
   return new Map(
     rows.map((row) => [
@@ -119,6 +121,7 @@ export async function pagesWith(tx: Tx, urlIds: number[]): Promise<Map<number, P
         description: row.description,
         ...unpackContent(row.packed),
         language: row.language,
+        ...(JSON.parse(row.details) as PageDetails),
         fetchedAt: isoTime(row.checkedAt),
         changedAt: isoTime(row.changedAt),
         hash: row.hash,

@@ -209,6 +209,7 @@ export const MIGRATIONS: readonly string[] = [
     title TEXT,
     description TEXT,
     language TEXT,
+    details TEXT NOT NULL,
     packed BLOB NOT NULL,
     previous_title TEXT,
     previous_packed BLOB

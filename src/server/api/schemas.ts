@@ -24,6 +24,7 @@ const count = z.number();
 export const reason = z.enum(Object.keys(REASONS) as Reason[]);
 const doubtKind = z.enum([...reason.options, "rewritten", "moved-for-now"]);
 const urlState = z.enum(["new", "indexed", "read", "skipped", "failed"]);
+const permission = z.boolean().nullable().describe("Null where the site says nothing");
 const credence = z.enum(["unproven", "trusted", "ignored"]);
 const feedState = z.enum(["ok", "failing", "blocked", "gone"]);
 const budget = z.object({ perDay: count, neededPerDay: count });
@@ -42,6 +43,11 @@ export const page = z.object({
   text,
   markdown: text,
   language: maybeText,
+  contentType: text,
+  author: maybeText,
+  publishedAt: time.nullable(),
+  modifiedAt: time.nullable(),
+  aiUse: z.object({ search: permission, aiInput: permission, aiTrain: permission }),
   fetchedAt: time,
   changedAt: time,
   hash: text,

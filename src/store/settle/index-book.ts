@@ -10,12 +10,13 @@ import type { UrlRow } from "../url-rows.ts";
 /** The part of a reading that the index keeps. */
 export type Indexable = Pick<
   PageReading,
-  "title" | "description" | "language" | "packed" | "hash" | "simhash" | "textLength" | "canonical"
+  "title" | "description" | "language" | "details" | "packed" | "hash" | "simhash" | "textLength" | "canonical"
 >;
 
 const KEEP_PREVIOUS = `ON CONFLICT (url_id) DO UPDATE
   SET previous_title = contents.title, previous_packed = contents.packed,
-    title = excluded.title, description = excluded.description, language = excluded.language, packed = excluded.packed`;
+    title = excluded.title, description = excluded.description, language = excluded.language,
+    details = excluded.details, packed = excluded.packed`;
 
 /**
  * The pages that one transaction works on. The index changes only through `put` and `remove`, and each of those
@@ -87,11 +88,11 @@ export class IndexBook {
     this.counts[result]++;
     if (result === "unchanged") return result;
 
-    const { title, description, language, packed, textLength } = reading;
+    const { title, description, language, details, packed, textLength } = reading;
     const [simhashLow, simhashHigh] = reading.simhash;
     this.edit(row.id, { hash: reading.hash, simhashLow, simhashHigh, textLength });
     if (cause === null || result === "added") this.edit(row.id, { changedAt: this.#tx.now });
-    this.#contents.set(row.id, { urlId: row.id, title, description, language, packed });
+    this.#contents.set(row.id, { urlId: row.id, title, description, language, details, packed });
     this.#changes.push({
       type: `page.${result}`,
       subjectId: row.id,

@@ -81,9 +81,9 @@ async function mayBeWall({ index, doubts }: Settlement, page: PageRow, reading: 
 }
 
 function doubtRewrite(settlement: Settlement, row: UrlRow, reading: PageReading): void {
-  const { title, description, language, hash, simhash, textLength, canonical } = reading;
+  const { title, description, language, details, hash, simhash, textLength, canonical } = reading;
   const packed = Buffer.from(reading.packed).toString("base64");
-  const kept = { title, description, language, hash, simhash, textLength, canonical, packed };
+  const kept = { title, description, language, details, hash, simhash, textLength, canonical, packed };
   settlement.doubts.raise(row, "rewritten", { state: "indexed", reading: kept }, likenessOf(reading));
   settlement.forgetValidators(row.id);
   settlement.conclude(row, "indexed");
