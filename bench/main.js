@@ -1,6 +1,7 @@
 // npm run bench [-- WORKLOAD...]. docs/performance.md has the method. All traffic stays on loopback.
 
 import { cluster } from "./cluster.js";
+import { extraction } from "./extraction.js";
 import { feedSchedule } from "./feed-schedule.js";
 import { feeds } from "./feeds.js";
 import { freshness } from "./freshness.js";
@@ -15,6 +16,7 @@ import { searchWhileCrawling, websub } from "./service.js";
 const WORKLOADS = {
   manual,
   "second-pass": secondPass,
+  extraction,
   queued,
   freshness,
   importance,

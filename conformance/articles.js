@@ -4,20 +4,18 @@ import { gunzipSync } from "node:zlib";
 import { extractPage } from "../dist/parse/html/extract-page.js";
 
 const SHINGLE_WORDS = 4;
-const TARGET_F1 = 0.96;
+export const TARGET_F1 = 0.96;
+export const CONTENT_TYPE = "text/html; charset=utf-8";
 
 /**
  * Scores main content as Zyte's article extraction benchmark does. The rules are tuned on the
  * even-numbered cases, counting from 0, so the odd-numbered ones show how they carry over.
  */
 export async function score(corpusDir) {
-  const folder = join(corpusDir, "articles");
-  const pages = [];
-  for (const line of (await readFile(join(folder, "cases.jsonl"), "utf8")).trim().split("\n")) {
-    const { file, url, text: expected } = JSON.parse(line);
-    const bytes = gunzipSync(await readFile(join(folder, file)));
-    pages.push(compare(extractPage(bytes, { url, contentType: "text/html; charset=utf-8" }).text, expected));
-  }
+  const pages = (await loadArticles(corpusDir)).map(({ bytes, url, expected }) => {
+    const page = extractPage(bytes, { url, contentType: CONTENT_TYPE });
+    return { ...page, ...compare(page.text, expected) };
+  });
   const half = (parity) => summarise(pages.filter((_, number) => number % 2 === parity));
   const all = summarise(pages);
   return [
@@ -26,7 +24,24 @@ export async function score(corpusDir) {
     { name: "articles: recall", value: all.recall, target: null },
     { name: "articles: F1, tuning half", value: half(0).f1, target: null },
     { name: "articles: F1, held-out half", value: half(1).f1, target: null },
+    // The benchmark has no right answers for these.
+    ...["author", "publishedAt", "modifiedAt"].map((field) => ({
+      name: `articles: ${field} found`,
+      passed: pages.filter((page) => page[field] !== null).length,
+      total: pages.length,
+      target: null,
+    })),
   ];
+}
+
+export async function loadArticles(corpusDir) {
+  const folder = join(corpusDir, "articles");
+  const articles = [];
+  for (const line of (await readFile(join(folder, "cases.jsonl"), "utf8")).trim().split("\n")) {
+    const { file, url, text: expected } = JSON.parse(line);
+    articles.push({ bytes: gunzipSync(await readFile(join(folder, file))), url, expected });
+  }
+  return articles;
 }
 
 /** Precision and recall for one page. Each is NaN where there is nothing to divide by. */
@@ -48,7 +63,7 @@ function shingles(text) {
   return counts;
 }
 
-function summarise(pages) {
+export function summarise(pages) {
   const precision = mean(pages.map((page) => page.precision));
   const recall = mean(pages.map((page) => page.recall));
   return { precision, recall, f1: (2 * precision * recall) / (precision + recall) };

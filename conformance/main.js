@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const SUITES = ["robots", "sitemaps", "urls", "encoding", "articles", "feeds", "spam"];
+const SUITES = ["robots", "sitemaps", "urls", "encoding", "articles", "manuals", "feeds", "spam"];
 const DEFAULT_CORPUS = fileURLToPath(new URL("../../shared/corpus", import.meta.url));
 
 const { values, positionals } = parseArgs({ options: { verbose: { type: "boolean" } }, allowPositionals: true });

@@ -48,6 +48,8 @@ export class InlineWriter {
   /** Null while it equals `text`. */
   private stable: string | null = null;
   private spaceDue = false;
+  private breakDue = false;
+  private markerDue = "";
   private lastWords = "";
   private writtenLink: string | null = null;
   private writtenEmphasis = "";
@@ -61,8 +63,14 @@ export class InlineWriter {
     this.spaceDue = true;
   }
 
-  /** Takes text whose white space is collapsed. */
-  write(text: string): void {
+  /** A table cell is one line of Markdown, so its own lines are parted by `<br>`. `marker` starts the next. */
+  breakInCell(marker = ""): void {
+    this.spaceDue = this.breakDue = true;
+    this.markerDue ||= marker;
+  }
+
+  /** Takes text whose white space is collapsed. In code, the Markdown may have it `asWritten`. */
+  write(text: string, asWritten?: string): void {
     const words = text.trim();
     const spaces = text.length - words.length;
     const spacesBefore = spaces === 0 ? 0 : text.length - text.trimStart().length;
@@ -74,7 +82,7 @@ export class InlineWriter {
     else if (this.stable !== null) this.stable += plain;
 
     this.updateMarks(this.code > 0);
-    if (this.code > 0) this.pendingCode += words;
+    if (this.code > 0) this.pendingCode += asWritten ?? words;
     else this.markdown += escapeMarkdown(words);
     this.text += plain;
     this.lastWords = words;
@@ -95,14 +103,15 @@ export class InlineWriter {
     if (this.writtenLink !== null) this.link = null;
     this.closeLink();
     const line = { text: this.text, markdown: this.markdown, stable: this.stable?.trim() ?? this.text };
-    this.text = this.markdown = this.lastWords = "";
+    this.text = this.markdown = this.lastWords = this.markerDue = "";
     this.stable = null;
-    this.spaceDue = false;
+    this.spaceDue = this.breakDue = false;
     return line;
   }
 
   /** Marks always nest in one order: link, emphasis, code. */
   private updateMarks(inCode: boolean): void {
+    if (this.breakDue) this.writeBreak();
     const continuesCode = inCode && this.pendingCode !== "";
     const wanted = this.strong > 0 ? (this.italic > 0 ? "***" : "**") : this.italic > 0 ? "*" : "";
     const emphasis = continuesCode ? this.writtenEmphasis : wanted;
@@ -126,6 +135,15 @@ export class InlineWriter {
       this.markdown += emphasis;
       this.writtenEmphasis = emphasis;
     }
+  }
+
+  private writeBreak(): void {
+    this.closeCode();
+    this.closeEmphasis();
+    this.closeLink();
+    this.markdown += (this.markdown === "" ? "" : "<br>") + this.markerDue;
+    this.markerDue = "";
+    this.spaceDue = this.breakDue = false;
   }
 
   private closeCode(): void {

@@ -8,7 +8,7 @@ const WORTH_PARSING = /"(?:author|creator|date[A-Z]\w+|uploadDate|Person|Organiz
 const JSON_START = /\{|(?<!CDATA)\[\s*\{/;
 /** What the page itself may be, likeliest first. A photograph or a comment on it has an author too. */
 const SUBJECTS = [
-  /Article$|Posting$|^(?:Report|Recipe|HowTo|Review|Question|Dataset|PodcastEpisode|CreativeWork)$/i,
+  /Article$|Posting$|Review$|^(?:Report|Recipe|HowTo|Question|Dataset|PodcastEpisode|CreativeWork)$/i,
   /Page$/i,
   /^VideoObject$/i,
 ];

@@ -31,9 +31,7 @@ export class MarkdownWriter {
     this.open("> ", "> ");
   }
 
-  /** `number` is null in a bulleted list. */
-  openItem(number: number | null): void {
-    const marker = number === null ? "- " : `${number}. `;
+  openItem(marker: string): void {
     this.open(marker, " ".repeat(marker.length));
   }
 

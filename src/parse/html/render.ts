@@ -1,4 +1,5 @@
 import { collapseSpace, tidyLine } from "./characters.ts";
+import { codeIn, isInCodeBlock, languageOf } from "./code-blocks.ts";
 import { InlineWriter } from "./inline-writer.ts";
 import type { LinkResolver } from "./links.ts";
 import { type Cell, MarkdownWriter } from "./markdown-writer.ts";
@@ -17,8 +18,6 @@ interface Table {
   /** The row being read, in each of the three forms. */
   row: { cells: Cell[]; text: string[]; stable: string[] };
 }
-
-const CODE_LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#]+)/;
 
 /** Writes out elements, without what was dropped from them. */
 export function render(tree: Tree, roots: Element[], resolver: LinkResolver, mask: NoiseMask): Content {
@@ -60,12 +59,12 @@ class Renderer {
       const node = this.tree.nodes[i++] as Element | string;
       if (typeof node === "string") {
         if (node === " ") this.inline.space();
-        else this.inline.write(this.inline.inCell && this.inline.code > 0 ? collapseSpace(node) : node);
+        else this.inline.write(node);
         this.lineHasByline ||= this.openBylines > 0;
       } else if (node.dropped) {
         if (node.tag.block) this.endLine();
         i = node.end;
-      } else if ((node.tag.preformatted && !this.inline.inCell) || (node === root && isInCodeBlock(root))) {
+      } else if (node.tag.preformatted || (node === root && isInCodeBlock(root))) {
         this.writeCodeBlock(node);
         i = node.end;
       } else {
@@ -86,10 +85,11 @@ class Renderer {
     if (name === "a") this.inline.link = this.addressOf(element.attribute("href"));
     else if (name === "img") this.writeImage(element);
     else if (name === "br") this.endLine(true);
-    else if (!tag.block || this.inline.inCell) return;
-    else if (tag.headingLevel) this.headingLevel = tag.headingLevel;
+    else if (!tag.block) return;
     else if (name === "ul" || name === "ol") this.lists.push(name === "ol" ? count(element, "start") : null);
     else if (name === "li") this.openItem();
+    else if (this.inline.inCell) return;
+    else if (tag.headingLevel) this.headingLevel = tag.headingLevel;
     else if (name === "blockquote") this.markdown.openQuote();
     else if (element.isDataTable) this.table = { element, rows: [], row: { cells: [], text: [], stable: [] } };
     else if (this.table && (name === "td" || name === "th")) this.inline.inCell = true;
@@ -103,16 +103,17 @@ class Renderer {
 
     if (name === "a") this.leaveLink(element);
     else if (this.table && (name === "td" || name === "th")) this.endCell(this.table, element);
-    else if (!tag.block || this.inline.inCell) return;
-    else if (tag.headingLevel) this.headingLevel = null;
+    else if (!tag.block) return;
     else if (name === "ul" || name === "ol") this.lists.pop();
+    else if (this.inline.inCell) return;
+    else if (tag.headingLevel) this.headingLevel = null;
     else if (name === "li" || name === "blockquote") this.markdown.closeContainer();
     else if (this.table && name === "tr") this.endRow(this.table);
     else if (element === this.table?.element) this.endTable(this.table);
   }
 
   private countOpen({ tag, noise }: Element, step: 1 | -1): void {
-    if (tag.emphasis === "code" || tag.preformatted) this.inline.code += step;
+    if (tag.emphasis === "code") this.inline.code += step;
     else if (tag.emphasis === "strong") this.inline.strong += step;
     else if (tag.emphasis === "italic") this.inline.italic += step;
     if (noise === "volatile") this.inline.volatile += step;
@@ -132,12 +133,16 @@ class Renderer {
 
   private openItem(): void {
     const number = this.lists.at(-1) ?? null;
-    this.markdown.openItem(number);
+    const marker = number === null ? "- " : `${number}. `;
+    if (this.inline.inCell) this.inline.breakInCell(marker);
+    else this.markdown.openItem(marker);
     if (number !== null) this.lists[this.lists.length - 1] = number + 1;
   }
 
   private endLine(broken = false): void {
-    if (this.inline.inCell || (broken && this.headingLevel)) {
+    if (this.inline.inCell) {
+      this.inline.breakInCell();
+    } else if (broken && this.headingLevel) {
       this.inline.space();
     } else if (this.inline.isEmpty) {
       this.markdown.endParagraph();
@@ -193,9 +198,22 @@ class Renderer {
   private writeCodeBlock(block: Element): void {
     this.endLine();
     const code = codeIn(this.tree, block);
-    if (code === "") return;
-    this.markdown.code(code, languageOf(this.tree, block));
-    this.addLine(code, this.inline.volatile > 0 ? "" : code);
+    if (this.inline.inCell) {
+      this.writeCodeInCell(code);
+    } else if (code !== "") {
+      this.markdown.code(code, languageOf(this.tree, block));
+      this.addLine(code, this.inline.volatile > 0 ? "" : code);
+    }
+  }
+
+  /** A cell cannot hold a fence, so each line is a span of code, with its spaces. */
+  private writeCodeInCell(code: string): void {
+    this.inline.code++;
+    for (const line of code.split("\n")) {
+      this.inline.write(collapseSpace(line), line.trimEnd());
+      this.inline.breakInCell();
+    }
+    this.inline.code--;
   }
 }
 
@@ -203,37 +221,4 @@ class Renderer {
 function count(element: Element, name: "start" | "colspan" | "rowspan"): number {
   const value = element.attribute(name);
   return value !== null && /^\d{1,6}$/.test(value) ? Number(value) : 1;
-}
-
-/** A selector may pick the `<code>` within a `<pre>`. */
-function isInCodeBlock({ parent }: Element): boolean {
-  return parent?.tag.preformatted === true;
-}
-
-function codeIn(tree: Tree, block: Element): string {
-  let code = "";
-  let atLineStart = true;
-  for (let i = block.start + 1; i < block.end; i++) {
-    const node = tree.nodes[i] as Element | string;
-    if (typeof node === "string") {
-      code += node;
-      atLineStart = node.endsWith("\n");
-    } else if (node.dropped) {
-      i = node.end - 1;
-    } else if (node.tag.name === "br" || (node.tag.block && !atLineStart)) {
-      code += "\n";
-      atLineStart = true;
-    }
-  }
-  return code.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
-}
-
-/** Highlighters name the language on the block, on the `<code>` in it, or on a wrapper. */
-function languageOf(tree: Tree, block: Element): string {
-  const first = tree.elements[block.index + 1];
-  for (const element of [block, first?.parent === block ? first : null, block.parent, block.parent?.parent]) {
-    const language = CODE_LANGUAGE.exec(element?.attribute("class")?.slice(0, 200) ?? "")?.[1];
-    if (language) return language;
-  }
-  return "";
 }

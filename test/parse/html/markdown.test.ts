@@ -26,6 +26,11 @@ test.each([
     "<table><tr><th>a<th>b<tr><td rowspan=2>c|<td><code>||</code><tr><td>d</table>",
     "| a | b |\n| --- | --- |\n| c\\| | `\\|\\|` |\n|  | d |",
   ],
+  [
+    "blocks in a cell",
+    "<table><tr><th>a<tr><td><p><b>b<p>c</b><pre>d  |\n  e</pre><ol><li><p>f<li>g</ol></table>",
+    "| a |\n| --- |\n| **b**<br>c<br>`d  \\|`<br>`  e`<br>1. f<br>2. g |",
+  ],
   ["layout tables", "<table><tr><td><h2>a</h2><td><p>b</table>", "## a\n\nb"],
   ["inline syntax in text", "<p>*a* _b_ c_d [e](f) &lt;g&gt; &amp;lt;", "\\*a\\* \\_b\\_ c_d \\[e\\](f) \\<g> \\&lt;"],
   ["block syntax in text", "<p># a<p>1. b<p>- c<p>&gt; d<p>1.5 e", "\\# a\n\n1\\. b\n\n\\- c\n\n\\> d\n\n1.5 e"],
