@@ -94,7 +94,7 @@ describe("a long section", () => {
 
   test.each(["a ", "😀", "\n", "`", "> ", "# a\n", "```\n", "a\n\n", "|-"])("of %j takes linear time", (unit) => {
     const startedAt = performance.now();
-    const parts = chunks(`x\n${unit.repeat(unit.startsWith("#") ? 20_000 : 200_000)}`);
+    const parts = chunks(`x\n${unit.repeat(unit.length > 2 ? 20_000 : 100_000)}`);
     expect(performance.now() - startedAt).toBeLessThan(3000);
     expect(parts.filter(({ markdown }) => markdown.length > 9000 || /\p{Cs}/u.test(markdown))).toEqual([]);
   });

@@ -12,7 +12,7 @@ const PROMPT_REFRESH_SECONDS = 10;
 const REFRESH = /^\s*(\d[\d.]*|\.[\d.]*)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))/is;
 const UNENDORSED = /(?:^|[\s,])(?:nofollow|ugc|sponsored)(?:$|[\s,])/i;
 const FEED_TYPE = /^\s*application\/(?:(?:rss|atom|rdf)\+xml|feed\+json)/i;
-const LINKED_DATA_TYPE = /"@type"\s*:\s*(?:\[\s*)?"(\w+)"/g;
+const LINKED_DATA_TYPE = /"@type"\s*:\s*(?:\[\s*)?"(?:https?:\\?\/\\?\/schema\.org\\?\/)?(\w+)"/g;
 
 /** What a page says about itself and where it points. Addresses are as written, since `<base>` may come last. */
 export class Declarations {
@@ -89,7 +89,8 @@ export class Declarations {
       case "article":
       case "body":
       case "div":
-      case "main": {
+      case "main":
+      case "section": {
         const type = attributeOf(attributes, "itemtype");
         if (type) this.schemaTypes.add(type.slice(type.lastIndexOf("/") + 1));
       }

@@ -72,10 +72,10 @@ export function extractPage(bytes: Uint8Array, options: ExtractOptions): Extract
   const mask = new NoiseMask(language);
   const kept = hasSelectors ? applySelectors(tree, keep, drop) : null;
   const { roots, headline } = chooseContent(tree, declared, kept);
+  const heading = headline && render(tree, [headline], resolver, mask);
+  if (headline) headline.dropped = true;
   const body = render(tree, roots, resolver, mask);
-  const { text, markdown, stableText } = headline
-    ? headed(render(tree, [headline], resolver, mask), body, title)
-    : body;
+  const { text, markdown, stableText } = heading ? headed(heading, body, title) : body;
   const directives = [...declared.allMeta("robots"), ...declared.allMeta(agent.toLowerCase())];
 
   return {

@@ -31,6 +31,7 @@ const BY_ROLE = new Map<string, Hint>([
 ]);
 
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+const BYLINE_PROPERTY = /\b(?:author|datePublished|dateModified)\b/;
 const CONTAINERS = new Set(["div", "ol", "p", "span", "td", "ul"]);
 
 /** What an element is for, going by its tag, role, class and id. */
@@ -48,7 +49,7 @@ export function hintOf(element: Element, inArticle: boolean): Hint | null {
   const byClass = classes ? hintInNames(classes) : null;
   if (stated === "navigation" || stated === "footer") return byClass === "contents" ? byClass : stated;
   if (byClass) return stated && (byClass === "section" || byClass === "byline") ? stated : byClass;
-  return stated ?? hintInId(element, inArticle);
+  return stated ?? hintInId(element, inArticle) ?? hintInMicrodata(element);
 }
 
 /** A manual derives the ids of its sections, terms and anchors from their subjects, such as "comments" or "sharing". */
@@ -57,6 +58,11 @@ function hintInId(element: Element, inArticle: boolean): Hint | null {
   if (!id || id.includes(".")) return null;
   const { name } = element.tag;
   return CONTAINERS.has(name) || (name === "section" && inArticle) ? hintInNames(id) : null;
+}
+
+function hintInMicrodata(element: Element): Hint | null {
+  const property = element.attribute("itemprop");
+  return property !== null && BYLINE_PROPERTY.test(property) ? "byline" : null;
 }
 
 function isHidden(element: Element): boolean {

@@ -29,6 +29,23 @@ export function dropLinkBlocks(tree: Tree, root: Element, outline: Outline): voi
   });
 }
 
+/** Headings such as "Comments" and "You may also like" outlast what they headed. */
+export function dropEmptyEnding(tree: Tree, root: Element, headline: Element | null): void {
+  const closingLabels: Element[] = [];
+  for (let i = root.start + 1; i < root.end; i++) {
+    const node = tree.nodes[i] as Element | string;
+    if (typeof node === "string") {
+      if (node !== " ") closingLabels.length = 0;
+    } else if (node.dropped || (node.tag.headingLevel && node !== headline && node.length <= LONGEST_LABEL)) {
+      if (!node.dropped) closingLabels.push(node);
+      i = node.end - 1;
+    } else if (node.tag.name === "img") {
+      closingLabels.length = 0;
+    }
+  }
+  for (const label of closingLabels) label.dropped = true;
+}
+
 function isLinkBlock(element: Element): boolean {
   return element.linkDensity > 0.7 && element.prose === 0 && !element.isDataTable;
 }

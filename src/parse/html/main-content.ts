@@ -1,9 +1,9 @@
 import { dropChrome } from "./chrome.ts";
 import type { Declarations } from "./declarations.ts";
-import { dropLinkBlocks } from "./link-blocks.ts";
+import { dropEmptyEnding, dropLinkBlocks } from "./link-blocks.ts";
 import { isProseLine, LEAST_BODY_PROSE, measure, remeasure } from "./measure.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { childrenOf, type Element, type Tree } from "./tree.ts";
+import { childrenOf, type Element, findAll, type Tree } from "./tree.ts";
 import type { Hint } from "./vocabulary.ts";
 
 /** The share of an element's prose that a child must hold to stand for it. */
@@ -14,7 +14,7 @@ const PASSAGES = new Set(["p", "ul", "ol", "dl", "blockquote"]);
 export interface Selection {
   /** They hold the content. What is not content within them is marked as dropped. */
   roots: Element[];
-  /** The headline of an article, where it lies outside them. */
+  /** The headline of an article, or one that lies outside them. It is written first. */
   headline: Element | null;
 }
 
@@ -34,7 +34,12 @@ export function chooseContent(tree: Tree, declared: Declarations, kept: Element[
   }
   const root = narrow(tree, region, outline);
   dropLinkBlocks(tree, root, outline);
-  const isApart = headline && !root.contains(headline) && !headline.contains(root) && region.contains(headline);
+  if (outline.isArticle) dropEmptyEnding(tree, root, headline);
+  const isApart =
+    headline !== null &&
+    region.contains(headline) &&
+    !headline.contains(root) &&
+    (!root.contains(headline) || (outline.isArticle && precedesProse(tree, headline, root)));
   return { roots: [root], headline: isApart ? headline : null };
 }
 
@@ -42,6 +47,11 @@ function regionOf(body: Element, { landmark, headline }: Outline): Element {
   if (!landmark || !holdsContent(landmark, body, headline)) return body;
   const standsBeside = headline !== null && headline.parent === landmark.parent;
   return standsBeside ? (landmark.parent ?? body) : landmark;
+}
+
+/** Some authors use `<h1>` for subheadings, which must stay where they are. */
+function precedesProse(tree: Tree, headline: Element, root: Element): boolean {
+  return findAll(tree, root, ({ endIndex, prose }) => endIndex <= headline.index && prose > 0).length === 0;
 }
 
 /** Some templates put `<main>` around a banner, and the content after it. */

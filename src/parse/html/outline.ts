@@ -48,12 +48,12 @@ export function outlineOf(tree: Tree, declared: Declarations): Outline {
 
 function isStory(element: Element): boolean {
   const classes = element.attribute("class");
-  return element.attribute("itemprop") === "articleBody" || (classes !== null && STORY_CLASS.test(classes));
+  return element.attribute("itemprop")?.includes("articleBody") || (classes !== null && STORY_CLASS.test(classes));
 }
 
 function readsAsArticle(declared: Declarations, story: Element | null): boolean {
   const types = [...declared.schemaTypes];
-  const openGraphType = declared.meta("og:type") ?? "";
+  const openGraphType = declared.meta("og:type")?.toLowerCase() ?? "";
   if (openGraphType.startsWith("product") || types.some((type) => OTHER_TYPE.test(type))) return false;
   // Shops and calendars borrow a blog's class names, and keep the price or the date outside the description.
   if (story && !types.some((type) => OFFERING_TYPE.test(type))) return true;

@@ -8,8 +8,8 @@ import { Element, type Tree } from "./tree.ts";
 type Node = Element | string;
 export type SelectorAdapter = NonNullable<Options<Node, Element>["adapter"]>;
 
-/** `:nth-child`, `~` and `:has` look at many nodes for each element. This many take a second or two. */
-const MOST_STEPS = 100_000_000;
+/** `:nth-child`, `~` and `:has` look at many nodes for each element. This many take about a second. */
+const MOST_STEPS = 50_000_000;
 
 /** Shows a tree to css-select as a browser would have it: under `<html>`, and with nothing of the head in the body. */
 export function adapterFor(tree: Tree): SelectorAdapter {
@@ -62,7 +62,12 @@ export function adapterFor(tree: Tree): SelectorAdapter {
       return element === tree.body ? html : element.parent;
     },
     getChildren,
-    getSiblings: (node) => (typeof node !== "string" && node.parent ? getChildren(node.parent) : [node]),
+    getSiblings: (node) => (typeof node !== "string" && node.parent ? childrenOf(node.parent) : [node]),
+    // Every search among siblings calls this once a step.
+    equals(a, b) {
+      spend(1);
+      return a === b;
+    },
     prevElementSibling(node) {
       if (typeof node !== "string" && node.parent) childrenOf(node.parent);
       return previous.get(node) ?? null;

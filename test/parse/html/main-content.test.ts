@@ -54,6 +54,27 @@ describe("articles", () => {
     expect(lines(`${ARTICLE}<h1>River rising</h1><div>${BODY}</div>`)).toEqual(["River rising", ...BODY_LINES]);
   });
 
+  test("have their title once, and their subheadings in place", () => {
+    const headed = read(`${ARTICLE}<h1>Flood warning</h1>${BODY}`);
+    expect(headed.text.split("\n")).toEqual(BODY_LINES);
+    expect(headed.markdown.split("\n\n")).toEqual(["# Flood warning", ...BODY_LINES]);
+    expect(lines(`${ARTICLE}${BODY}<h1>Outlook</h1>Dry`)).toEqual([...BODY_LINES, "Outlook", "Dry"]);
+  });
+
+  test("lose a byline in microdata, and a closing heading with nothing under it", () => {
+    const ending = "<h2>Map</h2><img src=/map.png><h3>Elsewhere</h3><div class=related>Storm</div>";
+    expect(lines(`${ARTICLE}<p itemprop=author>Ann</p>${BODY}${ending}`)).toEqual([...BODY_LINES, "Map"]);
+  });
+
+  test.each([
+    '<meta property="og:type" content="Article">',
+    '<script type="application/ld+json">{"@type":"https://schema.org/NewsArticle"}</script>',
+    '<section itemtype="https://schema.org/BlogPosting">',
+    `<div itemprop="text articleBody">${BODY}</div>`,
+  ])("are declared by %s", (declaration) => {
+    expect(lines(`${declaration}${BODY}<div class="comments">Thanks</div>`)).not.toContain("Thanks");
+  });
+
   test("keep short paragraphs and sections beside the longest part", () => {
     expect(lines(`${ARTICLE}<p>Fee: 12</p><div>${BODY}</div>`)).toEqual(["Fee: 12", ...BODY_LINES]);
     expect(lines(`${ARTICLE}<div>${BODY}</div><div class="b"><h2>More</h2>${paragraphs("ice")}</div>`)).toHaveLength(5);

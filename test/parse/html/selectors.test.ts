@@ -32,7 +32,9 @@ test("what is dropped is no change, and its links are still found", () => {
 });
 
 test("a page on which selectors would take too long is refused", () => {
-  expect(() => read("<p>a".repeat(60_000), { drop: ["p:nth-last-child(2)"] })).toThrow(/selectors take too long/);
+  const html = "<p>a".repeat(20_000);
+  expect(() => read(html, { drop: [":nth-child(2)"] })).toThrow(/selectors take too long/);
+  expect(read(html, { drop: ["p ~ p"] }).text).toBe("a");
 });
 
 test("a selector that cannot be used is explained", () => {
