@@ -1,9 +1,11 @@
 import type { Clock } from "../core/clock.ts";
 import type { Progress } from "../core/records.ts";
-import { Network } from "../net/network.ts";
+import { Network, type Recorder } from "../net/network.ts";
 import { checkSourceAddress } from "../net/source-address.ts";
 import { type OpenStore, openStore } from "../store/store.ts";
+import type { Archive } from "../warc/archive.ts";
 import { Configuration } from "./configuration.ts";
+import { identityOf } from "./identity.ts";
 import type { LoopParts } from "./lease-loop.ts";
 import { OutageGuard } from "./outages.ts";
 import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
@@ -55,20 +57,29 @@ export async function startRun<Result>(
     given.general.contact === undefined ? (given.general.publicUrl ?? (await outages.store.publicUrl())) : null;
   const configuration = publicUrl ? given.with({ contact: `${publicUrl}/bot` }) : given;
   await checkSourceAddress(configuration.general.sourceAddress);
-  const network = networkOf(configuration, clock);
+  const archive = await archiveOf(configuration, clock);
+  let network: Network | undefined;
   try {
+    network = networkOf(configuration, clock, archive);
     return await start(
       { store: outages.store, outages, clock, network, configuration },
       { signal, onProgress, onNotice },
     );
   } finally {
-    await network.close();
+    await network?.close();
+    await archive?.close();
   }
 }
 
-export function networkOf({ general }: Configuration, clock: Clock): Network {
+async function archiveOf({ general }: Configuration, clock: Clock): Promise<Archive | undefined> {
+  if (general.warc === undefined) return undefined;
+  const { Archive } = await import("../warc/archive.ts");
+  return Archive.open({ folder: general.warc, fileBytes: general.warcSize, agent: identityOf(general).header }, clock);
+}
+
+export function networkOf({ general }: Configuration, clock: Clock, recorder?: Recorder): Network {
   const { allowNet = [], resolve = [], proxy = null, noProxy, sourceAddress } = general;
-  return new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock });
+  return new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock, recorder });
 }
 
 export interface WorkOptions extends RunOptions, Listeners {}

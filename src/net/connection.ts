@@ -5,25 +5,47 @@ import { failure, failureOf, NetError } from "./failure.ts";
 import { Pool } from "./pool.ts";
 import { requestHead } from "./request-head.ts";
 import { type RoutingRules, routeTo } from "./route.ts";
-import type { Connection, ConnectOptions, Failure, FetchRequest, FetchResponse } from "./types.ts";
+import type { Connection, ConnectOptions, Failure, FetchRequest, FetchResponse, Recorder } from "./types.ts";
 
 export class HostConnection implements Connection {
   readonly #options: ConnectOptions;
   readonly #rules: RoutingRules;
   readonly #dialer: Dialer;
+  readonly #recorder: Recorder | null;
   readonly #onClose: () => void;
   readonly #pools = new Map<string, Pool>();
   readonly #inFlight = new Set<Deadline>();
   #closed = false;
 
-  constructor(options: ConnectOptions, rules: RoutingRules, dialer: Dialer, onClose: () => void) {
+  constructor(
+    options: ConnectOptions,
+    rules: RoutingRules,
+    dialer: Dialer,
+    recorder: Recorder | null,
+    onClose: () => void,
+  ) {
     this.#options = options;
     this.#rules = rules;
     this.#dialer = dialer;
+    this.#recorder = recorder;
     this.#onClose = onClose;
   }
 
-  async fetch(request: FetchRequest): Promise<FetchResponse | Failure> {
+  fetch(request: FetchRequest): Promise<FetchResponse | Failure> {
+    if (!this.#recorder || !request.purpose || request.body) return this.#send(request, null);
+    return this.#recorder
+      .admit(request)
+      .then((headers) => (headers ? this.#send({ ...request, headers }, this.#recorder) : this.#send(request, null)));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const deadline of this.#inFlight) deadline.cancel();
+    for (const pool of this.#pools.values()) pool.close();
+    this.#onClose();
+  }
+
+  async #send(request: FetchRequest, recorder: Recorder | null): Promise<FetchResponse | Failure> {
     if (this.#closed) return failure("connection", "the request was cancelled");
     const deadline = new Deadline(request);
     this.#inFlight.add(deadline);
@@ -34,6 +56,7 @@ export class HostConnection implements Connection {
         requestHead(url, request.headers, pool.route, request.body),
         request,
         deadline,
+        recorder,
       );
       const { status, headers } = head;
       if (status === 407 && pool.route.via === "proxy") {
@@ -47,13 +70,6 @@ export class HostConnection implements Connection {
       deadline.dispose();
       this.#inFlight.delete(deadline);
     }
-  }
-
-  async close(): Promise<void> {
-    this.#closed = true;
-    for (const deadline of this.#inFlight) deadline.cancel();
-    for (const pool of this.#pools.values()) pool.close();
-    this.#onClose();
   }
 
   #poolFor(url: URL): Pool {

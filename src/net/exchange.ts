@@ -3,6 +3,7 @@ import type { Deadline } from "./deadline.ts";
 import { describe, NetError } from "./failure.ts";
 import { type Framing, framingOf } from "./framing.ts";
 import { HeadReader, type ResponseHead } from "./response-head.ts";
+import type { Transcript } from "./transcript.ts";
 import type { FetchRequest } from "./types.ts";
 
 /** A response whose body, if it was wanted, is still compressed. */
@@ -28,7 +29,8 @@ export class Exchange {
   readonly #request: FetchRequest;
   readonly #deadline: Deadline;
   readonly #release: (reusable: boolean) => void;
-  readonly #headReader = new HeadReader();
+  readonly #transcript: Transcript | null;
+  readonly #headReader: HeadReader;
   #resolve!: (response: RawResponse) => void;
   #reject!: (error: unknown) => void;
   #reading: (RawResponse & { framing: Framing }) | null = null;
@@ -36,9 +38,16 @@ export class Exchange {
   #drainTimer: NodeJS.Timeout | undefined;
   #released = false;
 
-  constructor(request: FetchRequest, deadline: Deadline, release: (reusable: boolean) => void) {
+  constructor(
+    request: FetchRequest,
+    deadline: Deadline,
+    transcript: Transcript | null,
+    release: (reusable: boolean) => void,
+  ) {
     this.#request = request;
     this.#deadline = deadline;
+    this.#transcript = transcript;
+    this.#headReader = new HeadReader(transcript?.responseLines);
     this.#release = release;
     this.response = new Promise((resolve, reject) => {
       this.#resolve = resolve;
@@ -67,6 +76,7 @@ export class Exchange {
 
   fail(error: unknown): void {
     this.#reject(error);
+    this.#transcript?.fail(error);
     this.#finish(false);
   }
 
@@ -75,6 +85,7 @@ export class Exchange {
     if (!read) return null;
     const { head, rest } = read;
     const { maxBodyBytes, keepStart } = this.#request;
+    this.#transcript?.begin(head.status);
     const framing = framingOf(head);
     const wanted = this.#request.wantsBody(head.status, head.headers);
     if (wanted && !keepStart && (framing.length ?? 0) > maxBodyBytes) throw tooLarge(maxBodyBytes);
@@ -90,7 +101,10 @@ export class Exchange {
     const { head, framing, body } = reading;
     const { maxBodyBytes, keepStart } = this.#request;
     this.#wireBytes += chunk.length;
-    framing.push(chunk, (bytes) => body?.append(bytes));
+    framing.push(chunk, (bytes) => {
+      body?.append(bytes);
+      this.#transcript?.append(bytes);
+    });
 
     if (body?.overflowed && !keepStart) throw tooLarge(maxBodyBytes);
     if (framing.done) this.#succeed(reading, head.keepAlive && framing.reusable);
@@ -109,6 +123,7 @@ export class Exchange {
 
   #succeed(response: RawResponse, reusable: boolean): void {
     this.#resolve(response);
+    this.#transcript?.end(null);
     this.#finish(reusable);
   }
 
@@ -116,6 +131,7 @@ export class Exchange {
     if (this.#released) return;
     this.#released = true;
     clearTimeout(this.#drainTimer);
+    this.#transcript?.end("unspecified");
     this.#release(reusable);
   }
 }

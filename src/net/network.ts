@@ -6,7 +6,7 @@ import { Overrides } from "./overrides.ts";
 import { OutboundProxy } from "./proxy.ts";
 import { Resolver, type ResolverOptions } from "./resolver.ts";
 import type { RoutingRules } from "./route.ts";
-import type { Connection, ConnectOptions, Resolution } from "./types.ts";
+import type { Connection, ConnectOptions, Recorder, Resolution } from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -18,6 +18,7 @@ export interface NetworkOptions extends ResolverOptions, DialerOptions {
   proxy: string | null;
   /** Hosts that go round the proxy, as in NO_PROXY. */
   noProxy?: string;
+  recorder?: Recorder;
 }
 
 /** A network that forces a proxy often has no DNS for the outside. Each lease should not wait to learn that again. */
@@ -28,6 +29,7 @@ export class Network {
   readonly #rules: RoutingRules;
   readonly #resolver: Resolver;
   readonly #dialer: Dialer;
+  readonly #recorder: Recorder | null;
   readonly #connections = new Set<Connection>();
 
   constructor(options: NetworkOptions) {
@@ -38,6 +40,7 @@ export class Network {
     };
     this.#resolver = new Resolver(this.#rules.overrides, options);
     this.#dialer = new Dialer(this.#resolver, options);
+    this.#recorder = options.recorder ?? null;
   }
 
   /** The addresses of a URL's hostname, in a stable order. Empty only when a proxy is left to resolve it. */
@@ -56,7 +59,7 @@ export class Network {
   /** Opens nothing until the first fetch. */
   connect(options: ConnectOptions): Connection {
     const forget = () => this.#connections.delete(connection);
-    const connection: Connection = new HostConnection(options, this.#rules, this.#dialer, forget);
+    const connection: Connection = new HostConnection(options, this.#rules, this.#dialer, this.#recorder, forget);
     this.#connections.add(connection);
     return connection;
   }

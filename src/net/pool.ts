@@ -3,7 +3,8 @@ import type { Deadline } from "./deadline.ts";
 import type { Dialer } from "./dialer.ts";
 import { Exchange, type RawResponse, UnansweredError } from "./exchange.ts";
 import type { Route } from "./route.ts";
-import type { FetchRequest } from "./types.ts";
+import { Transcript } from "./transcript.ts";
+import type { FetchRequest, Recorder } from "./types.ts";
 
 /**
  * The kept-alive sockets of one origin.
@@ -25,19 +26,19 @@ export class Pool {
     this.#dialer = dialer;
   }
 
-  async send(head: string, request: FetchRequest, deadline: Deadline): Promise<RawResponse> {
+  async send(head: string, request: FetchRequest, deadline: Deadline, recorder: Recorder | null): Promise<RawResponse> {
     await this.#takeTurn(deadline);
     const idle = this.#idleSocket();
     if (idle) {
       try {
-        return await this.#exchange(idle, head, request, deadline);
+        return await this.#exchange(idle, head, request, deadline, recorder);
       } catch (error) {
         // The server may have closed the idle socket just as we wrote to it (RFC 9112 section 9.3.1).
         if (!(error instanceof UnansweredError)) throw error;
       }
       await this.#takeTurn(deadline);
     }
-    return this.#exchange(await this.#open(deadline), head, request, deadline);
+    return this.#exchange(await this.#open(deadline), head, request, deadline, recorder);
   }
 
   close(): void {
@@ -104,8 +105,15 @@ export class Pool {
       .on("close", () => ended(new Error("the connection was lost")));
   }
 
-  #exchange(socket: Socket, head: string, request: FetchRequest, deadline: Deadline): Promise<RawResponse> {
-    const exchange = new Exchange(request, deadline, (reusable) => {
+  #exchange(
+    socket: Socket,
+    head: string,
+    request: FetchRequest,
+    deadline: Deadline,
+    recorder: Recorder | null,
+  ): Promise<RawResponse> {
+    const transcript = recorder && new Transcript(recorder, request, head, this.route, socket);
+    const exchange = new Exchange(request, deadline, transcript, (reusable) => {
       if (reusable) this.#sockets.set(socket, null);
       else this.#discard(socket);
       this.#passTurn();

@@ -24,6 +24,12 @@ export class HeadReader {
   #status: RegExpExecArray | null = null;
   #fields = new Fields();
   #statusDueBy = MAX_JUNK_BYTES;
+  readonly #lines: string[] | null;
+
+  /** `lines` is filled with those of the final response, from its status line on. */
+  constructor(lines: string[] | null = null) {
+    this.#lines = lines;
+  }
 
   get started(): boolean {
     return this.#bytes > 0;
@@ -56,9 +62,15 @@ export class HeadReader {
   #endLine(): ResponseHead | null {
     const line = this.#line;
     this.#line = "";
-    if (!this.#status) this.#status = STATUS_LINE.exec(line);
-    else if (line === "\r" || line === "") return this.#endHead(this.#status);
-    else this.#fields.addLine(line);
+    if (!this.#status) {
+      this.#status = STATUS_LINE.exec(line);
+      this.#lines?.splice(0, Infinity, line.slice(this.#status?.index));
+    } else if (line === "\r" || line === "") {
+      return this.#endHead(this.#status);
+    } else {
+      this.#fields.addLine(line);
+      this.#lines?.push(line);
+    }
     return null;
   }
 

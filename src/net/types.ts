@@ -2,7 +2,7 @@ import type { Reason } from "../core/reasons.ts";
 
 /** The sockets of one lease. Serves the http and https origins of one host. */
 export interface Connection {
-  /** Sends one request and follows no redirect. Never rejects. */
+  /** Sends one request and follows no redirect. Rejects only if the network's recorder has failed. */
   fetch(request: FetchRequest): Promise<FetchResponse | Failure>;
   /** Fails whatever is in flight, and every later request. */
   close(): Promise<void>;
@@ -35,6 +35,34 @@ export interface FetchRequest {
   wantsBody(status: number, headers: ResponseHeaders): boolean;
   /** May be shared by any number of requests. An abort gives a Failure that says nothing about the host. */
   signal: AbortSignal;
+  /** What a crawl wants it for. The recorder hears only of requests that have one. */
+  purpose?: string;
+  /** Says of a feed that it is no subscriber's secret. */
+  isShared?: boolean;
+}
+
+/** Keeps a copy of exchanges. */
+export interface Recorder {
+  /**
+   * Waits until there is room, and gives the headers to send; or null if this exchange is not to be recorded.
+   * Rejects once nothing more can be kept.
+   */
+  admit(request: FetchRequest): Promise<Record<string, string> | null>;
+  /** Called at most once for a request, and only if a response's head arrived. */
+  record(capture: Capture): void;
+}
+
+/** One exchange as it crossed the wire, credentials and all. Lines are latin1, without their endings. */
+export interface Capture extends Pick<FetchRequest, "url" | "purpose"> {
+  /** The server's. Null through a proxy. */
+  address: string | null;
+  requestLines: string[];
+  responseLines: string[];
+  status: number;
+  /** Without chunk framing, but still in its content encoding. */
+  payload: Uint8Array;
+  /** Why the payload is not all there, in the words of WARC-Truncated. */
+  cut: "length" | "time" | "disconnect" | "unspecified" | null;
 }
 
 export interface FetchResponse {

@@ -1,0 +1,73 @@
+import { resolve } from "node:path";
+import type { Clock } from "../core/clock.ts";
+import { Thread } from "../core/thread.ts";
+import type { Capture, FetchRequest, Recorder } from "../net/types.ts";
+import type { Call } from "./thread.ts";
+import type { ArchiveOptions } from "./writer.ts";
+
+/** No request starts while this much waits to be written. */
+const BACKLOG_BYTES = 16 * 1024 * 1024;
+/** Roughly what a capture weighs besides its payload. */
+const OVERHEAD_BYTES = 4096;
+
+/** Records a run's exchanges in WARC files. Hashing, compressing and writing are done on a thread of its own. */
+export class Archive implements Recorder {
+  readonly #thread = new Thread<Call, boolean>("warc/thread");
+  readonly #clock: Clock;
+  #backlogBytes = 0;
+  #lastWrite: Promise<unknown> = Promise.resolve();
+  #failure: unknown = null;
+
+  private constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Also mends the files that killed processes have left in the folder. */
+  static async open(options: ArchiveOptions, clock: Clock): Promise<Archive> {
+    const archive = new Archive(clock);
+    try {
+      await archive.#thread.call({ type: "open", options: { ...options, folder: resolve(options.folder) } });
+      return archive;
+    } catch (error) {
+      await archive.#thread.close();
+      throw error;
+    }
+  }
+
+  async admit({ url, headers, purpose, isShared }: FetchRequest): Promise<Record<string, string> | null> {
+    // A private feed's address may be its key, and its content is one subscriber's.
+    if (purpose === "feed" && !isShared) return null;
+    while (this.#backlogBytes > BACKLOG_BYTES) await this.#lastWrite;
+    if (this.#failure) throw this.#failure;
+
+    const { "if-none-match": etag = null, "if-modified-since": lastModified = null, ...unconditional } = headers;
+    if (etag === null && lastModified === null) return headers;
+    // A 304 is of no use to an archive that lacks the version that it confirms.
+    return (await this.#thread.call({ type: "holds", url, validators: { etag, lastModified } }))
+      ? headers
+      : unconditional;
+  }
+
+  record(capture: Capture): void {
+    const bytes = capture.payload.length + OVERHEAD_BYTES;
+    this.#backlogBytes += bytes;
+    this.#lastWrite = this.#call({ type: "write", capture, at: this.#clock.now() }).then(() => {
+      this.#backlogBytes -= bytes;
+    });
+  }
+
+  /** Finishes the file. Rejects if anything could not be written. */
+  async close(): Promise<void> {
+    await this.#call({ type: "close" });
+    await this.#thread.close();
+    if (this.#failure) throw this.#failure;
+  }
+
+  async #call(call: Call): Promise<void> {
+    try {
+      await this.#thread.call(call);
+    } catch (error) {
+      this.#failure ??= error;
+    }
+  }
+}

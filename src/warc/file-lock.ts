@@ -1,0 +1,49 @@
+import { closeSync, openSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import Database from "better-sqlite3";
+
+/**
+ * A lock that the system frees when its holder dies. A process id would not tell: ids are reused, and each container
+ * has its own. Node has no file locks, so this is SQLite's, on an empty hidden file beside the one that it guards.
+ */
+export class FileLock {
+  readonly #db: Database.Database;
+
+  private constructor(guarded: string) {
+    this.#db = new Database(lockPath(guarded), { fileMustExist: true, timeout: 0 });
+    try {
+      this.#db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
+  }
+
+  static create(guarded: string): FileLock {
+    closeSync(openSync(lockPath(guarded), "wx"));
+    return new FileLock(guarded);
+  }
+
+  /** Null unless the lock is there and its holder is gone. */
+  static inherit(guarded: string): FileLock | null {
+    try {
+      return new FileLock(guarded);
+    } catch {
+      return null;
+    }
+  }
+
+  /** Leaves it for another to inherit. It may be called again. */
+  release(): void {
+    this.#db.close();
+  }
+
+  remove(): void {
+    this.release();
+    rmSync(this.#db.name, { force: true });
+  }
+}
+
+function lockPath(guarded: string): string {
+  return join(dirname(guarded), `.${basename(guarded)}.lock`);
+}

@@ -1,0 +1,70 @@
+import type { Capture } from "../net/types.ts";
+
+/** Any other request header is the operator's, and may be a credential. */
+const PUBLIC = /^(?:host|connection|user-agent|accept|accept-encoding|if-none-match|if-modified-since)$/;
+/** What a server sets in answer to a login is as good as the login. */
+const GRANTS = /^(?:set-cookie2?|authorization|(?:proxy-)?authentication-info)$/;
+
+interface Field {
+  name: string;
+  /** With its name, and any folded lines. */
+  text: string;
+}
+
+/** `agent` is the crawler's own User-Agent. A site may be sent another, as a pass through its firewall. */
+export function requestHead({ requestLines, purpose }: Capture, agent: string): Buffer {
+  const isPass = (field: Field) => field.name === "user-agent" && purpose !== "feed" && contentOf(field) !== agent;
+  const fields = fieldsOf(requestLines).filter((field) => PUBLIC.test(field.name) && !isPass(field));
+  return headOf([requestLines[0] ?? "", ...fields.map(({ text }) => text)]);
+}
+
+/**
+ * The head as it came, less any credentials. A header that no longer describes the stored payload is renamed, as Common
+ * Crawl does: a reader would otherwise look for chunks that are gone, or wait for bytes that were never fetched.
+ */
+export function responseHead({ requestLines, responseLines, status, payload }: Capture): Buffer {
+  const withheld = new Set(fieldsOf(requestLines).flatMap(({ name }) => (PUBLIC.test(name) ? [] : name)));
+  // Some gateways echo a key in the header that brought it.
+  const fields = fieldsOf(responseLines).filter(({ name }) => !GRANTS.test(name) && !withheld.has(name));
+  const hasBody = status !== 204 && status !== 304;
+  const isStale = (field: Field) =>
+    hasBody &&
+    (field.name === "transfer-encoding" ||
+      (field.name === "content-length" && contentOf(field) !== `${payload.length}`));
+
+  const lines = fields.map((field) => (isStale(field) ? `X-Crawler-${field.text}` : field.text));
+  const hasLength = fields.some((field) => field.name === "content-length" && !isStale(field));
+  if (fields.some(isStale) && !hasLength) lines.push(`Content-Length: ${payload.length}`);
+  return headOf([responseLines[0] ?? "", ...lines]);
+}
+
+/** The first value of a header, given a head's lines. */
+export function fieldOf(lines: string[], name: string): string | null {
+  const field = fieldsOf(lines).find((each) => each.name === name);
+  return (field && contentOf(field)) || null;
+}
+
+function fieldsOf(lines: string[]): Field[] {
+  const fields: Field[] = [];
+  for (const line of lines.slice(1)) {
+    const previous = fields.at(-1);
+    if (previous && /^[ \t]/.test(line)) previous.text += `\r\n${line}`;
+    else
+      fields.push({
+        name: line
+          .slice(0, Math.max(0, line.indexOf(":")))
+          .trim()
+          .toLowerCase(),
+        text: line,
+      });
+  }
+  return fields;
+}
+
+function contentOf({ text }: Field): string {
+  return text.slice(text.indexOf(":") + 1).trim();
+}
+
+function headOf(lines: string[]): Buffer {
+  return Buffer.from(`${lines.join("\r\n")}\r\n\r\n`, "latin1");
+}

@@ -1,0 +1,92 @@
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { OPEN } from "./warc-file.ts";
+
+export interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+}
+
+/** The latest response record that holds a URL's whole payload, with the validators last seen for it. */
+export interface Original extends Validators {
+  url: string;
+  id: string;
+  date: string;
+  digest: string;
+  file: string;
+  /** Where the record ends in its file. */
+  end: number;
+}
+
+const NAME = ".originals.db";
+const SCHEMA = `CREATE TABLE IF NOT EXISTS originals (
+  url TEXT PRIMARY KEY, id TEXT, date TEXT, digest TEXT, file TEXT, "end" INTEGER, etag TEXT, lastModified TEXT
+) WITHOUT ROWID`;
+
+interface Index {
+  db: Database.Database;
+  find: Database.Statement<[string], Original>;
+  save: Database.Statement<[Original]>;
+}
+
+/**
+ * What revisit records can refer to, shared by all that write to a folder. It is only a hint: an entry counts while its
+ * record is still in the folder, and when the index fails, the cost is a second copy of a payload.
+ */
+export class Originals {
+  readonly #folder: string;
+  #index: Index | null = null;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  find(url: string): Original | null {
+    const original = this.#attempt(({ find }) => find.get(url));
+    if (!original) return null;
+    // In this order, so that a file is found even while it is being renamed.
+    const holds = (name: string) =>
+      (statSync(join(this.#folder, name), { throwIfNoEntry: false })?.size ?? 0) >= original.end;
+    return holds(original.file + OPEN) || holds(original.file) ? original : null;
+  }
+
+  save(original: Original): void {
+    this.#attempt(({ save }) => save.run(original));
+  }
+
+  close(): void {
+    this.#index?.db.close();
+    this.#index = null;
+  }
+
+  #attempt<Result>(use: (index: Index) => Result): Result | null {
+    const path = join(this.#folder, NAME);
+    try {
+      this.#index ??= openIndex(path);
+      return use(this.#index);
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError)) throw error;
+      this.close();
+      if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(error.code)) {
+        for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+      }
+      return null;
+    }
+  }
+}
+
+function openIndex(path: string): Index {
+  const db = new Database(path);
+  try {
+    db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
+    return {
+      db,
+      find: db.prepare("SELECT * FROM originals WHERE url = ?"),
+      save: db.prepare("REPLACE INTO originals VALUES (@url, @id, @date, @digest, @file, @end, @etag, @lastModified)"),
+    };
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import { FreshetError, messageOf } from "../core/errors.ts";
+import { answerCalls } from "../core/thread.ts";
+import type { Capture } from "../net/types.ts";
+import type { Validators } from "./originals.ts";
+import { type ArchiveOptions, Writer } from "./writer.ts";
+
+export type Call =
+  | { type: "open"; options: ArchiveOptions }
+  | { type: "holds"; url: string; validators: Validators }
+  | { type: "write"; capture: Capture; at: number }
+  | { type: "close" };
+
+const PLAIN_WORDS: Record<string, string> = {
+  ENOSPC: "the disk is full",
+  SQLITE_FULL: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the system allows no larger file; lower --warc-size",
+  EACCES: "permission is denied",
+  EROFS: "the file system is read-only",
+  EEXIST: "it is not a folder",
+  ENOTDIR: "it is not a folder",
+  ENOENT: "the folder or its open file is gone",
+};
+
+let folder: string;
+let writer: Writer;
+
+answerCalls((call: Call) => {
+  try {
+    if (call.type === "holds") return writer.holds(call.url, call.validators);
+    if (call.type === "write") writer.write(call.capture, call.at);
+    else if (call.type === "close") writer.close();
+    else {
+      folder = call.options.folder;
+      writer = new Writer(call.options);
+    }
+    return true;
+  } catch (error) {
+    const cause = PLAIN_WORDS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new FreshetError("file", `Cannot write WARC files in ${folder}: ${cause}.`);
+  }
+});
