@@ -4,7 +4,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { normalizeUrl } from "../../core/url.ts";
 import type { ExtractedDocument } from "../document.ts";
 import { compose } from "./compose.ts";
-import { type Line, linesOf } from "./lines.ts";
+import { type Line, linesOf, type Piece } from "./lines.ts";
 import { metadataOf } from "./metadata.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -53,7 +53,7 @@ async function readPages(pdf: Pdf, url: string): Promise<{ pages: Line[][]; link
     try {
       const page = await pdf.getPage(number);
       const { items, styles } = await page.getTextContent();
-      const pieces = items.filter((item) => "str" in item);
+      const pieces = items.filter((item: object) => "str" in item) as Piece[];
       pages.push(linesOf(pieces, (font) => styles[font]?.fontFamily === "monospace"));
       for (const annotation of await page.getAnnotations()) {
         const target = annotation.subtype === "Link" && (annotation.url ?? annotation.unsafeUrl);
