@@ -2,26 +2,33 @@ import { isScreeningQueue, SCREENING_QUEUES } from "../core/screening.ts";
 import type { Batch, Task, Visit } from "../core/work.ts";
 import type { TurnParts, Work } from "../fetch/turn.ts";
 import { readerId } from "../parse/reader-id.ts";
+import { Builder } from "./builder.ts";
 import { Prober } from "./prober.ts";
 import { RobotsKeeper } from "./robots-keeper.ts";
 import { sampled, takeSample } from "./sample.ts";
+import type { Scripting } from "./scripting.ts";
 import { type Party, visit } from "./visit.ts";
 import { Visitor } from "./visitor.ts";
 
 const FAILED_AT_ONCE = 100;
 
 /** The crawler's turn on a host: it visits the queue's URLs, under robots.txt. */
-export function crawlWork({ context, claimed, profile: usual, gate, namedOrigins, report }: TurnParts): Work {
+export function crawlWork(parts: TurnParts, scripting: Scripting): Work {
+  const { context, claimed, profile: usual, gate, namedOrigins, report } = parts;
   const { lease, root, host } = claimed;
   // A stranger's request must not go out with the operator's credentials.
   const profile = lease.siteId === SCREENING_QUEUES.public ? { ...usual, secretsFor: () => ({}) } : usual;
   const visitor = new Visitor({ context, profile, gate, root, report });
   const reader = readerId({ agent: context.agent.token });
+  const isScreening = isScreeningQueue(lease.siteId);
   let party: Party | undefined;
 
   const gather = ({ robots: files, probes }: Batch): Party => {
     const robots = new RobotsKeeper(visitor, files);
-    return { visitor, robots, prober: new Prober(visitor, robots, probes) };
+    const borrower = { host, siteId: lease.siteId, perHost: profile.perHost };
+    // The spam gate runs no scripts of a site that it has yet to accept.
+    const builder = new Builder({ scripting, visitor, robots, borrower }, { mayRunScripts: !isScreening });
+    return { visitor, robots, builder, prober: new Prober({ visitor, robots, builder }, probes) };
   };
   const record = (visit: Visit | null) => {
     if (!visit) return;
@@ -36,13 +43,14 @@ export function crawlWork({ context, claimed, profile: usual, gate, namedOrigins
       for (const origin of batch.namedOrigins) namedOrigins.add(origin);
       const ready = party ?? gather(batch);
       party = ready;
-      await Promise.all(batch.tasks.map(async (task) => record(await perform(ready, task))));
+      const performAll = () => Promise.all(batch.tasks.map(async (task) => record(await perform(ready, task))));
+      await scripting.lenders.lendDuring(host, { gate, robots: ready.robots }, performAll);
       return true;
     },
 
     // A site waits for its name to come back. A verdict does not.
     async giveUpOn({ reason, detail }) {
-      if (!isScreeningQueue(lease.siteId)) return;
+      if (!isScreening) return;
       const batch = await context.store.take({ lease, address: host, limit: FAILED_AT_ONCE, yields: false, reader });
       for (const task of batch?.tasks ?? [])
         record({ taskId: task.id, outcome: sampled(task, { type: "failed", reason, detail }), response: null });
@@ -51,6 +59,9 @@ export function crawlWork({ context, claimed, profile: usual, gate, namedOrigins
 }
 
 async function perform(party: Party, task: Task): Promise<Visit | null> {
+  // Its validators may date from before the site was rendered.
+  if (task.kind === "page" && party.visitor.profile.render === "always")
+    return visit(party, { ...task, etag: null, lastModified: null });
   if (task.kind !== "sample") return visit(party, task);
   const outcome = await takeSample(party, task);
   return outcome && { taskId: task.id, outcome, response: null };

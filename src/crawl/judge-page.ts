@@ -3,44 +3,109 @@ import type { Outcome, PageReading, Refusal, Task } from "../core/work.ts";
 import type { ResponseHeaders } from "../net/network.ts";
 import { canonicalFromLinkHeader, parseRobotsHeader, type RobotsDirectives } from "../parse/directives.ts";
 import { ANY_NUMBER, declaresNotFound, isErrorPage, isWorded, placesToProbe } from "../policy/soft-404.ts";
+import type { Build, Builder } from "./builder.ts";
 import { contentTypeOf, isHtml } from "./documents.ts";
 import type { Prober } from "./prober.ts";
+import { readPage } from "./read-page.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** With more text than this, a page that refreshes to another is worth keeping too. */
 const LONGEST_REDIRECT_NOTICE = 500;
 
-/** Reads a page, and decides whether it is fit for the index. */
+export interface Judgement {
+  outcome: Outcome;
+  /** What the response says of its own freshness does not cover what its scripts load. */
+  isScripted: boolean;
+}
+
+interface Judges {
+  visitor: Visitor;
+  prober: Prober;
+  builder: Builder;
+}
+
+/** Reads a page, builds it if need be, and decides whether it is fit for the index. Null if the turn ended first. */
 export async function judgePage(
-  { visitor, prober }: { visitor: Visitor; prober: Prober },
+  judges: Judges,
   task: Task,
   headers: ResponseHeaders,
   bytes: Uint8Array,
-): Promise<Outcome> {
-  const { url } = task;
-  if (!isHtml(headers, bytes)) return { type: "skipped", reason: "content-type", detail: "no type, and not HTML" };
-  const { readers, agent } = visitor.context;
-  const read = await readers.read({ as: "page", bytes, url, contentType: contentTypeOf(headers), agent: agent.token });
-  if (!read.ok) return { type: "failed", reason: read.reason, detail: read.detail };
+): Promise<Judgement | null> {
+  const { visitor, builder } = judges;
+  if (!isHtml(headers, bytes))
+    return plain({ type: "skipped", reason: "content-type", detail: "no type, and not HTML" });
+  const document = { url: task.url, bytes, contentType: contentTypeOf(headers) };
+  const read = await readPage(visitor, document);
+  if (!read.ok) return plain({ type: "failed", reason: read.reason, detail: read.detail });
 
   const page = read.value;
-  if (page.refresh !== null && page.refresh !== url) {
-    const isNotice = page.textLength <= LONGEST_REDIRECT_NOTICE;
-    if (isNotice)
-      return {
-        type: "redirect",
-        target: page.refresh,
-        permanent: true,
-        hasCookies: visitor.hasCookiesFor(page.refresh),
-      };
-    page.links.push(page.refresh);
+  if (noticeTargetOf(task.url, page) !== null || !builder.isNeededFor(page, document))
+    return plain(await judgeReading(judges, task, headers, page));
+  const build = await builder.build(document, task.attempts);
+  return build && { outcome: await judgeBuild(judges, task, headers, page, build), isScripted: true };
+}
+
+export function plain(outcome: Outcome): Judgement {
+  return { outcome, isScripted: false };
+}
+
+async function judgeBuild(
+  judges: Judges,
+  task: Task,
+  headers: ResponseHeaders,
+  shell: PageReading,
+  build: Build,
+): Promise<Outcome> {
+  const { visitor } = judges;
+  if (build.type === "postponed") return build;
+  // A script's jump often depends on who is visiting.
+  if (build.type === "navigated") return redirectTo(visitor, build.target, { permanent: false });
+  if (build.type === "built") {
+    // A script can add a noindex, but not take back the server's.
+    const page = { ...build.page, noindex: build.page.noindex || shell.noindex };
+    const outcome = await judgeReading(judges, task, headers, page);
+    // The title is the shell's, and so no sign of content.
+    const isBlank = outcome.type === "page" && page.textLength === 0 && !outcome.refusal;
+    return isBlank ? { ...outcome, refusal: { reason: "empty", detail: "even after its scripts had run" } } : outcome;
   }
+
+  const directives = applyHeaders(visitor, task.url, headers, shell);
+  const noindex = noindexOf(shell, directives);
+  if (noindex) return { type: "page", page: shell, refusal: noindex };
+  if (build.type === "failed") return build;
+  const refusal = { reason: "needs-rendering", detail: build.detail } as const;
+  // A failure leaves the indexed copy where it is.
+  return task.isIndexed ? { type: "failed", ...refusal } : { type: "page", page: shell, refusal };
+}
+
+async function judgeReading(
+  { visitor, prober }: Judges,
+  task: Task,
+  headers: ResponseHeaders,
+  page: PageReading,
+): Promise<Outcome> {
+  const target = noticeTargetOf(task.url, page);
+  if (target !== null) return redirectTo(visitor, target, { permanent: true });
+  if (page.refresh !== null && page.refresh !== task.url) page.links.push(page.refresh);
+  const directives = applyHeaders(visitor, task.url, headers, page);
+  const refusal = (await softErrorOf(prober, visitor.root, task, page)) ?? refusalOf(page, directives);
+  return { type: "page", page, refusal };
+}
+
+/** Where the page leads, if it is only the notice of a redirect. */
+function noticeTargetOf(url: string, { refresh, textLength }: PageReading): string | null {
+  return refresh !== url && textLength <= LONGEST_REDIRECT_NOTICE ? refresh : null;
+}
+
+function redirectTo(visitor: Visitor, target: string, { permanent }: { permanent: boolean }): Outcome {
+  return { type: "redirect", target, permanent, hasCookies: visitor.hasCookiesFor(target) };
+}
+
+function applyHeaders(visitor: Visitor, url: string, headers: ResponseHeaders, page: PageReading): RobotsDirectives {
   const directives = robotsHeaderOf(visitor, headers);
   if (directives.nofollow) page.nofollowLinks.push(...page.links.splice(0));
   page.canonical ??= canonicalFromLinkHeader(headers.all("link"), url);
-
-  const refusal = (await softErrorOf(prober, visitor.root, task, page)) ?? refusalOf(page, directives);
-  return { type: "page", page, refusal };
+  return directives;
 }
 
 export function robotsHeaderOf(visitor: Visitor, headers: ResponseHeaders): RobotsDirectives {
@@ -54,9 +119,12 @@ export function homeDirectory(root: string, url: string): string {
 }
 
 function refusalOf(page: PageReading, header: RobotsDirectives): Refusal | null {
-  if (header.noindex || page.noindex)
-    return { reason: "noindex", detail: header.noindex ? "X-Robots-Tag" : "robots meta tag" };
-  return page.textLength === 0 && !page.title ? { reason: "empty", detail: null } : null;
+  return noindexOf(page, header) ?? (page.textLength === 0 && !page.title ? { reason: "empty", detail: null } : null);
+}
+
+function noindexOf(page: PageReading, header: RobotsDirectives): Refusal | null {
+  if (!header.noindex && !page.noindex) return null;
+  return { reason: "noindex", detail: header.noindex ? "X-Robots-Tag" : "robots meta tag" };
 }
 
 async function softErrorOf(

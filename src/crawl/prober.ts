@@ -3,11 +3,14 @@ import { getOrAdd } from "../core/collections.ts";
 import { DAY, MINUTE } from "../core/duration.ts";
 import type { ErrorPage } from "../core/junk.ts";
 import { hostOf, normalizeUrl } from "../core/url.ts";
-import type { Probe } from "../core/work.ts";
+import type { PageReading, Probe } from "../core/work.ts";
 import { isRedirect, isSuccess } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { isTransient } from "../policy/retry.ts";
 import { ANY_NUMBER, errorPageOf, mayVary, withVariation } from "../policy/soft-404.ts";
+import type { Builder } from "./builder.ts";
 import { contentTypeOf, mayBeHtml } from "./documents.ts";
+import { type Document, readPage } from "./read-page.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Visitor } from "./visitor.ts";
 
@@ -21,6 +24,9 @@ interface Finding {
   conclusive: boolean;
 }
 
+const HONEST: Finding = { errorPage: null, conclusive: true };
+const INCONCLUSIVE: Finding = { errorPage: null, conclusive: false };
+
 /**
  * Finds out how a directory answers for a page that does not exist, by asking for one. Any start of an address can
  * stand for a directory, such as `/item?id=`. One that ends in `ANY_NUMBER` is completed with a number.
@@ -28,9 +34,14 @@ interface Finding {
 export class Prober {
   readonly #visitor: Visitor;
   readonly #robots: RobotsKeeper;
+  readonly #builder: Builder;
   readonly #probes: Map<string, Promise<Probe | null>>;
 
-  constructor(visitor: Visitor, robots: RobotsKeeper, known: Probe[]) {
+  constructor(
+    { visitor, robots, builder }: { visitor: Visitor; robots: RobotsKeeper; builder: Builder },
+    known: Probe[],
+  ) {
+    this.#builder = builder;
     this.#visitor = visitor;
     this.#robots = robots;
     this.#probes = new Map(known.map((probe) => [probe.directory, Promise.resolve(probe)]));
@@ -59,8 +70,7 @@ export class Prober {
   }
 
   async #ask(directory: string, followsUp: boolean): Promise<Finding | null> {
-    const { context, profile } = this.#visitor;
-    const honest = { errorPage: null, conclusive: true };
+    const { profile } = this.#visitor;
     // The name tells a webmaster who finds it in a log what it was for.
     const name = directory.endsWith(ANY_NUMBER)
       ? `${randomInt(9e8, 1e9)}`
@@ -76,21 +86,14 @@ export class Prober {
         wantsBody: (status, headers) => isSuccess(status) && mayBeHtml(headers),
       });
       if (!answer) return null;
-      if (!answer.ok || answer.status === 429 || answer.status === 503) return { errorPage: null, conclusive: false };
+      if (!answer.ok || answer.status === 429 || answer.status === 503) return INCONCLUSIVE;
 
+      let location = isRedirect(answer.status) ? redirectTarget(answer.headers, url) : null;
       if (answer.body) {
-        const contentType = contentTypeOf(answer.headers);
-        const read = await context.readers.read({
-          as: "page",
-          bytes: answer.body,
-          url,
-          contentType,
-          agent: context.agent.token,
-        });
-        if (!read.ok) break;
-        return { errorPage: errorPageOf(url, read.value), conclusive: true };
+        const shown = await this.#show({ url, bytes: answer.body, contentType: contentTypeOf(answer.headers) });
+        if (typeof shown !== "string") return shown;
+        location = shown;
       }
-      const location = isRedirect(answer.status) ? redirectTarget(answer.headers, url) : null;
       const target = location && normalizeUrl(location);
       if (!target || hostOf(target) !== hostOf(url)) break;
       // A target without the name is a page in its own right, which the frontier may fetch.
@@ -107,6 +110,20 @@ export class Prober {
       }
       url = target;
     }
-    return honest;
+    return HONEST;
+  }
+
+  /** What a visitor would see, or the address that its script sends them to. */
+  async #show(document: Document): Promise<Finding | string | null> {
+    const read = await readPage(this.#visitor, document);
+    if (!read.ok) return HONEST;
+    const found = (page: PageReading) => ({ errorPage: errorPageOf(document.url, page), conclusive: true });
+    if (!this.#builder.isNeededFor(read.value, document)) return found(read.value);
+    // Every address of such a site gives the same shell, which therefore says nothing.
+    const build = await this.#builder.build(document, 1);
+    if (build === null || build.type === "postponed") return null;
+    if (build.type === "navigated") return build.target;
+    if (build.type === "built") return build.page.textLength > 0 ? found(build.page) : HONEST;
+    return build.type === "failed" && isTransient(build.reason) ? INCONCLUSIVE : HONEST;
   }
 }

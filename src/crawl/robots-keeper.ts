@@ -36,8 +36,8 @@ export class RobotsKeeper {
   }
 
   /** `allowed`, or what becomes of the URL instead; null if the turn ended first. */
-  async permission(url: string): Promise<"allowed" | Outcome | null> {
-    const standing = await this.#standingOf(originOf(url));
+  async permission(url: string, { followsUp = false } = {}): Promise<"allowed" | Outcome | null> {
+    const standing = await this.#standingOf(originOf(url), followsUp);
     if (!standing?.rules) return standing?.outcome ?? null;
     const rule = standing.rules.decidingRule(url, this.#visitor.context.agent.token);
     if (!rule || rule.allow) return "allowed";
@@ -67,17 +67,17 @@ export class RobotsKeeper {
     return { type: "done" };
   }
 
-  #standingOf(origin: string): Promise<Standing> {
-    return getOrAdd(this.#standings, origin, () => this.#learn(origin));
+  #standingOf(origin: string, followsUp = false): Promise<Standing> {
+    return getOrAdd(this.#standings, origin, () => this.#learn(origin, followsUp));
   }
 
-  async #learn(origin: string): Promise<Standing> {
+  async #learn(origin: string, followsUp: boolean): Promise<Standing> {
     const { gate, context } = this.#visitor;
     let file = this.#files.get(origin);
     const failuresBefore = gate.health.failures;
     let beyondRepair = false;
     if (!file || file.expiresAt <= context.clock.now()) {
-      const fetched = await this.#fetch(`${origin}/robots.txt`, 0);
+      const fetched = await this.#fetch(`${origin}/robots.txt`, 0, followsUp);
       if (!fetched) return null;
       beyondRepair = "failure" in fetched && fetched.failure.reason === "private-address";
       if (beyondRepair && "failure" in fetched && fetched.hops === 0) {
@@ -118,14 +118,14 @@ export class RobotsKeeper {
   }
 
   /** RFC 9309 section 2.3.1: a 4xx or too many redirects allow everything; a server error allows nothing. */
-  async #fetch(start: string, startHops: number): Promise<Fetched | null> {
+  async #fetch(start: string, startHops: number, followsUp = false): Promise<Fetched | null> {
     let url = start;
     for (let hops = startHops; hops <= LIMITS.redirects; hops++) {
       if (hostOf(url) !== hostOf(start)) return { nextHop: { url, hops } };
       const answer = await this.#visitor.get({
         url,
         purpose: "robots",
-        followsUp: url !== start,
+        followsUp: followsUp || url !== start,
         maxBodyBytes: LIMITS.robotsBytes,
         keepStart: true,
         wantsBody: isSuccess,

@@ -6,7 +6,8 @@ import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { retryDelayMs } from "../policy/retry.ts";
 import { contentTypeOf, mayBeHtml } from "./documents.ts";
-import { factsOf, fetchTask, outcomeOf, type Party } from "./visit.ts";
+import { plain } from "./judge-page.ts";
+import { factsOf, fetchTask, judge, type Party } from "./visit.ts";
 import type { Answer } from "./visitor.ts";
 
 /** The rules read no further. */
@@ -36,16 +37,20 @@ export async function takeSample(party: Party, task: Task): Promise<Outcome | nu
   const asPage = { ...task, kind: "page" } as const;
   const answer = await request(party, asPage);
   if (!answer) return null;
-  const outcome: Outcome = !answer.ok
-    ? { type: "failed", reason: answer.reason, detail: answer.detail }
+  const judgement = !answer.ok
+    ? plain({ type: "failed", reason: answer.reason, detail: answer.detail })
     : task.role === "sheet"
-      ? { type: "done" }
-      : await outcomeOf(party, asPage, answer);
+      ? plain({ type: "done" })
+      : await judge(party, asPage, answer);
+  if (!judgement) return null;
+  const { outcome, isScripted } = judgement;
   const mayMend = outcome.type === "failed" && retryDelayMs(outcome.reason, task.attempts + 1) !== null;
   if (mayMend && task.role && NEEDED.includes(task.role) && task.attempts + 1 < TRIES) return outcome;
   if (!answer.ok) return sampled(task, outcome);
   const sitemaps = task.role === "entry" ? await robots.sitemapsOf(originOf(task.url)) : [];
-  return sampled(task, outcome, { copy: copyOf(task.url, answer), response: factsOf(task, answer), sitemaps });
+  // Without a response it does not count as the crawler's visit, so an accepted site's shell is fetched again and built.
+  const response = isScripted ? null : factsOf(task, answer);
+  return sampled(task, outcome, { copy: copyOf(task.url, answer), response, sitemaps });
 }
 
 export function sampled({ role, url }: Task, outcome: Outcome, more: Partial<Sample> = {}): Outcome {

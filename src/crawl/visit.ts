@@ -15,8 +15,9 @@ import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
 import { decodeSavedText } from "../parse/saved-text.ts";
 import { reasonForStatus, retryDelayMs } from "../policy/retry.ts";
+import type { Builder } from "./builder.ts";
 import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
-import { homeDirectory, judgePage, robotsHeaderOf } from "./judge-page.ts";
+import { homeDirectory, type Judgement, judgePage, plain, robotsHeaderOf } from "./judge-page.ts";
 import type { Prober } from "./prober.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Answer, Visitor } from "./visitor.ts";
@@ -25,12 +26,14 @@ export interface Party {
   visitor: Visitor;
   robots: RobotsKeeper;
   prober: Prober;
+  builder: Builder;
 }
 
 const MOST_BOUNCES = 3;
 const LONGEST_KEY_FILE = 1024;
+const NO_PROMISES = { etag: null, lastModified: null, maxAgeMs: null };
 
-/** Does one task. Null if the turn ended before its request, which leaves it queued. */
+/** Does one task. Null if the turn ended before it was done, which leaves it queued. */
 export async function visit(party: Party, task: Task): Promise<Visit | null> {
   const { robots, prober } = party;
   const unfetched = (outcome: Outcome | null) => outcome && { taskId: task.id, outcome, response: null };
@@ -61,7 +64,10 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
   }
   // Not on a redirect: the site may be about to move, and its sitemap to list the new addresses.
   if (task.kind === "page" && !isRedirect(answer.status)) await robots.announceSitemaps(originOf(task.url));
-  return { taskId: task.id, outcome: await outcomeOf(party, task, answer), response: factsOf(task, answer) };
+  const judgement = await judge(party, task, answer);
+  if (!judgement || judgement.outcome.type === "postponed") return unfetched(judgement?.outcome ?? null);
+  const response = { ...factsOf(task, answer), ...(judgement.isScripted && NO_PROMISES) };
+  return { taskId: task.id, outcome: judgement.outcome, response };
 }
 
 /** Its owner has asked for this request, so robots.txt has no say in it. */
@@ -108,7 +114,20 @@ export async function fetchTask({ visitor, robots }: Party, task: Task): Promise
   }
 }
 
-export async function outcomeOf(party: Party, task: Task, response: FetchResponse): Promise<Outcome> {
+/** Null if the turn ended first. */
+export async function judge(party: Party, task: Task, response: FetchResponse): Promise<Judgement | null> {
+  const body = wholeBodyOf(party, task, response);
+  if (!(body instanceof Uint8Array)) return plain(body);
+  if (task.kind === "page") return judgePage(party, task, response.headers, body);
+
+  const read = await party.visitor.context.readers.read({ as: "sitemap", bytes: body, url: task.url });
+  return plain(
+    read.ok ? { type: "sitemap", sitemap: read.value } : { type: "failed", reason: read.reason, detail: read.detail },
+  );
+}
+
+/** The document that was asked for, or what came instead. */
+function wholeBodyOf(party: Party, task: Task, response: FetchResponse): Uint8Array | Outcome {
   const { status, headers, body } = response;
   if (isRedirect(status)) return redirectOutcome(party.visitor, task, response);
   if (task.kind === "page" && isChallengeResponse(response))
@@ -122,13 +141,7 @@ export async function outcomeOf(party: Party, task: Task, response: FetchRespons
   }
   if (!isSuccess(status)) return { type: "failed", reason: reasonForStatus(status), detail: `HTTP ${status}` };
   if (status === 206) return { type: "failed", reason: "truncated", detail: "HTTP 206 to a request for the whole" };
-  if (body === null) return { type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) };
-  if (task.kind === "page") return judgePage(party, task, headers, body);
-
-  const read = await party.visitor.context.readers.read({ as: "sitemap", bytes: body, url: task.url });
-  return read.ok
-    ? { type: "sitemap", sitemap: read.value }
-    : { type: "failed", reason: read.reason, detail: read.detail };
+  return body ?? { type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) };
 }
 
 function redirectOutcome(visitor: Visitor, task: Task, { status, headers }: FetchResponse): Outcome {

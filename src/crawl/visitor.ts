@@ -8,6 +8,7 @@ const ACCEPT = {
   probe: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
   sitemap: "application/xml,text/xml,*/*;q=0.5",
   sheet: "text/css,*/*;q=0.1",
+  resource: "*/*",
   robots: "text/plain,*/*;q=0.5",
 };
 

@@ -7,12 +7,14 @@ import type { Progress } from "../core/records.ts";
 import { Semaphore } from "../core/semaphore.ts";
 import { type Claimed, type Counts, noCounts, type Report, type Settled } from "../core/work.ts";
 import { crawlWork } from "../crawl/crawl-work.ts";
+import type { StartLoan } from "../crawl/lenders.ts";
+import { Scripting } from "../crawl/scripting.ts";
 import { feedWork } from "../feeds/feed-work.ts";
 import type { RunContext } from "../fetch/context.ts";
 import { Outbox } from "../fetch/outbox.ts";
 import { PageAllowance } from "../fetch/page-allowance.ts";
 import { Readers } from "../fetch/readers.ts";
-import { Turn } from "../fetch/turn.ts";
+import { Turn, type TurnParts, type Work } from "../fetch/turn.ts";
 import { CookieJars } from "../net/cookies.ts";
 import type { Network } from "../net/network.ts";
 import type { Store } from "../store/store.ts";
@@ -58,9 +60,11 @@ export class LeaseLoop {
   readonly #startedAt: number;
   readonly #jobs: Promise<void>[] = [];
   readonly #membership: Membership;
+  readonly #scripting: Scripting;
   readonly #activity = new ActivityLog();
   #outagesSeen = 0;
   #stopCause: StopCause | null = null;
+  #areGatesClosed = false;
   #failure: { error: unknown } | null = null;
 
   constructor(parts: LoopParts) {
@@ -75,6 +79,15 @@ export class LeaseLoop {
     const { siteIds } = parts;
     const { addresses } = configuration;
     this.#membership = new Membership({ store, clock, leaseMs, siteIds, region, addresses, capacity: this.#mostTurns });
+    this.#scripting = new Scripting({
+      clock,
+      chromium: configuration.general.chromium,
+      renderers: configuration.general.renderers,
+      render: configuration.usualProfile.render,
+      mustGoOn: patienceMs === null,
+      startLoan: (request, startWork) => this.#startLoan(request, startWork),
+      onNotice: parts.onNotice,
+    });
     const readers = new Readers();
     this.context = {
       store,
@@ -158,7 +171,7 @@ export class LeaseLoop {
       await Promise.all(this.#jobs);
       // If the store has failed, that error is the one to report; the leases will expire.
       await this.#membership.leave().catch(() => {});
-      await this.context.readers.close();
+      await Promise.all([this.context.readers.close(), this.#scripting.renderer.close()]);
     }
   }
 
@@ -166,7 +179,12 @@ export class LeaseLoop {
     this.#stopCause ??= cause;
     this.#stopping.abort(null);
     this.context.allowance.close();
-    for (const { turn } of this.#turns.values()) turn.gate.close();
+    // The pages that the limit has allowed may have yet to be built.
+    this.#areGatesClosed ||= cause !== "page-limit";
+    for (const { turn } of this.#turns.values()) {
+      if (this.#areGatesClosed) turn.gate.close();
+      else turn.gate.windDown();
+    }
     this.#alarm.ring();
   }
 
@@ -202,7 +220,7 @@ export class LeaseLoop {
       const { claimed, nextAt } = await store.claim(workerId, room, configuration.leastPauseMs);
       // Leases claimed under a membership that has since lapsed are void.
       if (workerId !== this.workerId) continue;
-      for (const one of claimed) this.#startTurn(one);
+      for (const one of claimed) this.#startQueue(one);
       const isIdle = wasIdle && claimed.length === 0 && this.context.holdsLeases();
       if (isIdle && (await this.#parts.isFinished(nextAt))) this.stop("finished");
       const waitMs = Math.min(POLL_MS, (nextAt ?? Infinity) - clock.now());
@@ -210,11 +228,31 @@ export class LeaseLoop {
     }
   }
 
-  #startTurn(claimed: Claimed): void {
-    const turn = new Turn(this.context, claimed, isFeedQueue(claimed.lease.siteId) ? feedWork : crawlWork);
-    const key = claimed.lease.hostId;
+  #startQueue(claimed: Claimed): void {
+    const startWork = (parts: TurnParts): Work =>
+      isFeedQueue(claimed.lease.siteId) ? feedWork(parts) : crawlWork(parts, this.#scripting);
+    const turn = new Turn(this.context, claimed, startWork);
     this.context.readers.warmUp();
     if (this.#stopCause) turn.gate.close();
+    void this.#runTurn(claimed.lease.hostId, turn);
+  }
+
+  readonly #startLoan: StartLoan = async ({ perHost, ...request }, startWork) => {
+    const { store, configuration } = this.#parts;
+    const { workerId } = this;
+    const { loan } = await store.claim(workerId, request, configuration.leastPauseMs);
+    if (!loan || workerId !== this.workerId) return { state: "held" };
+    if (loan.state !== "granted") return loan;
+    // The turns that wait for this one may hold every slot of its address. And it gives up on no host: that would
+    // last beyond this run, since only hosts with queues are forgiven.
+    const perAddress = Math.max(this.context.perAddress, perHost) + 1;
+    const context = { ...this.context, perAddress, patienceMs: null };
+    const turn = new Turn(context, loan.claimed, (parts) => startWork(parts, loan.robots));
+    if (this.#areGatesClosed) turn.gate.close();
+    return { state: "granted", done: this.#runTurn(loan.claimed.lease.hostId, turn) };
+  };
+
+  #runTurn(key: number, turn: Turn): Promise<void> {
     const done = turn
       .run()
       .catch((error) => this.#fail(error))
@@ -223,13 +261,22 @@ export class LeaseLoop {
         this.#alarm.ring();
       });
     this.#turns.set(key, { turn, done });
+    return done;
   }
 
   async #endTurns(): Promise<void> {
     const ended = new AbortController();
-    void this.#parts.clock.sleep(GRACE_MS, ended.signal).then(() => this.#abortTurns());
-    await Promise.all([...this.#turns.values()].map(({ done }) => done));
+    void this.#abortAfterGrace(ended.signal);
+    // A page that is being built may start further turns.
+    while (this.#turns.size > 0) await Promise.all([...this.#turns.values()].map(({ done }) => done));
     ended.abort(null);
+  }
+
+  async #abortAfterGrace(ended: AbortSignal): Promise<void> {
+    const isBuilding = () => !this.#areGatesClosed && this.#scripting.load + this.context.readers.load > 0;
+    do await this.#parts.clock.sleep(GRACE_MS, ended);
+    while (!ended.aborted && isBuilding());
+    this.#abortTurns();
   }
 
   #abortTurns(): void {

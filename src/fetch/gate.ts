@@ -1,6 +1,7 @@
 // Every request that Freshet makes passes through a gate, and a host has at most one gate anywhere, because a
 // gate exists only under a lease. It admits no more requests at once than the lease has slots, and none before the
 // host's pause is over.
+import { setMaxListeners } from "node:events";
 import { SECOND } from "../core/duration.ts";
 import { Semaphore } from "../core/semaphore.ts";
 import type { HostHealth } from "../core/work.ts";
@@ -21,13 +22,23 @@ export interface GateRequest extends Pick<FetchRequest, "url" | "wantsBody" | "m
   headers(): Record<string, string>;
   /** Called before any other request is admitted. */
   onResponse?(response: FetchResponse): void;
-  purpose: "page" | "sitemap" | "robots" | "probe" | "sheet" | "feed";
+  purpose: "page" | "sitemap" | "robots" | "probe" | "sheet" | "feed" | "resource";
   /** This URL has failed before, so another error says little about the host. */
   isRetry?: boolean;
   /** This URL is in the index, so a refusal may be aimed at the crawler. */
   wasOpen?: boolean;
   /** It completes work already begun, so it goes first, and is worth waiting for past the end of the turn. */
   followsUp?: boolean;
+  /** A page of another origin asks for it, so the address guard holds even if the operator named this one. */
+  isStranger?: boolean;
+  /** Takes it back, unless it has been sent. */
+  withdrawal?: AbortSignal;
+}
+
+export interface Connections {
+  usual: Connection;
+  /** It reaches no private address. */
+  forStrangers: Connection;
 }
 
 /** A longer pause is better spent without a lease, a socket and a share of the address. */
@@ -39,12 +50,13 @@ export class Gate {
   quickestMs: number | null = null;
   readonly #context: RunContext;
   readonly #profile: SiteProfile;
-  readonly #turnEndsAt: number;
   readonly #closing = new AbortController();
   readonly #aborting = new AbortController();
   readonly #oneAtATime = new Semaphore(1);
   #slots = new Semaphore(0);
-  #connection: Connection | null = null;
+  #connections: Connections | null = null;
+  readonly #turnEndsAt: number;
+  #isWindingDown = false;
   #lastResponseAt: number | null = null;
   #beyondRepair = false;
 
@@ -53,11 +65,17 @@ export class Gate {
     this.#profile = profile;
     this.health = health;
     this.#turnEndsAt = context.clock.now() + TURN_MS;
+    setMaxListeners(0, this.#closing.signal);
   }
 
-  open(connection: Connection, slots: number): void {
-    this.#connection = connection;
+  open(connections: Connections, slots: number): void {
+    this.#connections = connections;
     this.#slots = new Semaphore(slots);
+  }
+
+  /** Admits only what completes work already begun. */
+  windDown(): void {
+    this.#isWindingDown = true;
   }
 
   /** Admits nothing more. Requests in flight may finish. */
@@ -71,6 +89,15 @@ export class Gate {
     this.#aborting.abort(null);
   }
 
+  /** Aborts when the gate closes. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  get isUsable(): boolean {
+    return !this.#closing.signal.aborted && this.#context.holdsLeases() && !this.shouldGiveUp;
+  }
+
   get pauseMs(): number {
     return pauseMs(this.health, this.#profile.delayMs);
   }
@@ -82,10 +109,11 @@ export class Gate {
 
   /** Whether a new piece of work could still get its request in this turn. */
   get admitsMore(): boolean {
+    if (this.#isWindingDown) return false;
     const now = this.#context.clock.now();
     const at = Math.max(now, nextRequestAt(this.health));
     return (
-      this.#isUsable && at - now <= LONGEST_HELD_PAUSE_MS && (at < this.#turnEndsAt || this.#lastResponseAt === null)
+      this.isUsable && at - now <= LONGEST_HELD_PAUSE_MS && (at < this.#turnEndsAt || this.#lastResponseAt === null)
     );
   }
 
@@ -124,13 +152,9 @@ export class Gate {
     }
   }
 
-  get #isUsable(): boolean {
-    return !this.#closing.signal.aborted && this.#context.holdsLeases() && !this.shouldGiveUp;
-  }
-
   async #sendWithinAllowance(request: GateRequest): Promise<FetchResponse | Failure | null> {
     const { allowance } = this.#context;
-    if (!this.#isUsable || !(await allowance.reserve())) return null;
+    if (!this.isUsable || !(await allowance.reserve())) return null;
     const result = await this.#sendWhenReady(request);
     if (result && usesAllowance(result)) allowance.spend();
     else allowance.refund();
@@ -140,10 +164,10 @@ export class Gate {
   async #sendWhenReady(request: GateRequest): Promise<FetchResponse | Failure | null> {
     const { clock, outbox, requests } = this.#context;
     // Any wait may end with a new pause, so every condition is checked again after the last of them.
-    const isAdmitted = () => (request.followsUp ? this.#isUsable : this.admitsMore);
+    const isAdmitted = () => !request.withdrawal?.aborted && (request.followsUp ? this.isUsable : this.admitsMore);
     while (isAdmitted()) {
       const waitMs = nextRequestAt(this.health) - clock.now();
-      if (waitMs > 0) await clock.sleep(waitMs, this.#closing.signal);
+      if (waitMs > 0) await clock.sleep(request.withdrawal ? Math.min(waitMs, SECOND) : waitMs, this.#closing.signal);
       else if (!request.followsUp && !outbox.hasRoom) await outbox.room();
       else if (!(await requests.acquire())) break;
       else {
@@ -162,7 +186,7 @@ export class Gate {
     const { timeoutMs, delayMs } = this.#profile;
     const { signal } = this.#aborting;
     const startedAt = clock.now();
-    const result = await this.#connection?.fetch({
+    const result = await this.#connections?.[request.isStranger ? "forStrangers" : "usual"].fetch({
       ...request,
       headers: request.headers(),
       timeoutMs,

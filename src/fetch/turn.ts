@@ -1,8 +1,8 @@
 import type { Claimed, Report } from "../core/work.ts";
-import type { Connection, Failure } from "../net/network.ts";
+import type { Failure } from "../net/network.ts";
 import { isBackFromPause } from "../policy/politeness.ts";
 import type { RunContext, SiteProfile } from "./context.ts";
-import { Gate, TURN_MS } from "./gate.ts";
+import { type Connections, Gate, TURN_MS } from "./gate.ts";
 import type { Findings, Reporter } from "./outbox.ts";
 
 /** What a turn lends to the work that is done in it. */
@@ -37,7 +37,7 @@ export class Turn implements Reporter {
   readonly #profile: SiteProfile;
   readonly #work: Work;
   readonly #namedOrigins = new Set<string>();
-  #connection: Connection | null = null;
+  #connections: Connections | null = null;
   #address: string | null = null;
   #release: Report["release"] = null;
 
@@ -61,7 +61,7 @@ export class Turn implements Reporter {
       if (addresses && this.gate.admitsMore) await this.#doBatches(addresses);
     } finally {
       this.gate.abort();
-      await this.#connection?.close();
+      await Promise.all([this.#connections?.usual.close(), this.#connections?.forStrangers.close()]);
     }
     const { shouldGiveUp: givesUp, quickestMs: latencyMs } = this.gate;
     this.#release = { lease: this.#claimed.lease, address: this.#address, givesUp, latencyMs };
@@ -90,12 +90,13 @@ export class Turn implements Reporter {
     this.#address = address;
     const slots = await store.occupyAddress({ lease, address, perHost, perAddress });
     if (slots === 0) return;
-    this.#connection = network.connect({
-      addresses,
-      connections: slots,
-      mayBePrivate: (origin) => this.#namedOrigins.has(origin),
-    });
-    this.gate.open(this.#connection, slots);
+    const connect = (mayBePrivate: (origin: string) => boolean) =>
+      network.connect({ addresses, connections: slots, mayBePrivate });
+    this.#connections = {
+      usual: connect((origin) => this.#namedOrigins.has(origin)),
+      forStrangers: connect(() => false),
+    };
+    this.gate.open(this.#connections, slots);
 
     for (let yields = false; this.gate.admitsMore; yields = true) {
       const limit = isTrial ? TRIAL_BATCH : this.#batchSize(this.gate.health.crawlDelayMs > 0 ? 1 : slots);

@@ -64,3 +64,26 @@ test("a pause that a host asked for holds, even if the lease was void by the tim
   await store.settle([{ lease, health: { ...health, blockedUntil }, pauseMs: 0, ...nothing }]);
   expect(await store.claim(await hire(), 10, 250)).toEqual({ claimed: [], nextAt: blockedUntil });
 });
+
+test("a host is lent only once its holder has made way, and then to nobody else", async () => {
+  const { store, clock, first, hire } = await storeWithOneSeed();
+  const second = await hire();
+  const [{ lease }] = (await store.claim(first, 10, 0)).claimed;
+  const borrow = async (workerId, host = "site.test") =>
+    (await store.claim(workerId, { host, siteId: lease.siteId }, 0)).loan.state;
+  const order = { lease, address: "127.0.0.1", yields: true, limit: 10, reader: "" };
+  expect(await store.take(order)).not.toBeNull();
+
+  expect(await borrow(second)).toBe("held");
+  expect(await store.take(order)).toBeNull();
+  await store.release([{ lease, address: null, givesUp: false, latencyMs: null }]);
+  clock.skip(100);
+  expect((await store.claim(first, 10, 0)).claimed).toEqual([]);
+  expect(await borrow(second)).toBe("granted");
+  clock.skip(2000);
+  expect((await store.claim(first, 10, 0)).claimed).toEqual([]);
+  expect((await Promise.all([borrow(first, "cdn.test"), borrow(second, "cdn.test")])).sort()).toEqual([
+    "granted",
+    "held",
+  ]);
+});

@@ -1,16 +1,17 @@
-import type { Site } from "../../core/site.ts";
 import type { Claimed } from "../../core/work.ts";
-import type { SiteDirectory } from "../../policy/scope.ts";
 import { fairShare } from "../../policy/sharing.ts";
 import { loadSites } from "../sites.ts";
 import { locking, required, sql, type Tx } from "../sql.ts";
-import { availableAt, callSuccessors, healthOf, loadHosts } from "./hosts.ts";
+import { borrow, type Loan, type LoanRequest } from "./borrow.ts";
+import { availableAt, callSuccessors, healthOf, leaseHosts, loadHosts, siteAround } from "./hosts.ts";
 import { applyWakeups, hostLine, RECHECK_MS, standInLine } from "./queues.ts";
 
 export interface Claims {
   claimed: Claimed[];
   /** When to ask again. Null if this worker's sites have nothing queued, but on hosts that it has given up on. */
   nextAt: number | null;
+  /** The answer to a request for one host. */
+  loan?: Loan;
 }
 
 interface QueueRow {
@@ -37,14 +38,29 @@ export const IS_SERVED = sql`
 const LEFT_TO_PEERS_MS = 1500;
 const ASK_AGAIN_MS = { afterLeaving: 200, afterSkipping: 15 };
 
-/** Leases up to `limit` hosts. The queue that has been ready longest goes first, which is what makes turns fair. */
-export async function claim(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {
+/** Leases up to `wanted` hosts that have work, or the one host that it names. */
+export async function claim(
+  tx: Tx,
+  workerId: number,
+  wanted: number | LoanRequest,
+  leastPauseMs: number,
+): Promise<Claims> {
+  if (typeof wanted === "number") return claimQueues(tx, workerId, wanted, leastPauseMs);
+  const loan = (await holdWorker(tx, workerId)) ? await borrow(tx, workerId, wanted, leastPauseMs) : undefined;
+  return { claimed: [], nextAt: null, loan };
+}
+
+/** So that it cannot be retired between here and the commit, leaving leases that nobody holds. False if it has been. */
+async function holdWorker(tx: Tx, workerId: number): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM workers WHERE id = ${workerId} ${locking`FOR KEY SHARE`}`) !== undefined;
+}
+
+/** The queue that has been ready longest goes first, which is what makes turns fair. */
+async function claimQueues(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {
   await applyWakeups(tx);
   const peers = await tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`;
   const self = peers.find(({ id }) => id === workerId);
-  // So that it cannot be retired between here and the commit, leaving leases that nobody holds.
-  const isKnown = await tx.get`SELECT 1 FROM workers WHERE id = ${workerId} ${locking`FOR KEY SHARE`}`;
-  if (!self || !isKnown) return { claimed: [], nextAt: tx.now + RECHECK_MS };
+  if (!self || !(await holdWorker(tx, workerId))) return { claimed: [], nextAt: tx.now + RECHECK_MS };
   // A run that exits cannot wait for another region to do its work.
   const others = self.allSites ? peers.filter(({ allSites, region }) => allSites && region !== self.region) : [];
   const otherRegions = others.flatMap(({ region }) => region ?? []);
@@ -135,18 +151,14 @@ async function lease(
       claimed.push({ lease, host: host.name, health: healthOf(host), root, settings, isTrial });
     }
   }
-  await tx.run`
-    UPDATE hosts SET worker_id = ${workerId}, epoch = epoch + 1,
-      pause_ms = CASE WHEN pause_ms > 0 THEN pause_ms ELSE ${leastPauseMs} END
-    WHERE id IN ${claimed.map(({ lease }) => lease.hostId)}`;
+  await leaseHosts(
+    tx,
+    claimed.map(({ lease }) => lease.hostId),
+    workerId,
+    leastPauseMs,
+  );
   await tx.run`
     UPDATE queues SET ready_at = ${tx.now + RECHECK_MS}, waiting_for = NULL
     WHERE id IN ${claimed.map(({ lease }) => lease.queueId)}`;
   return claimed;
-}
-
-/** Feeds and screenings keep the pace that the operator has set for their host, if it is also a site. */
-function siteAround(sites: SiteDirectory, host: string): Pick<Site, "root" | "settings"> {
-  const root = `https://${host}/`;
-  return sites.ownerOf(root) ?? sites.ownerOf(`http://${host}/`) ?? { root, settings: {} };
 }

@@ -1,3 +1,4 @@
+import type { Site } from "../../core/site.ts";
 import type { HostHealth, Lease, Report } from "../../core/work.ts";
 import {
   domainPausedUntil,
@@ -5,6 +6,7 @@ import {
   nextRequestAt,
   THROTTLE_MEMORY_MS,
 } from "../../policy/politeness.ts";
+import type { SiteDirectory } from "../../policy/scope.ts";
 import { required, sql, type Tx } from "../sql.ts";
 import { callNext, hostLine } from "./queues.ts";
 
@@ -33,6 +35,19 @@ export async function loadHosts(tx: Tx, ids: number[]): Promise<Map<number, Host
 
 export function findHost(tx: Tx, name: string): Promise<HostRow | undefined> {
   return tx.get`${HOST_ROWS} WHERE h.name = ${name}`;
+}
+
+export async function leaseHosts(tx: Tx, ids: number[], workerId: number, leastPauseMs: number): Promise<void> {
+  await tx.run`
+    UPDATE hosts SET worker_id = ${workerId}, epoch = epoch + 1,
+      pause_ms = CASE WHEN pause_ms > 0 THEN pause_ms ELSE ${leastPauseMs} END
+    WHERE id IN ${ids}`;
+}
+
+/** Feeds, screenings and scripts keep the pace that the operator has set for their host, if it is also a site. */
+export function siteAround(sites: SiteDirectory, host: string): Pick<Site, "root" | "settings"> {
+  const root = `https://${host}/`;
+  return sites.ownerOf(root) ?? sites.ownerOf(`http://${host}/`) ?? { root, settings: {} };
 }
 
 export function isHeldBy(host: HostRow | undefined, lease: Lease): host is HostRow {

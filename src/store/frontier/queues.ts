@@ -81,6 +81,11 @@ export function hostLine(hostId: number): string {
   return `host ${hostId}`;
 }
 
+/** Queues that stand here are making way for a page that needs their host. Nobody calls them: they wait a moment. */
+export function borrowerLine(hostId: number): string {
+  return `borrower of ${hostId}`;
+}
+
 export async function hasLine(tx: Tx, resources: string[]): Promise<boolean> {
   return (await tx.get`SELECT 1 FROM queues WHERE waiting_for IN ${resources} LIMIT 1`) !== undefined;
 }

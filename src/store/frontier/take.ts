@@ -7,7 +7,7 @@ import { loadSites } from "../sites.ts";
 import type { Tx } from "../sql.ts";
 import { IN_TURN, URL_COLUMNS, type UrlRow } from "../url-rows.ts";
 import { type HostRow, isHeldBy, loadHosts } from "./hosts.ts";
-import { hasLine, hostLine } from "./queues.ts";
+import { borrowerLine, hasLine, hostLine } from "./queues.ts";
 import { screen } from "./screen.ts";
 import { toTasks } from "./tasks.ts";
 
@@ -54,7 +54,7 @@ export async function take(tx: Tx, order: Order & { reader: string }): Promise<B
 export async function hostToServe(tx: Tx, { lease, address, yields }: Order): Promise<HostRow | null> {
   const host = (await loadHosts(tx, [lease.hostId])).get(lease.hostId);
   if (!isHeldBy(host, lease) || Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now) return null;
-  return yields && (await hasLine(tx, [address, hostLine(host.id)])) ? null : host;
+  return yields && (await hasLine(tx, [address, hostLine(host.id), borrowerLine(host.id)])) ? null : host;
 }
 
 /** The fresh crawl and retries get up to half of a batch, and the deep crawl the rest, so that neither starves. */

@@ -1,0 +1,61 @@
+// A page's scripts need hosts that may have nothing queued, so these leases are asked for by name.
+import { SECOND } from "../../core/duration.ts";
+import type { Claimed, RobotsFile } from "../../core/work.ts";
+import { providerOf } from "../../policy/domain.ts";
+import { loadRobots } from "../host-knowledge.ts";
+import { loadSites } from "../sites.ts";
+import { locking, required, type Tx } from "../sql.ts";
+import { availableAt, findHost, healthOf, leaseHosts, siteAround } from "./hosts.ts";
+import { borrowerLine, RECHECK_MS } from "./queues.ts";
+
+export interface LoanRequest {
+  host: string;
+  /** The site whose page needs it. */
+  siteId: number;
+}
+
+export type Loan =
+  { state: "granted"; claimed: Claimed; robots: RobotsFile[] } | { state: "held" } | ({ state: "pausing" } & Pause);
+
+export interface Pause {
+  until: number;
+  /** The host asked for it. */
+  isBlocked: boolean;
+  /** Null if its last request went well. */
+  lastError: string | null;
+}
+
+/** No queue has this id. One of the site's own would count the host against its quota, and in its status. */
+const NO_QUEUE = 0;
+/** A pause this short is sat out under the lease, so that the host's own queues cannot always get in first. */
+const EARLY_MS = SECOND;
+/** Longer than a borrower waits before asking again. */
+const RESERVED_MS = SECOND;
+
+export async function borrow(
+  tx: Tx,
+  workerId: number,
+  { host: name, siteId }: LoanRequest,
+  leastPauseMs: number,
+): Promise<Loan> {
+  await tx.run`INSERT INTO hosts (name, domain) VALUES (${name}, ${providerOf(name)}) ON CONFLICT DO NOTHING`;
+  await tx.get`SELECT 1 FROM hosts WHERE name = ${name} ${locking`FOR UPDATE`}`;
+  const host = required(await findHost(tx, name));
+  if (host.workerId !== null) {
+    // The holder makes way after its batch, and its queues hang back for as long as the borrower keeps asking.
+    await tx.run`
+      UPDATE queues SET ready_at = ${tx.now + RESERVED_MS}, waiting_for = ${borrowerLine(host.id)}
+      WHERE host_id = ${host.id} AND ready_at <= ${tx.now + RECHECK_MS}`;
+    return { state: "held" };
+  }
+  const until = availableAt(host);
+  const isBlocked = Math.max(host.blockedUntil, host.domainBlockedUntil) > tx.now;
+  if (isBlocked || until > tx.now + EARLY_MS) return { state: "pausing", until, isBlocked, lastError: host.lastError };
+
+  await leaseHosts(tx, [host.id], workerId, leastPauseMs);
+  await tx.run`UPDATE queues SET waiting_for = NULL WHERE host_id = ${host.id} AND waiting_for = ${borrowerLine(host.id)}`;
+  const { root, settings } = siteAround(await loadSites(tx), name);
+  const lease = { hostId: host.id, epoch: host.epoch + 1, queueId: NO_QUEUE, siteId };
+  const claimed = { lease, host: name, health: healthOf(host), root, settings, isTrial: false };
+  return { state: "granted", claimed, robots: await loadRobots(tx, host.id) };
+}
