@@ -1,5 +1,5 @@
-// Interception sees only ordinary requests. Two more layers shut the other ways out, each enough by itself: the page
-// is denied the features, and the browser is left with no route to any address.
+// Interception sees only ordinary requests. The other ways out are shut by leaving the browser no route to any address,
+// and where a page can be denied the feature, by that too.
 import type { BrowserContextOptions } from "playwright-core";
 
 const HEAP_MB = 512;

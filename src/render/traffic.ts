@@ -55,7 +55,7 @@ export class Traffic {
   #navigate(request: Request): Resource | null {
     const { bytes, contentType = "" } = this.#job;
     if (this.#hasDocument) {
-      if (request.method() === "GET" && request.frame().parentFrame() === null) this.#onNavigation(request.url());
+      if (request.method() === "GET" && isOfTopFrame(request)) this.#onNavigation(request.url());
       return null;
     }
     this.#hasDocument = true;
@@ -73,7 +73,7 @@ export class Traffic {
     const kind = KINDS[request.resourceType()];
     const given = request.headers();
     const isSpeculative = "sec-purpose" in given || "purpose" in given;
-    if (!kind || isSpeculative || request.method() !== "GET" || !/^https?:/.test(url)) return null;
+    if (!kind || isSpeculative || request.method() !== "GET" || !isWebAddress(url)) return null;
     const headers = Object.fromEntries(Object.entries(given).filter(([name]) => !NOT_THE_PAGES.test(name)));
     const key = JSON.stringify([url, headers]);
     if (!this.#answers.has(key) && this.requests >= MOST_REQUESTS)
@@ -92,4 +92,18 @@ export class Traffic {
     this.close();
     return null;
   }
+}
+
+function isOfTopFrame(request: Request): boolean {
+  try {
+    return request.frame().parentFrame() === null;
+  } catch {
+    // A popup's first request comes before its frame.
+    return false;
+  }
+}
+
+/** Chromium takes some addresses that Node does not. */
+function isWebAddress(url: string): boolean {
+  return /^https?:/.test(url) && URL.canParse(url);
 }
