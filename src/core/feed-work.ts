@@ -22,6 +22,8 @@ export interface FeedTask {
   subscribers: number;
   authorization: string | null;
   mayBePrivate: boolean;
+  /** It is no subscriber's secret, so it may be archived. */
+  isShared: boolean;
   isFailing: boolean;
   /** Our hub has callbacks for it, which need the document itself. */
   isTopic: boolean;

@@ -51,7 +51,7 @@ export const REASONS = {
   "bad-redirect": "it redirects to no usable address",
   "bad-sitemap": "it is not a sitemap",
   "not-a-feed": "it is not a feed",
-  "render-failed": "the browser crashed on it, or took too long",
+  "render-failed": "the browser could not build it",
   unreadable: "the parser failed on it",
 } as const;
 

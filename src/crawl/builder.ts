@@ -28,7 +28,8 @@ export class Builder {
   }
 
   /** Whether the page as it came is not the one to judge. */
-  isNeededFor(page: PageReading, { bytes, contentType }: Document): boolean {
+  isNeededFor(page: PageReading, { bytes, contentType, format = "text/html" }: Document): boolean {
+    if (format !== "text/html") return false;
     return this.#home.visitor.profile.render === "always" || isShell(page, bytes, contentType);
   }
 
@@ -49,7 +50,7 @@ export class Builder {
     }
     switch (rendering.type) {
       case "built":
-        return this.#judge(document.url, rendering, resources, attempts);
+        return this.#judge(document, rendering, resources, attempts);
       case "navigated":
         return rendering;
       case "failed":
@@ -86,13 +87,13 @@ export class Builder {
   }
 
   async #judge(
-    url: string,
+    document: Document,
     { html, fault }: Rendering & { type: "built" },
     { lacks }: PageResources,
     attempts: number,
   ): Promise<Build> {
     const bytes = new TextEncoder().encode(html);
-    const read = await readPage(this.#home.visitor, { url, bytes, contentType: "text/html; charset=utf-8" });
+    const read = await readPage(this.#home.visitor, { ...document, bytes, contentType: "text/html; charset=utf-8" });
     if (!read.ok) return { type: "failed", reason: read.reason, detail: read.detail };
     const page = read.value;
     const isShort = page.textLength <= LONGEST_APOLOGY;

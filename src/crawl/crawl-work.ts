@@ -4,6 +4,7 @@ import type { TurnParts, Work } from "../fetch/turn.ts";
 import { readerId } from "../parse/reader-id.ts";
 import { Builder } from "./builder.ts";
 import { Prober } from "./prober.ts";
+import { readingTermsOf } from "./read-page.ts";
 import { RobotsKeeper } from "./robots-keeper.ts";
 import { sampled, takeSample } from "./sample.ts";
 import type { Scripting } from "./scripting.ts";
@@ -19,7 +20,7 @@ export function crawlWork(parts: TurnParts, scripting: Scripting): Work {
   // A stranger's request must not go out with the operator's credentials.
   const profile = lease.siteId === SCREENING_QUEUES.public ? { ...usual, secretsFor: () => ({}) } : usual;
   const visitor = new Visitor({ context, profile, gate, root, report });
-  const reader = readerId({ agent: context.agent.token });
+  const reader = readerId(readingTermsOf(visitor));
   const isScreening = isScreeningQueue(lease.siteId);
   let party: Party | undefined;
 
@@ -59,9 +60,6 @@ export function crawlWork(parts: TurnParts, scripting: Scripting): Work {
 }
 
 async function perform(party: Party, task: Task): Promise<Visit | null> {
-  // Its validators may date from before the site was rendered.
-  if (task.kind === "page" && party.visitor.profile.render === "always")
-    return visit(party, { ...task, etag: null, lastModified: null });
   if (task.kind !== "sample") return visit(party, task);
   const outcome = await takeSample(party, task);
   return outcome && { taskId: task.id, outcome, response: null };

@@ -1,12 +1,14 @@
 import { originOf } from "../core/url.ts";
 import type { Outcome, PageReading, Refusal, Task } from "../core/work.ts";
 import type { ResponseHeaders } from "../net/network.ts";
+import { aiUseOfHeaders, stricter } from "../parse/ai-use.ts";
 import { canonicalFromLinkHeader, parseRobotsHeader, type RobotsDirectives } from "../parse/directives.ts";
 import { ANY_NUMBER, declaresNotFound, isErrorPage, isWorded, placesToProbe } from "../policy/soft-404.ts";
 import type { Build, Builder } from "./builder.ts";
-import { contentTypeOf, isHtml } from "./documents.ts";
+import { contentTypeOf, formatOf, mediaTypeOf } from "./documents.ts";
 import type { Prober } from "./prober.ts";
 import { readPage } from "./read-page.ts";
+import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** With more text than this, a page that refreshes to another is worth keeping too. */
@@ -20,6 +22,7 @@ export interface Judgement {
 
 interface Judges {
   visitor: Visitor;
+  robots: RobotsKeeper;
   prober: Prober;
   builder: Builder;
 }
@@ -31,12 +34,21 @@ export async function judgePage(
   headers: ResponseHeaders,
   bytes: Uint8Array,
 ): Promise<Judgement | null> {
-  const { visitor, builder } = judges;
-  if (!isHtml(headers, bytes))
-    return plain({ type: "skipped", reason: "content-type", detail: "no type, and not HTML" });
-  const document = { url: task.url, bytes, contentType: contentTypeOf(headers) };
+  const { visitor, robots, builder } = judges;
+  const { url } = task;
+  const format = formatOf(headers, bytes);
+  if (!format)
+    return plain({ type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) || "no type, and not HTML" });
+  const aiUse = stricter(
+    await robots.aiUseOf(url),
+    aiUseOfHeaders((name) => headers.all(name), visitor.context.agent.token),
+  );
+  const document = { url, bytes, contentType: contentTypeOf(headers), format, aiUse };
   const read = await readPage(visitor, document);
-  if (!read.ok) return plain({ type: "failed", reason: read.reason, detail: read.detail });
+  if (!read.ok) {
+    const { reason, detail } = read;
+    return plain({ type: reason === "content-type" || reason === "empty" ? "skipped" : "failed", reason, detail });
+  }
 
   const page = read.value;
   if (noticeTargetOf(task.url, page) !== null || !builder.isNeededFor(page, document))

@@ -1,16 +1,15 @@
-import type { Reading, ReadRequest } from "../parse/read.ts";
+import type { Reading } from "../parse/read.ts";
+import type { PageRequest } from "../parse/read-page.ts";
+import type { ReadingTerms } from "../parse/reader-id.ts";
 import type { Visitor } from "./visitor.ts";
 
-export interface Document {
-  url: string;
-  bytes: Uint8Array;
-  contentType: string | undefined;
-}
+export type Document = Pick<PageRequest, "url" | "bytes" | "contentType" | "format" | "aiUse">;
 
 /** Pages, probes and renderings are all read here, since they are compared with each other. */
-export function readPage(
-  { context }: Visitor,
-  { url, bytes, contentType }: Document,
-): Promise<Reading<ReadRequest & { as: "page" }>> {
-  return context.readers.read({ as: "page", bytes, url, contentType, agent: context.agent.token });
+export function readPage(visitor: Visitor, document: Document): Promise<Reading<PageRequest>> {
+  return visitor.context.readers.read({ as: "page", ...document, ...readingTermsOf(visitor) });
+}
+
+export function readingTermsOf({ context, profile: { keep, drop, render } }: Visitor): ReadingTerms {
+  return { agent: context.agent.token, keep, drop, render };
 }

@@ -1,10 +1,12 @@
 import { getOrAdd } from "../core/collections.ts";
+import type { AiUse } from "../core/content.ts";
 import { DAY, MINUTE, SECOND } from "../core/duration.ts";
 import { LIMITS } from "../core/limits.ts";
 import { hostOf, normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, Refusal, RobotsFile, RobotsUpdate, Task } from "../core/work.ts";
 import { isRedirect, isSuccess } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { NO_STATEMENT } from "../parse/ai-use.ts";
 import { parseRobots, type Robots } from "../parse/robots.ts";
 import { nextRequestAt } from "../policy/politeness.ts";
 import type { Visitor } from "./visitor.ts";
@@ -42,6 +44,13 @@ export class RobotsKeeper {
     const rule = standing.rules.decidingRule(url, this.#visitor.context.agent.token);
     if (!rule || rule.allow) return "allowed";
     return { type: "skipped", reason: "robots-disallowed", detail: `line ${rule.line}: Disallow: ${rule.pattern}` };
+  }
+
+  /** For a URL that has been allowed. */
+  async aiUseOf(url: string): Promise<AiUse> {
+    return (
+      (await this.#standingOf(originOf(url)))?.rules?.aiUse(url, this.#visitor.context.agent.token) ?? NO_STATEMENT
+    );
   }
 
   /** Reports an origin's sitemaps, once a turn. */

@@ -50,7 +50,7 @@ export async function takeSample(party: Party, task: Task): Promise<Outcome | nu
   const sitemaps = task.role === "entry" ? await robots.sitemapsOf(originOf(task.url)) : [];
   // Without a response it does not count as the crawler's visit, so an accepted site's shell is fetched again and built.
   const response = isScripted ? null : factsOf(task, answer);
-  return sampled(task, outcome, { copy: copyOf(task.url, answer), response, sitemaps });
+  return sampled(task, outcome, { copy: copyOf(task, answer), response, sitemaps });
 }
 
 export function sampled({ role, url }: Task, outcome: Outcome, more: Partial<Sample> = {}): Outcome {
@@ -75,7 +75,7 @@ async function request(party: Party, task: Task): Promise<Answer | null> {
   return answer?.ok ? { ...answer, setCookies: false } : answer;
 }
 
-function copyOf(url: string, { status, headers, body }: FetchResponse): Copy {
+function copyOf({ url, role }: Task, { status, headers, body }: FetchResponse): Copy {
   const refresh = /^\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(headers.get("refresh") ?? "")?.[1];
   const target = isRedirect(status) ? redirectTarget(headers, url) : refresh;
   return {
@@ -83,6 +83,6 @@ function copyOf(url: string, { status, headers, body }: FetchResponse): Copy {
     status,
     contentType: contentTypeOf(headers) ?? null,
     location: target ? normalizeUrl(target, url) : null,
-    body: body && new Uint8Array(body.subarray(0, COPY_BYTES)),
+    body: body && (role === "sheet" || mayBeHtml(headers)) ? new Uint8Array(body.subarray(0, COPY_BYTES)) : null,
   };
 }

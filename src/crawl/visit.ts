@@ -16,7 +16,7 @@ import { redirectTarget } from "../net/redirect.ts";
 import { decodeSavedText } from "../parse/saved-text.ts";
 import { reasonForStatus, retryDelayMs } from "../policy/retry.ts";
 import type { Builder } from "./builder.ts";
-import { mayBeHtml, mayBeSitemap, mediaTypeOf } from "./documents.ts";
+import { mayBePage, mayBeSitemap, mediaTypeOf } from "./documents.ts";
 import { homeDirectory, type Judgement, judgePage, plain, robotsHeaderOf } from "./judge-page.ts";
 import type { Prober } from "./prober.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
@@ -102,7 +102,7 @@ export async function fetchTask({ visitor, robots }: Party, task: Task): Promise
       maxBodyBytes: isPage ? visitor.profile.maxBodyBytes : LIMITS.sitemapBytes,
       wantsBody: (status, headers) =>
         isPage
-          ? (isSuccess(status) || mayBeChallenge(status)) && mayBeHtml(headers)
+          ? (isSuccess(status) || mayBeChallenge(status)) && mayBePage(headers, task.url)
           : isSuccess(status) && mayBeSitemap(headers),
     });
     if (!answer?.ok || !isRedirect(answer.status) || bounces === MOST_BOUNCES) return answer;

@@ -2,19 +2,13 @@ import { setMaxListeners } from "node:events";
 import { Alarm } from "../core/alarm.ts";
 import type { Clock } from "../core/clock.ts";
 import { SECOND } from "../core/duration.ts";
-import { isFeedQueue } from "../core/feed-work.ts";
 import type { Progress } from "../core/records.ts";
 import { Semaphore } from "../core/semaphore.ts";
-import { type Claimed, type Counts, noCounts, type Report, type Settled } from "../core/work.ts";
-import { crawlWork } from "../crawl/crawl-work.ts";
-import type { StartLoan } from "../crawl/lenders.ts";
-import { Scripting } from "../crawl/scripting.ts";
-import { feedWork } from "../feeds/feed-work.ts";
+import { type Counts, noCounts, type Report, type Settled } from "../core/work.ts";
 import type { RunContext } from "../fetch/context.ts";
 import { Outbox } from "../fetch/outbox.ts";
 import { PageAllowance } from "../fetch/page-allowance.ts";
 import { Readers } from "../fetch/readers.ts";
-import { Turn, type TurnParts, type Work } from "../fetch/turn.ts";
 import { CookieJars } from "../net/cookies.ts";
 import type { Network } from "../net/network.ts";
 import type { Store } from "../store/store.ts";
@@ -23,6 +17,7 @@ import type { Configuration } from "./configuration.ts";
 import { contactReminder, feedAgentOf, identityOf } from "./identity.ts";
 import { Membership } from "./membership.ts";
 import type { OutageGuard } from "./outages.ts";
+import { Turns } from "./turns.ts";
 
 export type StopCause = "finished" | "page-limit" | "time-limit" | "interrupted";
 
@@ -44,8 +39,6 @@ export interface LoopParts {
 /** Other processes may add work, and nothing tells us. */
 const POLL_MS = SECOND;
 const CLAIMS_AT_ONCE = 256;
-/** For requests in flight to finish once told to stop. */
-const GRACE_MS = 2 * SECOND;
 
 /** Claims hosts and runs a turn on each, until it is stopped or there is nothing left. */
 export class LeaseLoop {
@@ -53,18 +46,16 @@ export class LeaseLoop {
   readonly context: RunContext;
   readonly #parts: LoopParts;
   readonly #alarm: Alarm;
-  readonly #turns = new Map<number, { turn: Turn; done: Promise<void> }>();
+  readonly #turns: Turns;
   readonly #mostTurns: number;
   readonly #stopping = new AbortController();
   readonly #over = new AbortController();
   readonly #startedAt: number;
   readonly #jobs: Promise<void>[] = [];
   readonly #membership: Membership;
-  readonly #scripting: Scripting;
   readonly #activity = new ActivityLog();
   #outagesSeen = 0;
   #stopCause: StopCause | null = null;
-  #areGatesClosed = false;
   #failure: { error: unknown } | null = null;
 
   constructor(parts: LoopParts) {
@@ -79,15 +70,6 @@ export class LeaseLoop {
     const { siteIds } = parts;
     const { addresses } = configuration;
     this.#membership = new Membership({ store, clock, leaseMs, siteIds, region, addresses, capacity: this.#mostTurns });
-    this.#scripting = new Scripting({
-      clock,
-      chromium: configuration.general.chromium,
-      renderers: configuration.general.renderers,
-      render: configuration.usualProfile.render,
-      mustGoOn: patienceMs === null,
-      startLoan: (request, startWork) => this.#startLoan(request, startWork),
-      onNotice: parts.onNotice,
-    });
     const readers = new Readers();
     this.context = {
       store,
@@ -114,6 +96,12 @@ export class LeaseLoop {
       isCrowded: () => this.#turns.size >= this.#mostTurns,
       onResolved: contactReminder(configuration.general, parts.onNotice),
     };
+    this.#turns = new Turns(this.context, configuration, {
+      workerId: () => this.workerId,
+      onEnded: () => this.#alarm.ring(),
+      onError: (error) => this.#fail(error),
+      onNotice: parts.onNotice,
+    });
   }
 
   get workerId(): number {
@@ -159,10 +147,10 @@ export class LeaseLoop {
       this.every(beatMs, () => this.#membership.retireTheDead());
       this.every(beatMs, () => this.#activity.report(this.context));
       // By itself, since the store may be what is holding the others up.
-      this.every(beatMs / 2, async () => this.#membership.holdsLeases || this.#abortTurns());
+      this.every(beatMs / 2, async () => this.#membership.holdsLeases || this.#turns.abort());
       start();
       await this.#claimUntilStopped().catch((error) => this.#fail(error));
-      await this.#endTurns();
+      await this.#turns.end();
       if (this.#failure) throw this.#failure.error;
       await this.#activity.report(this.context);
       return await conclude(this.#stopCause ?? "finished");
@@ -171,7 +159,7 @@ export class LeaseLoop {
       await Promise.all(this.#jobs);
       // If the store has failed, that error is the one to report; the leases will expire.
       await this.#membership.leave().catch(() => {});
-      await Promise.all([this.context.readers.close(), this.#scripting.renderer.close()]);
+      await Promise.all([this.context.readers.close(), this.#turns.closeBrowser()]);
     }
   }
 
@@ -180,11 +168,7 @@ export class LeaseLoop {
     this.#stopping.abort(null);
     this.context.allowance.close();
     // The pages that the limit has allowed may have yet to be built.
-    this.#areGatesClosed ||= cause !== "page-limit";
-    for (const { turn } of this.#turns.values()) {
-      if (this.#areGatesClosed) turn.gate.close();
-      else turn.gate.windDown();
-    }
+    this.#turns.stop({ mayFinishPages: cause === "page-limit" });
     this.#alarm.ring();
   }
 
@@ -220,67 +204,12 @@ export class LeaseLoop {
       const { claimed, nextAt } = await store.claim(workerId, room, configuration.leastPauseMs);
       // Leases claimed under a membership that has since lapsed are void.
       if (workerId !== this.workerId) continue;
-      for (const one of claimed) this.#startQueue(one);
+      for (const one of claimed) this.#turns.start(one);
       const isIdle = wasIdle && claimed.length === 0 && this.context.holdsLeases();
       if (isIdle && (await this.#parts.isFinished(nextAt))) this.stop("finished");
       const waitMs = Math.min(POLL_MS, (nextAt ?? Infinity) - clock.now());
       if (waitMs > 0) await this.#alarm.sleep(waitMs);
     }
-  }
-
-  #startQueue(claimed: Claimed): void {
-    const startWork = (parts: TurnParts): Work =>
-      isFeedQueue(claimed.lease.siteId) ? feedWork(parts) : crawlWork(parts, this.#scripting);
-    const turn = new Turn(this.context, claimed, startWork);
-    this.context.readers.warmUp();
-    if (this.#stopCause) turn.gate.close();
-    void this.#runTurn(claimed.lease.hostId, turn);
-  }
-
-  readonly #startLoan: StartLoan = async ({ perHost, ...request }, startWork) => {
-    const { store, configuration } = this.#parts;
-    const { workerId } = this;
-    const { loan } = await store.claim(workerId, request, configuration.leastPauseMs);
-    if (!loan || workerId !== this.workerId) return { state: "held" };
-    if (loan.state !== "granted") return loan;
-    // The turns that wait for this one may hold every slot of its address. And it gives up on no host: that would
-    // last beyond this run, since only hosts with queues are forgiven.
-    const perAddress = Math.max(this.context.perAddress, perHost) + 1;
-    const context = { ...this.context, perAddress, patienceMs: null };
-    const turn = new Turn(context, loan.claimed, (parts) => startWork(parts, loan.robots));
-    if (this.#areGatesClosed) turn.gate.close();
-    return { state: "granted", done: this.#runTurn(loan.claimed.lease.hostId, turn) };
-  };
-
-  #runTurn(key: number, turn: Turn): Promise<void> {
-    const done = turn
-      .run()
-      .catch((error) => this.#fail(error))
-      .finally(() => {
-        if (this.#turns.get(key)?.turn === turn) this.#turns.delete(key);
-        this.#alarm.ring();
-      });
-    this.#turns.set(key, { turn, done });
-    return done;
-  }
-
-  async #endTurns(): Promise<void> {
-    const ended = new AbortController();
-    void this.#abortAfterGrace(ended.signal);
-    // A page that is being built may start further turns.
-    while (this.#turns.size > 0) await Promise.all([...this.#turns.values()].map(({ done }) => done));
-    ended.abort(null);
-  }
-
-  async #abortAfterGrace(ended: AbortSignal): Promise<void> {
-    const isBuilding = () => !this.#areGatesClosed && this.#scripting.load + this.context.readers.load > 0;
-    do await this.#parts.clock.sleep(GRACE_MS, ended);
-    while (!ended.aborted && isBuilding());
-    this.#abortTurns();
-  }
-
-  #abortTurns(): void {
-    for (const { turn } of this.#turns.values()) turn.gate.abort();
   }
 
   async #renew(): Promise<void> {
@@ -293,8 +222,8 @@ export class LeaseLoop {
     // After an outage it may hold leases that it never heard of, so it starts afresh then too.
     this.#outagesSeen = outages.count;
     this.#membership.suspend();
-    this.#abortTurns();
-    await this.#endTurns();
+    this.#turns.abort();
+    await this.#turns.end();
     await this.#membership.leave();
     await this.#membership.join();
     this.wake();
@@ -311,7 +240,7 @@ export class LeaseLoop {
   #onSettled({ counts, revisits, haltedHostIds, woke, notices }: Settled): void {
     this.count(counts);
     this.#activity.noteRevisits(revisits);
-    for (const hostId of haltedHostIds) this.#turns.get(hostId)?.turn.gate.close();
+    for (const hostId of haltedHostIds) this.#turns.halt(hostId);
     for (const notice of notices) this.#parts.onNotice(notice);
     if (woke) this.#alarm.ring();
   }
@@ -319,6 +248,6 @@ export class LeaseLoop {
   #fail(error: unknown): void {
     this.#failure ??= { error };
     this.stop("interrupted");
-    this.#abortTurns();
+    this.#turns.abort();
   }
 }

@@ -19,6 +19,7 @@ export async function poll({ context, gate }: TurnParts, task: FeedTask): Promis
   const answer = await gate.request({
     url,
     purpose: "feed",
+    isShared: task.isShared,
     isRetry: task.isFailing,
     maxBodyBytes: FEED_LIMITS.bytes,
     wantsBody: (status, headers) => isSuccess(status) && !isMedia(headers),

@@ -52,12 +52,7 @@ export class HostConnection implements Connection {
     try {
       const url = new URL(request.url);
       const pool = this.#poolFor(url);
-      const { head, body } = await pool.send(
-        requestHead(url, request.headers, pool.route, request.body),
-        request,
-        deadline,
-        recorder,
-      );
+      const { head, body } = await pool.send(requestHead(url, request, pool.route), request, deadline, recorder);
       const { status, headers } = head;
       if (status === 407 && pool.route.via === "proxy") {
         return failure("proxy", "the proxy answered 407: it wants valid credentials");

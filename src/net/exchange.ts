@@ -132,6 +132,7 @@ export class Exchange {
     this.#released = true;
     clearTimeout(this.#drainTimer);
     this.#transcript?.end("unspecified");
-    this.#release(reusable);
+    // A server that has refused a body may not have read all of it, and would take the next request for the rest.
+    this.#release(reusable && !(this.#request.body && (this.#reading?.head.status ?? 0) >= 400));
   }
 }

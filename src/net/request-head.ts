@@ -2,12 +2,13 @@ import { ACCEPT_ENCODING } from "./decompress.ts";
 import { NetError } from "./failure.ts";
 import { HEADER_NAME } from "./response-head.ts";
 import type { Route } from "./route.ts";
+import type { FetchRequest } from "./types.ts";
 
 const RESERVED =
   /^(accept-encoding|connection|content-length|expect|proxy-authorization|te|transfer-encoding|upgrade)$/i;
 
-/** A GET request, or the head of a POST, to be written as latin1. Credentials within the URL are not sent. */
-export function requestHead(url: URL, headers: Record<string, string>, route: Route, body?: Uint8Array): string {
+/** A GET request, or the head of one with a body, to be written as latin1. Credentials within the URL are not sent. */
+export function requestHead(url: URL, { headers, body, method }: FetchRequest, route: Route): string {
   let host = url.host;
   let lines = "";
   for (const [name, text] of Object.entries(headers)) {
@@ -24,5 +25,5 @@ export function requestHead(url: URL, headers: Record<string, string>, route: Ro
     lines += route.proxy.authorizationLine;
   }
   if (body) lines += `Content-Length: ${body.length}\r\n`;
-  return `${body ? "POST" : "GET"} ${target} HTTP/1.1\r\nHost: ${host}\r\nConnection: keep-alive\r\n${lines}Accept-Encoding: ${ACCEPT_ENCODING}\r\n\r\n`;
+  return `${body ? (method ?? "POST") : "GET"} ${target} HTTP/1.1\r\nHost: ${host}\r\nConnection: keep-alive\r\n${lines}Accept-Encoding: ${ACCEPT_ENCODING}\r\n\r\n`;
 }

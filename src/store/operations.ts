@@ -7,6 +7,7 @@ import { namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscription
 import { takeFeeds } from "./feeds/take.ts";
 import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
 import { fetchSoon } from "./fetch-soon.ts";
+import { borrow } from "./frontier/borrow.ts";
 import { claim } from "./frontier/claim.ts";
 import { occupyAddress, release } from "./frontier/leases.ts";
 import { take } from "./frontier/take.ts";
@@ -188,6 +189,7 @@ const BY_ISOLATION = {
   /** Short, on rows that all workers want. It locks what it depends on, and sees each commit as it happens. */
   locking: {
     addActivity,
+    borrow,
     challengeKey,
     claim,
     noteEgress,

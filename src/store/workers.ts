@@ -1,6 +1,6 @@
 import { raiseCounter } from "./counters.ts";
 import { noteEgress } from "./instance.ts";
-import { required, type Tx } from "./sql.ts";
+import { locking, required, type Tx } from "./sql.ts";
 
 export interface WorkerRow {
   id: number;
@@ -41,6 +41,11 @@ export async function renewWorker(tx: Tx, workerId: number, leaseMs: number, pag
   const renewed = await tx.run`
     UPDATE workers SET expires_at = ${tx.now + leaseMs}, pages_per_second = ${pagesPerSecond} WHERE id = ${workerId}`;
   return renewed > 0;
+}
+
+/** So that it cannot be retired between here and the commit, leaving leases that nobody holds. False if it has been. */
+export async function holdWorker(tx: Tx, workerId: number): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM workers WHERE id = ${workerId} ${locking`FOR KEY SHARE`}`) !== undefined;
 }
 
 export async function addActivity(tx: Tx, activity: Activity): Promise<void> {

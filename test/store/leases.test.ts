@@ -70,7 +70,7 @@ test("a host is lent only once its holder has made way, and then to nobody else"
   const second = await hire();
   const [{ lease }] = (await store.claim(first, 10, 0)).claimed;
   const borrow = async (workerId, host = "site.test") =>
-    (await store.claim(workerId, { host, siteId: lease.siteId }, 0)).loan.state;
+    (await store.borrow(workerId, { host, siteId: lease.siteId }, 0)).state;
   const order = { lease, address: "127.0.0.1", yields: true, limit: 10, reader: "" };
   expect(await store.take(order)).not.toBeNull();
 

@@ -124,6 +124,8 @@ function oddities() {
     <dt>A request with <code>hub.mode</code> in it, or a POST</dt>
     <dd>That is WebSub, under Feedfetcher's name. Either a feed names you as its hub, or someone has asked our hub to send you a
       feed's updates. No update is sent unless your server confirms, and a 410 ends them.</dd>
+    <dt>Scripts, styles and data</dt>
+    <dd>A page that arrives empty is built in a browser. What it loads is fetched at the same pace as pages, and under your robots.txt.</dd>
     <dt>Requests from several machines</dt>
     <dd>The work is shared, and goes to the machines nearest to you. Only one of them talks to your host at a time.</dd>
     <dt>The same request twice</dt>

@@ -1,10 +1,12 @@
 // A page's scripts need hosts that may have nothing queued, so these leases are asked for by name.
+
 import { SECOND } from "../../core/duration.ts";
 import type { Claimed, RobotsFile } from "../../core/work.ts";
 import { providerOf } from "../../policy/domain.ts";
 import { loadRobots } from "../host-knowledge.ts";
 import { loadSites } from "../sites.ts";
 import { locking, required, type Tx } from "../sql.ts";
+import { holdWorker } from "../workers.ts";
 import { availableAt, findHost, healthOf, leaseHosts, siteAround } from "./hosts.ts";
 import { borrowerLine, RECHECK_MS } from "./queues.ts";
 
@@ -38,6 +40,7 @@ export async function borrow(
   { host: name, siteId }: LoanRequest,
   leastPauseMs: number,
 ): Promise<Loan> {
+  if (!(await holdWorker(tx, workerId))) return { state: "held" };
   await tx.run`INSERT INTO hosts (name, domain) VALUES (${name}, ${providerOf(name)}) ON CONFLICT DO NOTHING`;
   await tx.get`SELECT 1 FROM hosts WHERE name = ${name} ${locking`FOR UPDATE`}`;
   const host = required(await findHost(tx, name));

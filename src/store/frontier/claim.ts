@@ -2,7 +2,7 @@ import type { Claimed } from "../../core/work.ts";
 import { fairShare } from "../../policy/sharing.ts";
 import { loadSites } from "../sites.ts";
 import { locking, required, sql, type Tx } from "../sql.ts";
-import { borrow, type Loan, type LoanRequest } from "./borrow.ts";
+import { holdWorker } from "../workers.ts";
 import { availableAt, callSuccessors, healthOf, leaseHosts, loadHosts, siteAround } from "./hosts.ts";
 import { applyWakeups, hostLine, RECHECK_MS, standInLine } from "./queues.ts";
 
@@ -10,8 +10,6 @@ export interface Claims {
   claimed: Claimed[];
   /** When to ask again. Null if this worker's sites have nothing queued, but on hosts that it has given up on. */
   nextAt: number | null;
-  /** The answer to a request for one host. */
-  loan?: Loan;
 }
 
 interface QueueRow {
@@ -38,25 +36,8 @@ export const IS_SERVED = sql`
 const LEFT_TO_PEERS_MS = 1500;
 const ASK_AGAIN_MS = { afterLeaving: 200, afterSkipping: 15 };
 
-/** Leases up to `wanted` hosts that have work, or the one host that it names. */
-export async function claim(
-  tx: Tx,
-  workerId: number,
-  wanted: number | LoanRequest,
-  leastPauseMs: number,
-): Promise<Claims> {
-  if (typeof wanted === "number") return claimQueues(tx, workerId, wanted, leastPauseMs);
-  const loan = (await holdWorker(tx, workerId)) ? await borrow(tx, workerId, wanted, leastPauseMs) : undefined;
-  return { claimed: [], nextAt: null, loan };
-}
-
-/** So that it cannot be retired between here and the commit, leaving leases that nobody holds. False if it has been. */
-async function holdWorker(tx: Tx, workerId: number): Promise<boolean> {
-  return (await tx.get`SELECT 1 FROM workers WHERE id = ${workerId} ${locking`FOR KEY SHARE`}`) !== undefined;
-}
-
-/** The queue that has been ready longest goes first, which is what makes turns fair. */
-async function claimQueues(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {
+/** Leases up to `limit` hosts. The queue that has been ready longest goes first, which is what makes turns fair. */
+export async function claim(tx: Tx, workerId: number, limit: number, leastPauseMs: number): Promise<Claims> {
   await applyWakeups(tx);
   const peers = await tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`;
   const self = peers.find(({ id }) => id === workerId);

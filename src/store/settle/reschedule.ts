@@ -87,7 +87,8 @@ async function judgeHint(
 function deservesRetry(row: UrlRow, { misses, checkedAt }: PageRow): boolean {
   if (misses === 0) return false;
   const hasJustGone = checkedAt !== null && misses <= MISSES_AFTER_REMOVAL && row.reason !== "duplicate";
-  return row.state === "indexed" || isTransient(row.reason) || isClosedSeed(row) || hasJustGone;
+  const mayMend = isTransient(row.reason) || row.reason === "render-failed";
+  return row.state === "indexed" || mayMend || isClosedSeed(row) || hasJustGone;
 }
 
 /** Nothing else would ever lead back to its site. */

@@ -1,0 +1,123 @@
+import { SECOND } from "../core/duration.ts";
+import { isFeedQueue } from "../core/feed-work.ts";
+import type { Claimed } from "../core/work.ts";
+import { crawlWork } from "../crawl/crawl-work.ts";
+import type { StartLoan } from "../crawl/lenders.ts";
+import { Scripting } from "../crawl/scripting.ts";
+import { feedWork } from "../feeds/feed-work.ts";
+import type { RunContext } from "../fetch/context.ts";
+import { Turn, type TurnParts, type Work } from "../fetch/turn.ts";
+import type { Configuration } from "./configuration.ts";
+
+interface Owner {
+  workerId(): number;
+  onEnded(): void;
+  onError(error: unknown): void;
+  onNotice(message: string): void;
+}
+
+/** For requests in flight to finish once told to stop. */
+const GRACE_MS = 2 * SECOND;
+
+/** The turns that one run has under way, by host: those that it has claimed, and those that its pages have borrowed. */
+export class Turns {
+  readonly #context: RunContext;
+  readonly #configuration: Configuration;
+  readonly #owner: Owner;
+  readonly #scripting: Scripting;
+  readonly #running = new Map<number, { turn: Turn; done: Promise<void> }>();
+  #state: "open" | "winding down" | "closed" = "open";
+
+  constructor(context: RunContext, configuration: Configuration, owner: Owner) {
+    this.#context = context;
+    this.#configuration = configuration;
+    this.#owner = owner;
+    this.#scripting = new Scripting({
+      clock: context.clock,
+      chromium: configuration.general.chromium,
+      renderers: configuration.general.renderers,
+      render: configuration.usualProfile.render,
+      mustGoOn: context.patienceMs === null,
+      startLoan: this.#startLoan,
+      onNotice: owner.onNotice,
+    });
+  }
+
+  get size(): number {
+    return this.#running.size;
+  }
+
+  start(claimed: Claimed): void {
+    const startWork = (parts: TurnParts): Work =>
+      isFeedQueue(claimed.lease.siteId) ? feedWork(parts) : crawlWork(parts, this.#scripting);
+    const turn = new Turn(this.#context, claimed, startWork);
+    this.#context.readers.warmUp();
+    if (this.#state !== "open") turn.gate.close();
+    void this.#run(claimed.lease.hostId, turn);
+  }
+
+  halt(hostId: number): void {
+    this.#running.get(hostId)?.turn.gate.close();
+  }
+
+  /** From now on no request is admitted; or with `mayFinishPages`, only those that build a page in hand. */
+  stop({ mayFinishPages }: { mayFinishPages: boolean }): void {
+    this.#state = mayFinishPages && this.#state !== "closed" ? "winding down" : "closed";
+    for (const { turn } of this.#running.values()) {
+      if (this.#state === "closed") turn.gate.close();
+      else turn.gate.windDown();
+    }
+  }
+
+  /** Drops the requests in flight. */
+  abort(): void {
+    for (const { turn } of this.#running.values()) turn.gate.abort();
+  }
+
+  /** Waits for them all, and aborts those that outlast the grace. */
+  async end(): Promise<void> {
+    const ended = new AbortController();
+    void this.#abortAfterGrace(ended.signal);
+    // A page that is being built may start further turns.
+    while (this.size > 0) await Promise.all([...this.#running.values()].map(({ done }) => done));
+    ended.abort(null);
+  }
+
+  closeBrowser(): Promise<void> {
+    return this.#scripting.renderer.close();
+  }
+
+  readonly #startLoan: StartLoan = async ({ perHost, ...request }, startWork) => {
+    const workerId = this.#owner.workerId();
+    const loan = await this.#context.store.borrow(workerId, request, this.#configuration.leastPauseMs);
+    if (workerId !== this.#owner.workerId()) return { state: "held" };
+    if (loan.state !== "granted") return loan;
+    // The turns that wait for this one may hold every slot of its address. And it gives up on no host: that would
+    // last beyond this run, since only hosts with queues are forgiven.
+    const perAddress = Math.max(this.#context.perAddress, perHost) + 1;
+    const context = { ...this.#context, perAddress, patienceMs: null };
+    const turn = new Turn(context, loan.claimed, (parts) => startWork(parts, loan.robots));
+    if (this.#state === "closed") turn.gate.close();
+    return { state: "granted", done: this.#run(loan.claimed.lease.hostId, turn) };
+  };
+
+  #run(hostId: number, turn: Turn): Promise<void> {
+    const done = turn
+      .run()
+      .catch(this.#owner.onError)
+      .finally(() => {
+        if (this.#running.get(hostId)?.turn === turn) this.#running.delete(hostId);
+        this.#owner.onEnded();
+      });
+    this.#running.set(hostId, { turn, done });
+    return done;
+  }
+
+  async #abortAfterGrace(ended: AbortSignal): Promise<void> {
+    const { clock, readers } = this.#context;
+    const isBuilding = () => this.#state !== "closed" && this.#scripting.load + readers.load > 0;
+    do await clock.sleep(GRACE_MS, ended);
+    while (!ended.aborted && isBuilding());
+    this.abort();
+  }
+}
