@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { extractPage } from "../build/parse/html/extract-page.js";
 import { CONTENT_TYPE, compare, loadArticles, summarise, TARGET_F1 } from "../conformance/articles.js";
-import { extractPage } from "../dist/parse/html/extract-page.js";
 
 const CORPUS = process.env.FRESHET_CORPUS ?? fileURLToPath(new URL("../../shared/corpus", import.meta.url));
 const WARM_UP_PAGES = 10;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
-import { systemClock } from "../dist/core/clock.js";
-import { refreshImportance } from "../dist/engine/importance.js";
-import { encodeIds } from "../dist/store/links.js";
-import { openStore } from "../dist/store/store.js";
+import { systemClock } from "../build/core/clock.js";
+import { refreshImportance } from "../build/engine/importance.js";
+import { encodeIds } from "../build/store/links.js";
+import { openStore } from "../build/store/store.js";
 import { inScratchFolder, measure } from "./measure.js";
 
 const PAGES = 1_000_000;

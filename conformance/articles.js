@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { extractPage } from "../dist/parse/html/extract-page.js";
+import { extractPage } from "../build/parse/html/extract-page.js";
 
 const SHINGLE_WORDS = 4;
 export const TARGET_F1 = 0.96;

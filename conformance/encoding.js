@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { extractPage } from "../dist/parse/html/extract-page.js";
+import { extractPage } from "../build/parse/html/extract-page.js";
 
 /** Scores html5lib's encoding cases. The HTML Standard requires only those within the prescan. */
 export async function score(corpusDir) {

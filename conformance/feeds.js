@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { decodeHTML } from "entities";
-import { parseFeedDate } from "../dist/parse/feed/date.js";
-import { parseFeed } from "../dist/parse/feed/parse-feed.js";
-import { parseOpml } from "../dist/parse/feed/parse-opml.js";
+import { parseFeedDate } from "../build/parse/feed/date.js";
+import { parseFeed } from "../build/parse/feed/parse-feed.js";
+import { parseOpml } from "../build/parse/feed/parse-opml.js";
 import { readCases, scoreGroup } from "./cases.js";
 
 const TARGETS = { real: 1, illformed: 0.9 };

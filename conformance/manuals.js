@@ -5,7 +5,7 @@ import { unescape as unescaped } from "node:querystring";
 import { is, selectAll, selectOne } from "css-select";
 import { removeElement, textContent } from "domutils";
 import { parseDocument } from "htmlparser2";
-import { extractPage } from "../dist/parse/html/extract-page.js";
+import { extractPage } from "../build/parse/html/extract-page.js";
 
 /** `main` and `chrome` are selectors that mark the right answer. The extractor is not told them. */
 const MANUALS = [

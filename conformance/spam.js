@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { extractPage } from "../dist/parse/html/extract-page.js";
-import { chooseSample } from "../dist/policy/sample.js";
-import { examine, styleSheetsOf } from "../dist/screening/examine.js";
+import { extractPage } from "../build/parse/html/extract-page.js";
+import { chooseSample } from "../build/policy/sample.js";
+import { examine, styleSheetsOf } from "../build/screening/examine.js";
 import { readCases } from "./cases.js";
 
 const ORIGIN = "http://manuals.test";

@@ -1,4 +1,4 @@
-import { normalizeUrl } from "../dist/core/url.js";
+import { normalizeUrl } from "../build/core/url.js";
 import { readCases, scoreGroup } from "./cases.js";
 
 export function score(corpusDir) {

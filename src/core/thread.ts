@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { parentPort, SHARE_ENV, Worker, type WorkerOptions } from "node:worker_threads";
 import { FreshetError } from "./errors.ts";
+import { packageFile } from "./package.ts";
 
 type Call<Request> = { id: number; request: Request };
 type Reply<Result> = { id: number } & ({ result: Result } | { error: Error; code: FreshetError["code"] | null });
@@ -17,11 +17,11 @@ export class Thread<Request, Result> {
   #nextId = 0;
   #death: Error | null = null;
 
-  /** `entry` is a module's path under src, without its extension. Threads always run the built code. */
+  /** `entry` is one of the programs in scripts/bundle.js. Threads always run the built code. */
   constructor(entry: string, options: WorkerOptions = {}) {
     this.#entry = entry;
     // The host's own flags, such as --input-type, can be invalid for a file.
-    this.#worker = new Worker(createRequire(import.meta.url).resolve(`#threads/${entry}`), {
+    this.#worker = new Worker(packageFile(`dist/${entry}.js`), {
       execArgv: [],
       env: SHARE_ENV,
       ...options,

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { SECOND } from "../core/duration.ts";
+import { packageFile } from "../core/package.ts";
 import { Semaphore } from "../core/semaphore.ts";
 import type { PdfReading, PdfReply, PdfRequest } from "../parse/pdf/process.ts";
 
@@ -74,17 +74,13 @@ class PdfProcess {
   constructor(limits: PdfLimits) {
     this.#limits = limits;
     const megabytes = Math.round(limits.memoryBytes / MEGABYTE);
-    this.#child = fork(
-      createRequire(import.meta.url).resolve("#threads/parse/pdf/process"),
-      [`${limits.memoryBytes}`],
-      {
-        execArgv: [`--max-old-space-size=${megabytes}`, "--disallow-code-generation-from-strings"],
-        // Ours may hold credentials.
-        env: {},
-        serialization: "advanced",
-        stdio: ["ignore", "ignore", "pipe", "ipc"],
-      },
-    );
+    this.#child = fork(packageFile("dist/parse/pdf/process.js"), [`${limits.memoryBytes}`], {
+      execArgv: [`--max-old-space-size=${megabytes}`, "--disallow-code-generation-from-strings"],
+      // Ours may hold credentials.
+      env: {},
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "pipe", "ipc"],
+    });
     this.#child.on("message", (reply: PdfReply) => this.#receive(reply));
     this.#child.stderr?.on("data", (words: Buffer) => {
       if (words.includes("out of memory")) this.stop(overLimit(`${megabytes} MB of memory`));

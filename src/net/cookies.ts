@@ -1,6 +1,9 @@
 import { isIP } from "node:net";
 import { LRUCache } from "lru-cache";
-import { Cookie, CookieJar } from "tough-cookie";
+import type { Cookie, CookieJar } from "tough-cookie";
+import { lazily } from "../core/package.ts";
+
+const toughCookie = lazily<typeof import("tough-cookie")>("tough-cookie");
 
 const MAX_JARS = 10_000;
 const MAX_TOTAL_BYTES = 32 * 1024 * 1024;
@@ -40,11 +43,14 @@ export class CookieJars {
 }
 
 function newJar(): Jar {
-  return { cookies: new CookieJar(undefined, { looseMode: true, allowSpecialUseDomain: true }), held: new Map() };
+  return {
+    cookies: new (toughCookie().CookieJar)(undefined, { looseMode: true, allowSpecialUseDomain: true }),
+    held: new Map(),
+  };
 }
 
 function put(jar: Jar, url: string, line: string): boolean {
-  const parsed = line.length <= MAX_COOKIE_BYTES ? Cookie.parse(line, { loose: true }) : undefined;
+  const parsed = line.length <= MAX_COOKIE_BYTES ? toughCookie().Cookie.parse(line, { loose: true }) : undefined;
   if (!parsed) return false;
   // tough-cookie counts Max-Age from the last use, so a cookie in use would never expire.
   if (typeof parsed.maxAge === "number") {

@@ -1,8 +1,10 @@
 import { isIP } from "node:net";
-import { parse } from "tldts";
 import { FreshetError } from "../core/errors.ts";
+import { lazily } from "../core/package.ts";
 import { type AddressRange, inRange, isPublicAddress, parseRange } from "./address.ts";
 import { NetError } from "./failure.ts";
+
+const tldts = lazily<typeof import("tldts")>("tldts");
 
 /** Keeps origins that the operator did not name away from private networks. Does no I/O. */
 export class AddressGuard {
@@ -38,7 +40,7 @@ export class AddressGuard {
 
 /** A name that only a private network can give a meaning: `intranet`, `db.internal`, `nas.home.arpa`. */
 function isLocalName(host: string): boolean {
-  return !host.includes(".") || host.endsWith(".arpa") || !parse(host).isIcann;
+  return !host.includes(".") || host.endsWith(".arpa") || !tldts().parse(host).isIcann;
 }
 
 function refusal(detail: string): NetError {

@@ -1,5 +1,7 @@
-import { parseDate } from "tough-cookie";
+import { lazily } from "../core/package.ts";
 import type { ResponseHeaders } from "./types.ts";
+
+const toughCookie = lazily<typeof import("tough-cookie")>("tough-cookie");
 
 /** How long Retry-After asks us to wait; null if it is absent or unreadable. The caller sets the ceiling. */
 export function retryAfterMs(headers: ResponseHeaders, now: number): number | null {
@@ -14,5 +16,5 @@ export function retryAfterMs(headers: ResponseHeaders, now: number): number | nu
 
 /** The cookie date parser reads all three HTTP formats as UTC. `Date.parse` takes one as local time, and "-1" as a year. */
 function parseHttpDate(text: string): number | null {
-  return parseDate(text)?.getTime() ?? null;
+  return toughCookie().parseDate(text)?.getTime() ?? null;
 }

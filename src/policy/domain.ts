@@ -1,11 +1,13 @@
-import { getDomain } from "tldts";
+import { lazily } from "../core/package.ts";
+
+const tldts = lazily<typeof import("tldts")>("tldts");
 
 /** Who runs the servers: `blogspot.com` for all its blogs. Null for an address or a bare name. */
 export function providerOf(host: string): string | null {
-  return getDomain(host);
+  return tldts().getDomain(host);
 }
 
 /** Whose site it is: each blog under `blogspot.com` is a domain of its own. */
 export function domainOf(host: string): string {
-  return getDomain(host, { allowPrivateDomains: true }) ?? host.replace(/:\d+$/, "");
+  return tldts().getDomain(host, { allowPrivateDomains: true }) ?? host.replace(/:\d+$/, "");
 }

@@ -1,14 +1,16 @@
 // The web pages hold no data, so anyone may fetch them. All that they show comes from the API.
+
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Hono } from "hono";
 import { etag } from "hono/etag";
+import { packageFile } from "../core/package.ts";
 import type { Env, RequestContext } from "./context.ts";
 import { Problem } from "./problems.ts";
 
-/** The same folder, whether this file runs from src/ or from dist/. */
-const FOLDER = new URL("../../dist/web/", import.meta.url);
+const FOLDER = new URL("dist/web/", pathToFileURL(packageFile("package.json")));
 const ASSETS = [
   "app.js",
   "app.css",

@@ -1,4 +1,3 @@
-import { createTwoFilesPatch } from "diff";
 import { isoTime } from "../core/duration.ts";
 import { unpackText } from "../core/packing.ts";
 import type { PageDiff } from "../core/records.ts";
@@ -19,6 +18,7 @@ export async function lastChange(tx: Tx, url: string): Promise<PageDiff | null> 
   if (!content?.previousPacked) return null;
   const before = `${content.previousTitle ?? ""}\n\n${unpackText(content.previousPacked)}\n`;
   const after = `${content.title ?? ""}\n\n${unpackText(content.packed)}\n`;
+  const { createTwoFilesPatch } = await import("diff");
   const patch = createTwoFilesPatch("before", "after", before, after, undefined, undefined, {
     context: 2,
     maxEditLength: MOST_EDITS,

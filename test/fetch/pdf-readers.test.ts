@@ -41,7 +41,7 @@ test("closing answers those that wait", async () => {
 test("a busy reader dies with its parent", async () => {
   const program = `
     import { buffer } from "node:stream/consumers";
-    import { PdfReaders } from "${new URL("../../dist/fetch/pdf-readers.js", import.meta.url)}";
+    import { PdfReaders } from "${new URL("../../build/fetch/pdf-readers.js", import.meta.url)}";
     const [pool, bytes] = [new PdfReaders({ memoryBytes: 2 ** 31 }), await buffer(process.stdin)];
     await pool.read(Buffer.from("warm up"), "");
     pool.read(bytes, "");

@@ -1,9 +1,9 @@
-import { createRequire } from "node:module";
 import { messageOf } from "../../core/errors.ts";
+import { lazily } from "../../core/package.ts";
 import { adapterFor, type SelectorAdapter } from "./selector-adapter.ts";
 import { type Element, emptyTree, type Tree } from "./tree.ts";
 
-const require = createRequire(import.meta.url);
+const cssSelect = lazily<typeof import("css-select")>("css-select");
 
 /** What is wrong with a CSS selector, or null if it can be used. */
 export function whyNotSelector(text: string): string | null {
@@ -47,7 +47,5 @@ function outermostMatches(tree: Tree, selectors: string[], adapter: SelectorAdap
 }
 
 function compile(selector: string, adapter: SelectorAdapter): (element: Element) => boolean {
-  // Loaded on first use: it takes tens of milliseconds in each thread, and most crawls have no selectors.
-  const cssSelect: typeof import("css-select") = require("css-select");
-  return cssSelect.compile<Element | string, Element>(selector, { adapter, relativeSelector: false });
+  return cssSelect().compile<Element | string, Element>(selector, { adapter, relativeSelector: false });
 }

@@ -1,0 +1,15 @@
+// The code runs bundled and from its sources, so it finds the package's other files by name and not by its own place.
+import { createRequire } from "node:module";
+
+const require = createRequire(import.meta.url);
+
+/** The full path of one of this package's files, such as `dist/cli/main.js`. */
+export function packageFile(path: string): string {
+  return require.resolve(`#package/${path}`);
+}
+
+/** A dependency that is loaded on first use. Each costs every thread tens of milliseconds, and many runs never need it. */
+export function lazily<Module>(name: string): () => Module {
+  let module: Module | undefined;
+  return () => (module ??= require(name)) as Module;
+}
