@@ -11,5 +11,8 @@ export function packageFile(path: string): string {
 /** A dependency that is loaded on first use. Each costs every thread tens of milliseconds, and many runs never need it. */
 export function lazily<Module>(name: string): () => Module {
   let module: Module | undefined;
-  return () => (module ??= require(name)) as Module;
+  return () => {
+    module ??= require(name) as Module;
+    return module;
+  };
 }

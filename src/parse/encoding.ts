@@ -1,11 +1,11 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { createRequire } from "node:module";
 import { getBOMEncoding, labelToName, legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { lazily } from "../core/package.ts";
 
-const require = createRequire(import.meta.url);
+const chardet = lazily<typeof import("chardet")>("chardet");
 // The package ships no types.
-const prescan: (bytes: Uint8Array, options: { defaultEncoding: null }) => string | null =
-  require("html-encoding-sniffer");
+const prescanner =
+  lazily<(bytes: Uint8Array, options: { defaultEncoding: null }) => string | null>("html-encoding-sniffer");
 
 const DEFAULT_ENCODING = "windows-1252";
 /** How far the HTML Standard's prescan looks. */
@@ -53,7 +53,7 @@ function latin1(bytes: Uint8Array, limit: number): string {
 
 function earlyMeta(bytes: Uint8Array): string | null {
   try {
-    return prescan(bytes, { defaultEncoding: null });
+    return prescanner()(bytes, { defaultEncoding: null });
   } catch {
     // The sniffer throws on a content attribute that stops at "charset=".
     return null;
@@ -99,7 +99,7 @@ function guessLegacy(bytes: Uint8Array): string {
   const sample = Buffer.from(text.slice(0, GUESS_SAMPLE_BYTES), "latin1");
   if (sample.filter((byte) => byte > 0x7f).length < LEAST_EVIDENCE_BYTES) return DEFAULT_ENCODING;
 
-  const { analyse }: typeof import("chardet") = require("chardet");
+  const { analyse } = chardet();
   const candidates = analyse(sample).map((match) => nameOf(match.name));
   return candidates.find((name) => name && name !== "replacement" && !name.startsWith("UTF-")) ?? DEFAULT_ENCODING;
 }

@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 import { decodeHTML, escapeAttribute, escapeText } from "entities";
 import { Parser } from "htmlparser2";
 import type { FilterXSS } from "xss";
 import { type Entry, FEED_LIMITS, type RawEntry, type UnsafeHtml } from "../../core/feed.ts";
+import { lazily } from "../../core/package.ts";
 import { isInline, isUnread, isVoid } from "./html-names.ts";
 import { resolveLink, webAddress } from "./links.ts";
 import { htmlToText, textToHtml } from "./text.ts";
@@ -47,7 +47,7 @@ export function sanitizeHtml(html: UnsafeHtml | null): string | null {
 }
 
 function createFilter(): FilterXSS {
-  const xss: typeof import("xss") = createRequire(import.meta.url)("xss");
+  const xss = lazily<typeof import("xss")>("xss")();
   return new xss.FilterXSS({ allowList: Object.fromEntries(ALLOWED), stripIgnoreTag: true, css: false });
 }
 
