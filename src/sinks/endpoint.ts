@@ -24,6 +24,7 @@ export interface Reply {
 export const TIMEOUT_MS = { webhook: 30 * SECOND, engine: 120 * SECOND };
 const LONGEST_REPLY = 4 * 1024 * 1024;
 const QUOTED_LENGTH = 300;
+const SHORTEST_SECRET = 8;
 export const MOST_CONNECTIONS = 32;
 
 /** A sink's server. No redirect is followed, since that would hand the content and the credentials to another. */
@@ -67,11 +68,12 @@ export class Endpoint {
       );
     }
     const { status } = response;
+    const ok = status >= 200 && status < 300;
     const text = new TextDecoder().decode(response.body ?? undefined);
     return {
-      ok: status >= 200 && status < 300,
+      ok,
       status,
-      text,
+      text: ok ? text : withoutSecrets(text, this.#remote),
       retryAfterMs: retryAfterMs(response.headers, clock.now()),
     };
   }
@@ -90,6 +92,14 @@ export class Endpoint {
     const { addresses } = resolution;
     return network.connect({ addresses, connections: MOST_CONNECTIONS, mayBePrivate: () => this.#remote.isNamed });
   }
+}
+
+/** An error often quotes the request, and is shown to those who may only read. A webhook's path is often its secret. */
+function withoutSecrets(text: string, { url, headers }: Remote): string {
+  const { pathname, search } = new URL(url);
+  return [pathname, search.slice(1), ...Object.values(headers).map((value) => value.replace(/^\w+ /, ""))]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
 }
 
 export function describeReply({ status, text }: Reply): string {

@@ -1,7 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Update } from "../core/sink-records.ts";
-import type { DeliveryReport, SinkLease } from "../store/sinks/delivery.ts";
-import type { Position, Step } from "../store/sinks/updates.ts";
+import type { Batch, DeliveryReport, SinkLease } from "../store/sinks/delivery.ts";
 import type { Store } from "../store/store.ts";
 import { type Destination, type SinkDefinition, SinkTrouble, type Surroundings } from "./destination.ts";
 import { Folder } from "./folder.ts";
@@ -53,7 +52,7 @@ export class Pump {
     await store.releaseSink(lease);
   }
 
-  async #deliver({ start, steps, end }: { start: Position; steps: Step[]; end: Position }): Promise<DeliveryReport> {
+  async #deliver({ start, steps, end }: Batch): Promise<DeliveryReport> {
     const updates = steps.flatMap(({ update }) => update ?? []);
     const refusals = new Map<Update, string | null>();
     let trouble: DeliveryReport["trouble"] = null;
@@ -70,9 +69,11 @@ export class Pump {
     }
     const firstLeft = steps.findIndex(({ update }) => update && !refusals.has(update));
     const done = firstLeft < 0 ? steps : steps.slice(0, firstLeft);
+    // A change that is not sent does not make up for an earlier one that was refused.
+    const tried = done.filter(({ update, isRetry }) => update || isRetry);
     return {
       position: firstLeft < 0 ? end : (done.at(-1)?.after ?? start),
-      outcomes: done.map(({ occasion, update }) => ({
+      outcomes: tried.map(({ occasion, update }) => ({
         occasion,
         isSent: update !== null,
         refusal: update && (refusals.get(update) ?? null),

@@ -10,7 +10,6 @@ type Definition = SinkDefinition & { type: "webhook" };
 const REFUSALS = [400, 413, 422];
 /** A message that gets a 500 this often, while others get through, is what the receiver chokes on. */
 const MOST_CRASHES = 3;
-const WITNESSES = 3;
 
 /** One signed request for each update, as Standard Webhooks specifies. */
 export class Webhook implements Destination {
@@ -63,8 +62,10 @@ export class Webhook implements Destination {
   /** Sends a few later updates ahead of their turn, until one is accepted. None overtakes another of its own subject. */
   async #takesAnother(suspect: Update, lane: Update[], settle: Settle): Promise<boolean> {
     const firsts = [...groupBy(lane, ({ id }) => id).values()].map(([first]) => first as Update);
-    for (const witness of firsts.filter(({ id }) => id !== suspect.id).slice(0, WITNESSES)) {
-      if (!(await this.#post(witness)).ok) continue;
+    const others = firsts.filter(({ id }) => id !== suspect.id);
+    // Neighbours tend to be alike, and to fail alike.
+    for (const witness of new Set([others[0], others[others.length >> 1], others.at(-1)])) {
+      if (!witness || !(await this.#post(witness)).ok) continue;
       lane.splice(lane.indexOf(witness), 1);
       settle(witness);
       return true;

@@ -106,6 +106,15 @@ test("a refused update is set aside with its reason, and is sent again as things
   expect(hook.accepted().sort()).toEqual(["page.added /p/1", "page.changed /p/0", "page.removed /p/2"]);
 });
 
+test("a drain does not wait for a sink that another configuration has taken over, and says so", async () => {
+  const hook = await receive(async () => {
+    await sql("UPDATE sinks SET identity = 'another', worker_id = NULL, epoch = 0");
+  });
+  const { crawl, sql, notices } = await setUp({ "/": page("Home") }, { sinks: [hook.webhook] });
+  expect((await crawl()).sinks).toMatchObject([{ lag: 1 }]);
+  expect(notices.join()).toContain("freshet sinks remove webhook");
+});
+
 test("two workers on one store deliver each update once, in order", async () => {
   const hook = await receive();
   const { freshet, open, work, web } = await setUp(hubSite(30), { sinks: [hook.webhook] });

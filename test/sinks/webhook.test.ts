@@ -60,6 +60,35 @@ test("a message that crashes the receiver is set aside, but not when every messa
   expect(await collect(freshet.sinks.refused("picky"))).toMatchObject([{ url: web.url("/p/0"), reason: "HTTP 500" }]);
 });
 
+test("messages that crash the receiver block nothing: in a row, at the end of a backfill, or when retried", async () => {
+  const hook = await receive(({ json }) => (json.data.url.includes("/p/") ? 500 : 200));
+  const site = hubSite(5);
+  const { crawl, freshet } = await setUp(site, { speed: 50, patience: "25s" });
+  const editHome = async () => {
+    site["/"] = site["/"].replace("</main>", "<p>And a little more.</p></main>");
+    return (await crawl()).sinks;
+  };
+  await crawl();
+  await freshet.sinks.set(hook.webhook);
+  expect(await editHome()).toMatchObject([{ state: "ok", lag: 0, refused: 5 }]);
+  await freshet.sinks.retry("webhook");
+  expect(await editHome()).toMatchObject([{ state: "ok", lag: 0, refused: 5, retrying: 0 }]);
+});
+
+test("a refusal outlasts a later change that the webhook does not take, and quotes no secret", async () => {
+  const hook = await receive(({ path, headers }) => ({
+    status: 400,
+    body: `No ${path} for ${headers.authorization.slice("Bearer ".length)}`,
+  }));
+  const sink = { ...hook.webhook, url: `${hook.url}/hooks/T0PS3CRET`, auth: { token: "hunter2hunter2" } };
+  const site = { "/": page("Home") };
+  const { crawl, freshet } = await setUp(site, { sinks: [{ ...sink, events: ["page.added"] }] });
+  await crawl();
+  site["/"] = page("Away");
+  await crawl();
+  expect(await collect(freshet.sinks.refused("webhook"))).toMatchObject([{ reason: "HTTP 400: No *** for ***" }]);
+});
+
 test("concurrency is bounded, and keeps each page's updates in order", async () => {
   const inFlight = [];
   let most = 0;

@@ -25,6 +25,8 @@ export class Deliveries {
   readonly #running = new Map<string, Promise<void>>();
   readonly #beganAt: number;
   readonly #tried = new Set<string>();
+  /** Those that wait for a worker with another configuration file. */
+  readonly #foreign = new Set<string>();
   #failure: { error: unknown } | null = null;
 
   private constructor(parts: RunParts, loop: LeaseLoop) {
@@ -74,7 +76,7 @@ export class Deliveries {
     const ends = new Map((await store.sinkStatuses()).map(({ name, cursor, lag }) => [name, cursor + lag]));
     const isWorthWaiting = (sink: SinkStatus) => {
       const { name, source, cursor, failingSince } = sink;
-      if (source === "settings" && !this.#configured.has(name)) return false;
+      if (source === "settings" && (!this.#configured.has(name) || this.#foreign.has(name))) return false;
       // Other processes may go on adding changes for ever.
       if (isDrained({ ...sink, lag: Math.max(0, (ends.get(name) ?? 0) - cursor) })) return false;
       if (failingSince === null || (this.#running.has(name) && !this.#tried.has(name))) return true;
@@ -91,6 +93,12 @@ export class Deliveries {
       await this.#alarm.sleep(DRAIN_POLL_MS);
     }
     await this.#close();
+    for (const name of this.#foreign) {
+      this.#loop.notify(
+        `The sink ${name} was set by another configuration, so this run leaves it. ` +
+          `If it has gone for good: freshet sinks remove ${name}`,
+      );
+    }
     return ends.size > 0 ? store.sinkStatuses() : [];
   }
 
@@ -99,6 +107,8 @@ export class Deliveries {
     for (const { name, identity, definition } of await this.#parts.store.waitingSinks()) {
       const configured = this.#configured.get(name);
       const sink = definition ? JSON.parse(definition) : configured?.identity === identity && configured.sink;
+      if (sink) this.#foreign.delete(name);
+      else this.#foreign.add(name);
       if (!sink || this.#running.has(name) || this.#closing.signal.aborted) continue;
       const running = this.#pump(sink, identity, definition)
         .catch((error) => {

@@ -15,10 +15,16 @@ export interface SinkLease {
   epoch: number;
 }
 
+export interface Batch {
+  start: Position;
+  steps: Step[];
+  end: Position;
+}
+
 export interface DeliveryReport {
   /** Every step up to here has an outcome. */
   position: Position;
-  /** In order. `refusal` is null for a step that needs nothing more. */
+  /** Of the steps that were sent or retried, in order. `refusal` is null for one that needs nothing more. */
   outcomes: { occasion: Occasion; isSent: boolean; refusal: string | null }[];
   /** Why the rest could not be delivered. */
   trouble: { message: string; retryAfterMs: number | null } | null;
@@ -62,23 +68,32 @@ export async function releaseSink(tx: Tx, { name, workerId }: SinkLease): Promis
 }
 
 /** Null if the lease is void. */
-export async function takeUpdates(
-  tx: Tx,
-  lease: SinkLease,
-  types: readonly Change["type"][],
-): Promise<{ start: Position; steps: Step[]; end: Position } | null> {
+export async function takeUpdates(tx: Tx, lease: SinkLease, types: readonly Change["type"][]): Promise<Batch | null> {
   const sink = await heldSink(tx, lease);
   if (!sink) return null;
   const start = { cursor: sink.cursor, pagesAfter: sink.pagesAfter, entriesAfter: sink.entriesAfter };
+  const retries = await dueRetries(tx, sink.name, start, types);
+  const { steps, end } = retries.length > 0 ? { steps: retries, end: start } : await updatesAfter(tx, start, types);
+  if (sink.type !== "webhook" || sink.error === null) return { start, steps, end };
+  // Only a later message can show that the receiver is up, and chokes on this one. This batch may hold none.
+  const later = await updatesAfter(tx, end, types);
+  return { start, steps: [...steps, ...later.steps], end: later.end };
+}
+
+async function dueRetries(tx: Tx, name: string, after: Position, types: readonly Change["type"][]): Promise<Step[]> {
   const due = await tx.all<{ occasion: string }>`
-    SELECT occasion FROM refused_updates WHERE sink = ${sink.name} AND is_due = 1 LIMIT ${RETRIED_AT_ONCE}`;
-  if (due.length === 0) return { start, ...(await updatesAfter(tx, start, types)) };
+    SELECT occasion FROM refused_updates WHERE sink = ${name} AND is_due = 1 LIMIT ${RETRIED_AT_ONCE}`;
+  if (due.length === 0) return [];
   const occasions = await asThingsStand(
     tx,
     due.map(({ occasion }) => JSON.parse(occasion)),
   );
-  const again = occasions.map((occasion) => ({ occasion, after: start }));
-  return { start, steps: await withUpdates(tx, again, types), end: start };
+  const steps = await withUpdates(
+    tx,
+    occasions.map((occasion) => ({ occasion, after })),
+    types,
+  );
+  return steps.map((step) => ({ ...step, isRetry: true }));
 }
 
 /** False if the lease is void. */
@@ -105,7 +120,8 @@ export async function settleUpdates(
 
   const accepted = outcomes.filter(({ isSent, refusal }) => isSent && refusal === null).length;
   const totals = { delivered: sink.delivered + accepted, deliveredAt: accepted > 0 ? tx.now : sink.deliveredAt };
-  const health = trouble ? healthAfter(accepted > 0 ? NO_TROUBLE : sink, trouble, tx.now) : NO_TROUBLE;
+  const hasMoved = outcomes.some(({ isSent }) => isSent);
+  const health = trouble ? healthAfter(hasMoved ? NO_TROUBLE : sink, trouble, tx.now) : NO_TROUBLE;
   await tx.update("sinks", "name", [{ name, ...position, ...totals, ...health }]);
   return true;
 }

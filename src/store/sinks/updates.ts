@@ -25,6 +25,8 @@ export interface Step {
   /** Null if there is nothing to send: it is not wanted, or its page has gone and the removal is yet to come. */
   update: Update | null;
   after: Position;
+  /** It was set aside, and comes out of its turn. */
+  isRetry?: boolean;
 }
 
 const AT_ONCE = { steps: 500, packedBytes: 2 * 1024 * 1024 };
