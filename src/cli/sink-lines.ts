@@ -4,9 +4,9 @@ import { count, table } from "./terminal.ts";
 
 export function sinkTable(sinks: SinkStatus[]): string[] {
   if (sinks.length === 0) return [];
-  const rows = sinks.map(({ name, state, lag, delivered, refused, type, target }) => [
+  const rows = sinks.map(({ name, state, backfilling, lag, delivered, refused, type, target }) => [
     name,
-    state,
+    state === "failing" && backfilling ? "failing in its backfill" : state,
     ...[lag, delivered, refused].map((amount) => count(amount)),
     `${type} at ${target}`,
   ]);

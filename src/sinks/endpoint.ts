@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { SECOND } from "../core/duration.ts";
 import { VERSION } from "../core/version.ts";
 import type { Connection } from "../net/network.ts";
@@ -26,6 +27,8 @@ const LONGEST_REPLY = 4 * 1024 * 1024;
 const QUOTED_LENGTH = 300;
 const SHORTEST_SECRET = 8;
 export const MOST_CONNECTIONS = 32;
+/** Meilisearch's errors, and those of most web frameworks. */
+const explained = z.object({ message: z.string() });
 
 /** A sink's server. No redirect is followed, since that would hand the content and the credentials to another. */
 export class Endpoint {
@@ -103,7 +106,7 @@ function withoutSecrets(text: string, { url, headers }: Remote): string {
 }
 
 export function describeReply({ status, text }: Reply): string {
-  const said = text
+  const said = (parseAs(text, explained)?.message ?? text)
     .slice(0, 4 * QUOTED_LENGTH)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim()
@@ -116,11 +119,17 @@ export function troubleOf(reply: Reply): SinkTrouble {
 }
 
 /** A success in any other shape comes from something else at that address, and must not pass for a delivery. */
-export function readReply<Shape>(reply: Reply, shape: { safeParse(json: unknown): { data?: Shape } }): Shape {
+export function readReply<Shape>(reply: Reply, shape: z.ZodType<Shape>): Shape {
   if (!reply.ok) throw troubleOf(reply);
-  try {
-    const { data } = shape.safeParse(JSON.parse(reply.text));
-    if (data !== undefined) return data;
-  } catch {}
+  const data = parseAs(reply.text, shape);
+  if (data !== undefined) return data;
   throw new SinkTrouble(`its answer is not this search engine's (${describeReply(reply)})`);
+}
+
+function parseAs<Shape>(text: string, shape: z.ZodType<Shape>): Shape | undefined {
+  try {
+    return shape.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
 }

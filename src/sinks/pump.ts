@@ -20,6 +20,8 @@ const LONGEST_REASON = 1000;
 
 /** Moves updates from the store to one sink. It sends first and records after, so a crash can only repeat some. */
 export class Pump {
+  /** Part of the batch under way has arrived, which the store does not know yet. */
+  isGettingThrough = false;
   readonly #sink: SinkDefinition;
   readonly #parts: PumpParts;
   readonly #destination: Destination;
@@ -43,6 +45,7 @@ export class Pump {
         if (signal.aborted && report.outcomes.length === 0) break;
         if (signal.aborted) report.trouble = null;
         const isHeld = await store.settleUpdates(lease, report);
+        this.isGettingThrough = false;
         this.#tell(report);
         more = isHeld && batch.steps.length > 0 && report.trouble === null;
       }
@@ -58,8 +61,10 @@ export class Pump {
     let trouble: DeliveryReport["trouble"] = null;
     try {
       if (this.#sink.chunks) for (const update of updates) if ("page" in update) update.page = withChunks(update.page);
-      const settle = (update: Update, refusal?: string) =>
+      const settle = (update: Update, refusal?: string) => {
+        this.isGettingThrough = true;
         refusals.set(update, refusal === undefined ? null : tidy(refusal));
+      };
       if (updates.length > 0) await this.#destination.deliver(updates, settle);
     } catch (error) {
       trouble = {

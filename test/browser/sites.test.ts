@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { receive } from "../sinks/receiver.ts";
 import { startService } from "../support/service.ts";
 import { hubSite, page, range, serve, text } from "../support/web.ts";
 import { browserTest, eventually, openTab, textOf } from "./browser.ts";
@@ -67,6 +68,9 @@ describe("a site", () => {
     const down = await serve(() => ({ status: 503, headers: { "retry-after": "600" } }));
     await service.api("/sites", { body: { url: down.url("/", "down.test") } });
     await textOf(card("Hosts in trouble")).toMatch(/down\.test[\s\S]*resumes in \d+ minutes/);
+    const hook = await receive(() => ({ status: 401, body: { message: "Who are you?" } }));
+    await service.api("/sinks/app", { method: "PUT", body: hook.webhook });
+    await textOf(card("Sinks")).toMatch(/HTTP 401: Who are you\?\s+failing\s+\d+\s+and a backfill/);
     await Promise.all([tab.waitForRequest(/history\?span=7d/), tab.getByRole("link", { name: "7d" }).click()]);
   });
 

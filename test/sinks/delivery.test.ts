@@ -106,6 +106,14 @@ test("a refused update is set aside with its reason, and is sent again as things
   expect(hook.accepted().sort()).toEqual(["page.added /p/1", "page.changed /p/0", "page.removed /p/2"]);
 });
 
+test("a drain waits for a slow sink that has come back, even past the patience", async () => {
+  const hook = await receive(() => (hook.log.length === 1 ? 503 : clock.sleep(2000)));
+  const { crawl, freshet, clock } = await setUp(hubSite(7), { speed: 10 });
+  await crawl();
+  await freshet.sinks.set(hook.webhook);
+  expect(await freshet.sinks.drain({ patience: "10s" })).toMatchObject([{ state: "ok", delivered: 8 }]);
+});
+
 test("a drain does not wait for a sink that another configuration has taken over, and says so", async () => {
   const hook = await receive(async () => {
     await sql("UPDATE sinks SET identity = 'another', worker_id = NULL, epoch = 0");

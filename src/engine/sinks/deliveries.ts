@@ -80,6 +80,7 @@ export class Deliveries {
       // Other processes may go on adding changes for ever.
       if (isDrained({ ...sink, lag: Math.max(0, (ends.get(name) ?? 0) - cursor) })) return false;
       if (failingSince === null || (this.#running.has(name) && !this.#tried.has(name))) return true;
+      if (this.#pumps.get(name)?.pump.isGettingThrough) return true;
       return clock.now() - Math.max(Date.parse(failingSince), this.#beganAt) < configuration.general.patience;
     };
     for (let hasTold = false; ends.size > 0 && !signal?.aborted && clock.now() - startedAt < withinMs; ) {

@@ -2,7 +2,7 @@ import type { SinkStatus } from "../../../src/core/sink-records.ts";
 import { ActionButton } from "../../components/actions.tsx";
 import { Badge, Card } from "../../components/layout.tsx";
 import { notify } from "../../components/notices.tsx";
-import { Table } from "../../components/table.tsx";
+import { type Column, Table } from "../../components/table.tsx";
 import { Time, Url } from "../../components/text.tsx";
 import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
@@ -10,11 +10,18 @@ import { useCanChange } from "../../lib/session.ts";
 
 const TONES = { ok: "good", backfilling: "info", failing: "bad" } as const;
 
+const hasRefusals = ({ refused, retrying }: SinkStatus) => refused > retrying;
+
 export function Sinks({ sinks }: { sinks: SinkStatus[] }) {
   const canChange = useCanChange();
   const retry = async (name: string) => {
     await api.post(`sinks/${name}/retry`);
     notify(`${name} will get its refused updates again.`);
+  };
+  const actions: Column<SinkStatus> = {
+    heading: "Actions",
+    kind: "actions",
+    cell: (sink) => hasRefusals(sink) && <ActionButton act={() => retry(sink.name)}>Send again</ActionButton>,
   };
   return (
     <Card title="Sinks">
@@ -30,7 +37,11 @@ export function Sinks({ sinks }: { sinks: SinkStatus[] }) {
                 <p class="muted">
                   {type} at <Url url={target} />
                 </p>
-                {error && <p dir="auto">{error}</p>}
+                {error && (
+                  <p class="error" dir="auto">
+                    {error}
+                  </p>
+                )}
               </>
             ),
           },
@@ -38,9 +49,10 @@ export function Sinks({ sinks }: { sinks: SinkStatus[] }) {
           {
             heading: "Lag",
             kind: "number",
-            cell: ({ lag, behindSince }) => (
+            cell: ({ lag, behindSince, backfilling }) => (
               <>
-                {count(lag, "change")}
+                {count(lag)}
+                {backfilling && <p class="muted">and a backfill</p>}
                 {behindSince && (
                   <p class="muted">
                     oldest <Time at={behindSince} />
@@ -50,16 +62,8 @@ export function Sinks({ sinks }: { sinks: SinkStatus[] }) {
             ),
           },
           { heading: "Delivered", kind: "number", cell: ({ delivered }) => count(delivered) },
-          {
-            heading: "Refused",
-            kind: "number",
-            cell: ({ name, refused, retrying }) => (
-              <>
-                {count(refused)}{" "}
-                {canChange && refused > retrying && <ActionButton act={() => retry(name)}>Send again</ActionButton>}
-              </>
-            ),
-          },
+          { heading: "Refused", kind: "number", cell: ({ refused }) => count(refused) },
+          ...(canChange && sinks.some(hasRefusals) ? [actions] : []),
         ]}
       />
     </Card>
