@@ -19,8 +19,17 @@ export function unpackContent(packed: Uint8Array): { text: string; markdown: str
 }
 
 export function unpackText(packed: Uint8Array): string {
-  const bytes = brotliDecompressSync(packed);
-  return bytes.toString("utf8", 0, bytes.indexOf(0));
+  return unpackTextBytes(packed).toString();
+}
+
+export function unpackTextBytes(packed: Uint8Array): Buffer {
+  const bytes = brotliDecompressSync(packed, { chunkSize: roomFor(packed) });
+  return bytes.subarray(0, bytes.indexOf(0));
+}
+
+/** Enough for most texts in one piece. */
+function roomFor(packed: Uint8Array): number {
+  return 1024 + 5 * packed.length;
 }
 
 /** JSON has no raw U+0000, so it may stand where a page has its Markdown. */

@@ -16,8 +16,8 @@ export type Novelty =
   | "copy";
 
 export interface SavedNovelty {
-  lines: number[];
-  parts?: number[];
+  lines: string;
+  parts: string;
   lastTitle?: number;
 }
 

@@ -1,15 +1,23 @@
-/** Hashes lately seen. Those seen longest ago are forgotten when it is saved. */
+/** Hashes of 32 bits that have lately been seen. Those seen longest ago are forgotten when it is saved. */
 export class Recent {
-  readonly #hashes: Set<number>;
+  readonly #hashes = new Set<number>();
   readonly #kept: number;
 
-  constructor(saved: number[] | undefined, kept: number) {
-    this.#hashes = new Set(saved);
+  constructor(saved: string | undefined, kept: number) {
+    const bytes = Buffer.from(saved ?? "", "base64");
+    for (let at = 0; at < bytes.length; at += 4) this.#hashes.add(bytes.readInt32LE(at));
     this.#kept = kept;
   }
 
-  save(): number[] {
-    return [...this.#hashes].slice(-this.#kept);
+  /** In base64, which is half the size of a list of numbers and far quicker to write. */
+  save(): string {
+    const bytes = Buffer.allocUnsafe(4 * Math.min(this.#hashes.size, this.#kept));
+    let at = 0;
+    for (const hash of this.#hashes) {
+      if (this.#hashes.size > this.#kept) this.#hashes.delete(hash);
+      else at = bytes.writeInt32LE(hash, at);
+    }
+    return bytes.toString("base64");
   }
 
   /** True if it was new. Either way it becomes the last to be forgotten. */

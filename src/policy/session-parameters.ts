@@ -18,7 +18,8 @@ export class SessionParameters {
   }
 
   save(): SavedParameters {
-    return [...this.#suspects].slice(0, MOST_SUSPECTS);
+    for (const name of [...this.#suspects.keys()].slice(MOST_SUSPECTS)) this.#suspects.delete(name);
+    return [...this.#suspects];
   }
 
   noteCopy(copy: string, original: string): void {

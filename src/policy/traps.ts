@@ -56,7 +56,8 @@ export class TrapMemory {
   save(): SavedTraps {
     const isHeavy = ([, { wasted, templated }]: [string, Account]) => Number(wasted + templated >= DEFAULT_TRAP_LIMIT);
     const accounts = [...this.#accounts].sort((a, b) => isHeavy(a) - isHeavy(b));
-    return { ...this.#judge.save(), accounts: accounts.slice(-REMEMBERED_ACCOUNTS) };
+    for (const [key] of accounts.splice(0, accounts.length - REMEMBERED_ACCOUNTS)) this.#accounts.delete(key);
+    return { ...this.#judge.save(), accounts };
   }
 
   noveltyOf(address: UrlShape, gist: Gist): Novelty {

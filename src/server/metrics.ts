@@ -103,6 +103,11 @@ export class Metrics {
       bySink(({ state }) => Number(state === "failing")),
     );
     add(
+      "sink_backfilling",
+      "1 while a sink has a backfill to finish",
+      bySink(({ backfilling }) => Number(backfilling)),
+    );
+    add(
       "sink_delivered_total",
       "Updates that a sink has accepted",
       bySink(({ delivered }) => delivered),

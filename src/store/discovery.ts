@@ -53,13 +53,13 @@ export async function discover(
       if (reconsider(book, row, sighting, sites)) nearer.push(row);
       continue;
     }
-    const depth = row && row.reason !== "nofollow" ? Math.min(row.depth, sighting.depth) : sighting.depth;
-    const verdict = verdictOn({ ...sighting, depth }, sites);
+    if (row && row.reason !== "nofollow") sighting.depth = Math.min(row.depth, sighting.depth);
+    const verdict = verdictOn(sighting, sites);
     const site = sites.get(verdict.siteId);
     const refusal =
       verdict.state === "new" && site?.source !== "operator" && site && (await quotas.take(site, sighting));
     if (refusal) Object.assign(verdict, { state: "skipped", ...refusal, readyAt: null });
-    if (row) judgeAgain(book, row, { ...sighting, depth }, verdict, sites);
+    if (row) judgeAgain(book, row, sighting, verdict, sites);
     // A sitemap can list millions that there will never be room for.
     else if (!refusal || (sighting.via !== "sitemap" && sighting.kind === "page"))
       drafts.push(draftOf(sighting, verdict, sites));
@@ -84,7 +84,8 @@ function merge(sightings: Sighting[], importanceOf: (urlId: number) => number): 
       earlier.inlinks = inlinks;
       earlier.backing = backing;
     } else {
-      merged.set(url, { ...sighting, url, inlinks, backing });
+      const { kind, via, foundOn, siteId, depth, hops, nofollow, refusal } = sighting;
+      merged.set(url, { url, kind, via, foundOn, siteId, depth, hops, backing, nofollow, refusal, inlinks });
     }
   }
   return merged;
@@ -150,7 +151,8 @@ function reconsider(book: UrlBook, row: UrlRow, sighting: Merged, sites: SiteDir
   if (row.kind !== kind) return false;
   if (row.state === "new" && row.readyAt !== null) {
     const inlinks = row.inlinks + sighting.inlinks;
-    book.edit(row, { depth, backing, inlinks, priority: priorityOf({ depth, backing, inlinks }, boost()) });
+    if (improved) book.edit(row, { depth, backing });
+    book.addLinks(row, inlinks, priorityOf({ depth, backing, inlinks }, boost()));
     return false;
   }
   const isNearer = depth < row.depth;

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../core/collections.ts";
 import type { FullText } from "./full-text.ts";
 
 /**
@@ -53,6 +54,13 @@ export function sql(text: TemplateStringsArray): Fragment {
   return new Fragment(text);
 }
 
+/** The whole select list of a statement: bare names of columns that hold only text and small whole numbers. */
+export class PlainColumns extends Fragment {}
+
+export function plainColumns(text: TemplateStringsArray): Fragment {
+  return new PlainColumns(text);
+}
+
 /** A clause that locks rows. It is left out where a writer has the whole store to itself. */
 export class LockingClause extends Fragment {}
 
@@ -60,8 +68,10 @@ export function locking(text: TemplateStringsArray): Fragment {
   return new LockingClause(text);
 }
 
+const columnsByField = new Map<string, string>();
+
 export function toColumn(field: string): string {
-  return field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return getOrAdd(columnsByField, field, () => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
 }
 
 export function toField(column: string): string {

@@ -15,7 +15,8 @@ type Counted = Pick<UrlRow, "kind" | "siteId" | "state" | "reason" | "readyAt">;
 
 /** How one transaction moves the tallies. */
 export class TallyChanges {
-  readonly #rows = new Map<string, TallyRow>();
+  /** Few kinds occur in one transaction, and a search of a site's is quicker than making a key. */
+  readonly #bySite = new Map<number, TallyRow[]>();
 
   count(row: Counted, by: 1 | -1): void {
     if (row.kind !== "page") return;
@@ -24,10 +25,11 @@ export class TallyChanges {
   }
 
   async save(tx: Tx): Promise<void> {
-    const rows = [...this.#rows.values()]
+    const rows = [...this.#bySite.values()]
+      .flat()
       .filter(({ count }) => count !== 0)
       .map((row) => ({ ...row, shard: tx.shard }));
-    this.#rows.clear();
+    this.#bySite.clear();
     await tx.insert(
       "tallies",
       rows,
@@ -36,7 +38,10 @@ export class TallyChanges {
   }
 
   #add(siteId: number, state: TallyRow["state"], reason: TallyRow["reason"], by: number): void {
-    getOrAdd(this.#rows, `${siteId} ${state} ${reason}`, () => ({ siteId, state, reason, count: 0 })).count += by;
+    const rows = getOrAdd(this.#bySite, siteId, () => []);
+    const row = rows.find((row) => row.state === state && row.reason === reason);
+    if (row) row.count += by;
+    else rows.push({ siteId, state, reason, count: by });
   }
 }
 

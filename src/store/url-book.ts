@@ -19,6 +19,8 @@ export class UrlBook {
   readonly #byId = new Map<number, UrlRow>();
   readonly #byUrl = new Map<string, UrlRow>();
   readonly #edited = new Set<UrlRow>();
+  /** Those that have only gained links, with whether that has moved them in their queue. */
+  readonly #linked = new Map<UrlRow, boolean>();
   readonly #moved = new Set<UrlRow>();
   readonly #newlyQueued = new Set<UrlRow>();
   readonly #queueIds = new Map<string, Promise<number>>();
@@ -72,7 +74,9 @@ export class UrlBook {
       // What an errand is for stands in its `detail`.
       const identity = isErrand(draft) ? `${draft.detail} ${draft.hops} ${draft.url}` : draft.url;
       if (draft.readyAt !== null) draft.queueId = await this.#queueOf(draft);
-      rows.push({ ...draft, hostKey: hostKeyOf(draft.url), urlKey: urlKeyOf(identity), foundAt: this.#tx.now });
+      rows.push(
+        Object.assign({ hostKey: hostKeyOf(draft.url), urlKey: urlKeyOf(identity), foundAt: this.#tx.now }, draft),
+      );
     }
     const inserted = await this.#tx.insert<Pick<UrlRow, "id" | "url">>(
       "urls",
@@ -83,7 +87,7 @@ export class UrlBook {
     return drafts.flatMap((draft) => {
       const id = ids.get(draft.url);
       if (id === undefined) return [];
-      const row = this.adopt({ id, ...draft });
+      const row = this.adopt(Object.assign({ id }, draft));
       this.#tallies.count(row, 1);
       if (row.readyAt !== null) this.#newlyQueued.add(row);
       return row;
@@ -106,6 +110,13 @@ export class UrlBook {
     return row;
   }
 
+  /** The commonest edit by far, and so it writes no more than it must. */
+  addLinks(row: UrlRow, inlinks: number, priority: number): void {
+    this.#linked.set(row, this.#linked.get(row) || priority !== row.priority);
+    row.inlinks = inlinks;
+    row.priority = priority;
+  }
+
   edit(row: UrlRow, changes: Partial<UrlRow>): void {
     const moved = changes.siteId !== undefined && changes.siteId !== row.siteId;
     if (moved || (changes.readyAt !== undefined && changes.readyAt !== row.readyAt)) this.#newlyQueued.add(row);
@@ -125,10 +136,17 @@ export class UrlBook {
       if (!busyQueueIds.has(row.queueId))
         wakeAt.set(row.queueId, Math.min(wakeAt.get(row.queueId) ?? Infinity, row.readyAt));
     }
+    await this.#tx.update("urls", "id", [...this.#edited].map(withoutAddress));
+    const linked = [...this.#linked].filter(([row]) => !this.#edited.has(row));
     await this.#tx.update(
       "urls",
       "id",
-      [...this.#edited].map(({ url: _, ...row }) => row),
+      linked.flatMap(([{ id, inlinks }, hasMoved]) => (hasMoved ? [] : { id, inlinks })),
+    );
+    await this.#tx.update(
+      "urls",
+      "id",
+      linked.flatMap(([{ id, inlinks, priority }, hasMoved]) => (hasMoved ? { id, inlinks, priority } : [])),
     );
     await this.#tx.update(
       "pages",
@@ -143,6 +161,7 @@ export class UrlBook {
     await wakeQueues(this.#tx, wakeAt);
     await this.#tallies.save(this.#tx);
     this.#edited.clear();
+    this.#linked.clear();
     this.#moved.clear();
     this.#newlyQueued.clear();
     return wakeAt.size > 0;
@@ -152,4 +171,29 @@ export class UrlBook {
     const host = hostOf(url);
     return getOrAdd(this.#queueIds, `${siteId} ${host}`, () => ensureQueue(this.#tx, siteId, host));
   }
+}
+
+/** Spelt out, since `{ url, ...rest }` takes V8 ten times as long. */
+function withoutAddress(row: UrlRow): Omit<UrlRow, "url"> {
+  const { id, kind, siteId, state, reason, detail, targetId, via, foundOn } = row;
+  const { depth, hops, inlinks, backing, queueId, readyAt, priority, attempts } = row;
+  return {
+    id,
+    kind,
+    siteId,
+    state,
+    reason,
+    detail,
+    targetId,
+    via,
+    foundOn,
+    depth,
+    hops,
+    inlinks,
+    backing,
+    queueId,
+    readyAt,
+    priority,
+    attempts,
+  };
 }

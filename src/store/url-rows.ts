@@ -6,7 +6,7 @@ import type { Reason } from "../core/reasons.ts";
 import type { FoundVia, UrlState } from "../core/records.ts";
 import { hostOf } from "../core/url.ts";
 import type { Task } from "../core/work.ts";
-import { Pairs, sql, type Tx } from "./sql.ts";
+import { Pairs, plainColumns, type Tx } from "./sql.ts";
 
 /** A row of `urls`; schema.ts explains the fields. */
 export interface UrlRow {
@@ -33,7 +33,7 @@ export interface UrlRow {
 /** The `readyAt` of a URL that waits for nothing but its turn. */
 export const IN_TURN = 0;
 
-export const URL_COLUMNS = sql`id, url, kind, site_id, state, reason, detail, target_id, via, found_on, depth, hops,
+export const URL_COLUMNS = plainColumns`id, url, kind, site_id, state, reason, detail, target_id, via, found_on, depth, hops,
   inlinks, backing, queue_id, ready_at, priority, attempts`;
 
 const LOOKED_UP_AT_ONCE = 5000;

@@ -7,13 +7,16 @@ const ROWS_AT_ONCE = 5000;
 
 /** Every URL on a host, in bounded memory. A few may be of another host with the same key. */
 export async function* urlsOnHost(tx: Tx, host: string): AsyncGenerator<UrlRow[]> {
-  for (let after = -(2n ** 63n), isLast = false; !isLast; ) {
-    const rows = await tx.all<UrlRow & { position: string }>`
-      SELECT ${URL_COLUMNS}, CAST(url_key AS TEXT) AS position FROM urls
+  for (let after = -(2n ** 63n); ; ) {
+    const rows = await tx.all<UrlRow>`
+      SELECT ${URL_COLUMNS} FROM urls
       WHERE host_key = ${hash32(host)} AND url_key > ${after} ORDER BY url_key LIMIT ${ROWS_AT_ONCE}`;
-    yield rows.map(({ position: _, ...row }) => row);
-    after = BigInt(rows.at(-1)?.position ?? 0);
-    isLast = rows.length < ROWS_AT_ONCE;
+    const last = rows[ROWS_AT_ONCE - 1];
+    const next =
+      last && (await tx.get<{ key: string }>`SELECT CAST(url_key AS TEXT) AS key FROM urls WHERE id = ${last.id}`);
+    yield rows;
+    if (!next) return;
+    after = BigInt(next.key);
   }
 }
 

@@ -62,14 +62,23 @@ function indexOfPattern(pattern: RegExp, text: string, from: number): number {
 
 /** The text to hand to the index. Stretches of ASCII pass untouched, as the engine reads them the way we do. */
 export function indexText(text: string): string {
+  return indexStretches(text, (start, end) => text.slice(start, end));
+}
+
+/** The same from UTF-8. Decoded whole, a text with one curly quote would be twice as wide, and slow to encode again. */
+export function indexUtf8(bytes: Buffer): string {
+  return indexStretches(bytes.toString("latin1"), (start, end) => bytes.toString("utf8", start, end));
+}
+
+function indexStretches(view: string, decode: (start: number, end: number) => string): string {
   let indexed = "";
   let done = 0;
   for (;;) {
-    let start = indexOfPattern(NON_ASCII, text, done);
-    if (start === text.length) return indexed + text.slice(done);
-    const end = indexOfPattern(ASCII_WORD_START, text, start);
-    while (ASCII_ALPHANUMERIC.test(text.charAt(start - 1))) start--;
-    indexed += text.slice(done, start) + termsOf(text.slice(start, end)).join(" ");
+    let start = indexOfPattern(NON_ASCII, view, done);
+    if (start === view.length) return indexed + view.slice(done);
+    const end = indexOfPattern(ASCII_WORD_START, view, start);
+    while (ASCII_ALPHANUMERIC.test(view.charAt(start - 1))) start--;
+    indexed += view.slice(done, start) + termsOf(decode(start, end)).join(" ");
     done = end;
   }
 }

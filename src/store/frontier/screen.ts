@@ -20,9 +20,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
   const { maxPages, trapLimit } = required(sites.get(lease.siteId)).settings;
   const room = maxPages === undefined ? Infinity : maxPages - (await indexedPagesOf(tx, lease.siteId));
   const memory = await loadMemory(tx, lease.hostId);
-  if (memory.traps.renew(await passStart(tx, lease.siteId), tx.now)) {
-    await saveMemories(tx, new Map([[lease.hostId, memory]]));
-  }
+  const isRenewed = memory.traps.renew(await passStart(tx, lease.siteId), tx.now);
   const book = new UrlBook(tx);
   const accepted: UrlRow[] = [];
   const stripped: Sighting[] = [];
@@ -47,6 +45,7 @@ export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlR
     if (isAddition && ++additions > room) break;
     accepted.push(row);
   }
+  if (isRenewed) await saveMemories(tx, new Map([[lease.hostId, memory]]));
   await discover(tx, book, sites, stripped);
   await book.save(new Set([lease.queueId]));
   return accepted;

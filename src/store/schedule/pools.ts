@@ -17,7 +17,7 @@ export interface PoolRow {
 }
 
 /** Refusals that take a request, and so a place in the schedule. */
-const FETCHED: Reason[] = ["redirect", "noindex", "soft-404", "duplicate", "empty", "content-type"];
+const FETCHED: Reason[] = ["redirect", "noindex", "soft-404", "duplicate", "empty", "content-type", "needs-rendering"];
 
 /** Each pool as it stands now, with the visits a day that it may make. */
 export async function measurePools(tx: Tx): Promise<(Pool & { perDay: number })[]> {

@@ -1,6 +1,6 @@
 // Search is a reader of the change log like any other, with its cursor in `counters`.
-import { unpackText } from "../../core/packing.ts";
-import { indexText } from "../../core/search/terms.ts";
+import { unpackTextBytes } from "../../core/packing.ts";
+import { indexText, indexUtf8 } from "../../core/search/terms.ts";
 import { pathOf } from "../../core/site.ts";
 import { hostOf, normalizeUrl } from "../../core/url.ts";
 import { lockCounter, readCounter, setCounter } from "../counters.ts";
@@ -118,5 +118,9 @@ function placeOf(link: string): { host: string; path: string } {
 }
 
 function toSearchable({ id, title, description, packed }: DocumentRow & SearchContent): Searchable {
-  return { id, title: indexText(title ?? ""), body: indexText(`${unpackText(packed)}\n${description ?? ""}`) };
+  return {
+    id,
+    title: indexText(title ?? ""),
+    body: `${indexUtf8(unpackTextBytes(packed))}\n${indexText(description ?? "")}`,
+  };
 }

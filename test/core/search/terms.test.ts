@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { GAP, indexText, termsOf } from "../../../src/core/search/terms.ts";
+import { GAP, indexText, indexUtf8, termsOf } from "../../../src/core/search/terms.ts";
 import { awkwardText } from "./arbitraries.ts";
 import { searchIndex } from "./search-index.ts";
 
@@ -22,6 +22,7 @@ test("FTS5 reads from indexText the very terms that queries and snippets use", (
     const index = searchIndex([text]);
     expect(index.terms()).toEqual(termsOf(text));
     index.close();
+    expect(indexUtf8(Buffer.from(text))).toBe(indexText(text.toWellFormed()));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
