@@ -5,19 +5,28 @@ import { extraction } from "./extraction.js";
 import { feedSchedule } from "./feed-schedule.js";
 import { feeds } from "./feeds.js";
 import { freshness } from "./freshness.js";
+import { idle } from "./idle.js";
 import { importance } from "./importance.js";
 import { isolateFromNetwork } from "./isolate.js";
-import { manual } from "./manual.js";
+import { https, largePages, manual } from "./manual.js";
+import { manyHosts } from "./many-hosts.js";
+import { installPeers } from "./peers.js";
 import { postgres } from "./postgres.js";
 import { queued } from "./queued.js";
 import { secondPass } from "./second-pass.js";
 import { searchWhileCrawling, websub } from "./service.js";
+import { wide } from "./wide.js";
 
 const WORKLOADS = {
   manual,
+  https,
+  large: largePages,
+  wide,
+  hosts: manyHosts,
+  queued,
+  idle,
   "second-pass": secondPass,
   extraction,
-  queued,
   freshness,
   importance,
   postgres,
@@ -35,6 +44,7 @@ if (unknown) {
   process.exit(2);
 }
 
+if (names.some((name) => ["manual", "https", "large"].includes(name))) installPeers();
 isolateFromNetwork();
 for (const name of names) {
   for (const { name: row, value, unit, atLeast = -Infinity, atMost = Infinity } of await WORKLOADS[name]()) {

@@ -1,35 +1,78 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FRESHET, inScratchFolder, measure, medianOfThree } from "./measure.js";
+import { FRESHET, inScratchFolder, measure, median } from "./measure.js";
 import { serveWithNginx } from "./nginx.js";
+import { PEERS } from "./peers.js";
 
 export const MANUAL = "/usr/share/doc/postgresql-doc-15/html";
+const LARGE_PAGES = "/usr/share/doc/python3.11/html";
 const ADDRESSES = Array.from({ length: 8 }, (_, index) => `127.0.1.${index + 1}`);
 
-/** The PostgreSQL manual on eight hosts, into a new store, with the search index on. */
-export async function manual() {
-  const { rate, indexed, cpuSeconds, megabytes } = await withManual((crawl) =>
-    medianOfThree(() => inScratchFolder((folder) => crawl(join(folder, "bench.db")))),
-  );
-  return [
-    { name: `Manual, ${indexed} pages`, value: rate, unit: "pages/s", atLeast: 700 },
-    { name: "  CPU time", value: (1000 * cpuSeconds) / indexed, unit: "ms a page" },
-    { name: "  peak memory", value: megabytes, unit: "MB", atMost: 400 },
-  ];
+export const manual = () => race("Manual", {}, { times: 5, megabytes: 400, secondPass: 3 });
+export const https = () => race("Manual over HTTPS with gzip", { secure: true }, { times: 4 });
+export const largePages = () => race("Large pages", { root: LARGE_PAGES }, { times: 4 });
+
+/** Freshet and its peers take turns on one server, so that a machine whose speed drifts favours none. */
+async function race(name, options, target) {
+  const runs = {};
+  const record = (who, run) => {
+    runs[who] = [...(runs[who] ?? []), run];
+  };
+  await withManual(async (crawl, site) => {
+    for (let round = 0; round < 3; round++) {
+      await inScratchFolder(async (folder) => {
+        record("Freshet", await crawl(join(folder, "bench.db")));
+        if (target.secondPass) record("Freshet, second pass", await crawl(join(folder, "bench.db")));
+      });
+      for (const [peer, run] of Object.entries(PEERS)) record(peer, withRate(await run(site), "pages"));
+    }
+  }, options);
+
+  const typical = (who) => median(runs[who], ({ rate }) => rate);
+  const { rate } = typical("Freshet");
+  const rows = Object.keys(runs).flatMap((who) => {
+    const { rate, pages, cpuSeconds, megabytes } = typical(who);
+    return [
+      { name: `  ${who}, ${pages} pages`, value: rate, unit: "pages/s" },
+      { name: "    CPU time", value: (1000 * cpuSeconds) / pages, unit: "ms a page" },
+      {
+        name: "    peak memory",
+        value: megabytes,
+        unit: "MB",
+        atMost: who === "Freshet" ? target.megabytes : undefined,
+      },
+    ];
+  });
+  const fasterPeer = Math.max(typical("Scrapy").rate, typical("Crawlee").rate);
+  rows.unshift({
+    name: `${name}, against the faster peer`,
+    value: rate / fasterPeer,
+    unit: "times",
+    atLeast: target.times,
+  });
+  if (target.secondPass) {
+    const value = typical("Freshet, second pass").rate / rate;
+    rows.push({ name: "  second pass against first", value, unit: "times", atLeast: target.secondPass });
+  }
+  return rows;
 }
 
-/** Serves the manual, and gives `use` a function that crawls it into a store. */
-export async function withManual(use) {
-  if (!existsSync(MANUAL)) throw new Error("This benchmark needs Debian's postgresql-doc-15.");
-  const nginx = await serveWithNginx(MANUAL, ADDRESSES);
-  const seeds = nginx.origins.map((origin) => `${origin}/index.html`);
+/** Serves a manual on eight hosts, and gives `use` a function that crawls it into a store, with the search index on. */
+export async function withManual(use, { root = MANUAL, secure = false } = {}) {
+  if (!existsSync(root)) throw new Error("This benchmark needs Debian's postgresql-doc-15 and python3.11-doc.");
+  const { origins, env, close } = await serveWithNginx(root, ADDRESSES, { secure });
+  const seeds = origins.map((origin) => `${origin}/index.html`);
+  const flags = ["--delay", "0", "--per-host", "4", "--json"];
   try {
-    return await use(async (db) => {
-      const run = await measure(FRESHET, ["crawl", ...seeds, "--delay", "0", "--per-host", "4", "--json", "--db", db]);
-      const { indexed } = JSON.parse(run.stdout);
-      return { ...run, indexed, rate: indexed / run.seconds };
-    });
+    const crawl = async (db) =>
+      withRate(await measure(FRESHET, ["crawl", ...seeds, ...flags, "--db", db], { env }), "indexed");
+    return await use(crawl, { root, seeds, env });
   } finally {
-    await nginx.close();
+    await close();
   }
+}
+
+function withRate(run, field) {
+  const pages = JSON.parse(run.stdout)[field];
+  return { ...run, pages, rate: pages / run.seconds };
 }

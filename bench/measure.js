@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -11,21 +11,36 @@ export const FRESHET = fileURLToPath(new URL("../dist/cli/main.js", import.meta.
 // Loaded into the measured process. It writes to a pipe of its own, so that the output stays as it is.
 const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
   process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
+const TICKS_A_SECOND = 100;
 
-/** Runs a Node script to its end, and measures the whole process. */
-export async function measure(script, args) {
+/** Runs a Node script to its end, and measures the whole process. `onStart` is given the child. */
+export function measure(script, args, { prefix = [], ...options } = {}) {
+  return measureProgram([...prefix, process.execPath, "--import", REPORT_USAGE, script, ...args], options);
+}
+
+/** The program must write its usage to descriptor 3, as `process.resourceUsage` gives it. */
+export async function measureProgram([program, ...args], { env, onStart } = {}) {
   const startedAt = performance.now();
-  const child = spawn(process.execPath, ["--import", REPORT_USAGE, script, ...args], {
-    stdio: ["ignore", "pipe", "pipe", "pipe"],
-  });
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe", "pipe"], env: { ...process.env, ...env } });
+  onStart?.(child);
   const [stdout, stderr, usage, [code]] = await Promise.all([...child.stdio.slice(1).map(text), once(child, "exit")]);
-  if (code !== 0) throw new Error(`${script} ${args[0]} failed:\n${stderr}`);
+  if (code !== 0) throw new Error(`A measured program failed:\n${stderr}`);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(usage);
   return {
     stdout,
     seconds: (performance.now() - startedAt) / 1000,
     cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
     megabytes: maxRSS / 1024,
+  };
+}
+
+/** How a running process stands. */
+export function sample(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return {
+    cpuSeconds: (Number(fields[11]) + Number(fields[12])) / TICKS_A_SECOND,
+    megabytes: Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024,
+    descriptors: readdirSync(`/proc/${pid}/fd`).length,
   };
 }
 
@@ -38,8 +53,6 @@ export async function inScratchFolder(use) {
   }
 }
 
-/** The run with the median time. */
-export async function medianOfThree(run) {
-  const runs = [await run(), await run(), await run()];
-  return runs.sort((a, b) => a.seconds - b.seconds)[1];
+export function median(items, valueIn = (item) => item) {
+  return items.toSorted((a, b) => valueIn(a) - valueIn(b))[items.length >> 1];
 }

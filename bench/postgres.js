@@ -5,14 +5,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Freshet } from "../dist/index.js";
 import { runSql, startPostgres } from "../test/support/postgres.js";
 import { withManual } from "./manual.js";
-import { FRESHET, inScratchFolder, measure } from "./measure.js";
+import { FRESHET, inScratchFolder, measure, median } from "./measure.js";
 
 const SITEMAPS = 4;
 const URLS_A_SITEMAP = 50_000;
 /** Further apart than a worker looks at the schedule, so that no two share a transaction. */
 const REVISITS = { count: 10, everyMs: 3000 };
-
-const median = (runs) => runs.toSorted((a, b) => a.rate - b.rate)[1];
 
 /** What a page, a queued URL and a revisit cost PostgreSQL. */
 export async function postgres() {
@@ -46,7 +44,7 @@ async function manualPages({ db, sql }) {
       runs.postgres.push(await crawl(db));
     }
   });
-  const { rate, indexed } = median(runs.postgres);
+  const { rate, pages: indexed } = median(runs.postgres, (run) => run.rate);
   const cost = await sql(COST);
   const bytesOf = async (...tables) =>
     Number(
@@ -55,7 +53,12 @@ async function manualPages({ db, sql }) {
   const perPage = (name, total, unit) => ({ name, value: total / indexed, unit: `${unit} a page` });
   return [
     { name: "Manual on PostgreSQL", value: rate, unit: "pages/s" },
-    { name: "  against SQLite in the same run", value: rate / median(runs.sqlite).rate, unit: "times", atLeast: 0.5 },
+    {
+      name: "  against SQLite in the same run",
+      value: rate / median(runs.sqlite.map((run) => run.rate)),
+      unit: "times",
+      atLeast: 0.5,
+    },
     perPage("  statements", cost.statements, ""),
     perPage("  time in them", cost.ms, "ms"),
     perPage("  write-ahead log", cost.wal / 1000, "kB"),

@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { extractPage } from "../dist/index.js";
+import { MANUAL } from "./manual.js";
+
+/** Real English for pages without end: a function from any number to a line of the PostgreSQL manual, as HTML. */
+export function manualLines() {
+  const lines = readdirSync(MANUAL)
+    .filter((name) => name.endsWith(".html"))
+    .flatMap((name) => extractPage(readFileSync(join(MANUAL, name)), { url: "http://manual.test/" }).text.split("\n"))
+    .filter((line) => line.length > 80 && line.length < 600)
+    .map((line) => line.replaceAll("<", "&lt;"));
+  return (n) => lines[(Math.imul(n ^ (n >>> 13), 0x9e3779b1) >>> 0) % lines.length];
+}
+
+/** A page of its own for each seed, of at least this many bytes. */
+export function madeUpPage(lineAt, seed, { bytes, links = [] }) {
+  let html = `<title>${lineAt(100 * seed).slice(0, 50)}</title><nav>${links.map((link) => `<a href="${link}">more</a>`).join(" ")}</nav>`;
+  for (let n = 0; html.length < bytes; n++) html += `<p>${lineAt(100 * seed + n)}</p>`;
+  return html;
+}

@@ -1,0 +1,92 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { madeUpPage, manualLines } from "./made-up-pages.js";
+import { FRESHET, inScratchFolder, measure, sample } from "./measure.js";
+import { addressOf } from "./wide.js";
+
+const HOSTS = 100_000;
+const NAME_SERVER = "127.0.0.53";
+const SLOW_DNS_MS = 4000;
+const QUARTER = HOSTS / 4;
+/** A tenth of the hosts in the second and fourth quarters. The other two show the pace without them. */
+const isSlow = (n) => Math.floor(n / QUARTER) % 2 === 1 && n % 10 === 0;
+
+/** One page from each of 100,000 hosts, whose names come from a real name server. */
+export async function manyHosts() {
+  const lineAt = manualLines();
+  const samples = [];
+  let visited = 0;
+  let pid = null;
+  const web = createServer(({ url, headers }, response) => {
+    if (url !== "/") return response.writeHead(404).end();
+    const n = Number(/\d+/.exec(headers.host));
+    if (++visited % 500 === 0) samples.push({ visited, at: performance.now(), ...sample(pid) });
+    response.writeHead(200, { "content-type": "text/html" }).end(madeUpPage(lineAt, n, { bytes: 2000 }));
+  });
+  await once(web.listen({ port: 0, host: "0.0.0.0", backlog: 8192 }), "listening");
+  const dns = await serveNames();
+  try {
+    const { stdout, megabytes } = await inScratchFolder((folder) => {
+      const [seeds, resolvConf, db] = ["seeds.txt", "resolv.conf", "bench.db"].map((name) => join(folder, name));
+      writeFileSync(
+        seeds,
+        Array.from({ length: HOSTS }, (_, n) => `http://www.site${n}.test:${web.address().port}/`).join("\n"),
+      );
+      writeFileSync(resolvConf, `nameserver ${NAME_SERVER}\n`);
+      const prefix = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"', resolvConf];
+      const onStart = (child) => ({ pid } = child);
+      return measure(FRESHET, ["crawl", "--seeds", seeds, "--db", db, "--max-time", "20m", "--json"], {
+        prefix,
+        onStart,
+      });
+    });
+    const quarter = (n) => samples.filter(({ visited }) => visited > n * QUARTER && visited <= (n + 1) * QUARTER);
+    const most = (n, key) => Math.max(...quarter(n).map((one) => one[key]));
+    const rate = (n) => (1000 * (QUARTER - 500)) / (quarter(n).at(-1).at - quarter(n)[0].at);
+    return [
+      { name: `Hosts visited, of ${HOSTS}`, value: JSON.parse(stdout).indexed, unit: "", atLeast: HOSTS },
+      { name: "  peak memory", value: megabytes, unit: "MB" },
+      {
+        name: "  memory, last quarter against second",
+        value: most(3, "megabytes") / most(1, "megabytes"),
+        unit: "times",
+        atMost: 1.1,
+      },
+      { name: "  most open descriptors, second quarter", value: most(1, "descriptors"), unit: "" },
+      { name: "  the same, last quarter", value: most(3, "descriptors"), unit: "", atMost: 600 },
+      { name: "  pace with quick DNS", value: (rate(0) + rate(2)) / 2, unit: "hosts/s" },
+      {
+        name: "  with 4 s for a tenth of the names, against that",
+        value: (rate(1) + rate(3)) / (rate(0) + rate(2)),
+        unit: "times",
+        atLeast: 0.8,
+      },
+    ];
+  } finally {
+    dns.close();
+    web.close().closeAllConnections();
+  }
+}
+
+/** Gives `www.siteN.test` the Nth address, and no IPv6 one. */
+async function serveNames() {
+  const socket = createSocket({ type: "udp4", recvBufferSize: 4 * 1024 * 1024 });
+  let isOpen = true;
+  socket.on("message", (query, { port, address }) => {
+    const questionEnd = query.indexOf(0, 12) + 5;
+    const n = Number(/site(\d+)/.exec(query.toString("latin1", 12, questionEnd))?.[1]);
+    const hasAnswer = query.readUInt16BE(questionEnd - 4) === 1 && !Number.isNaN(n);
+    const header = [...query.subarray(0, 2), 0x81, 0x80, 0, 1, 0, Number(hasAnswer), 0, 0, 0, 0];
+    const record = hasAnswer ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 1, 44, 0, 4, ...addressOf(n).split(".").map(Number)] : [];
+    const reply = Buffer.from([...header, ...query.subarray(12, questionEnd), ...record]);
+    setTimeout(() => isOpen && socket.send(reply, port, address), isSlow(n) ? SLOW_DNS_MS : 0);
+  });
+  socket.on("close", () => {
+    isOpen = false;
+  });
+  await once(socket.bind(53, NAME_SERVER), "listening");
+  return socket;
+}
