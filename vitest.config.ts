@@ -1,5 +1,11 @@
+import { existsSync, statfsSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 import { postgresPrograms } from "./test/support/postgres.js";
+
+// Each test makes a store and throws it away, which is far quicker in memory.
+const MEMORY_DISK = "/dev/shm";
+const room = existsSync(MEMORY_DISK) ? statfsSync(MEMORY_DISK) : null;
+if (room && room.bavail * room.bsize > 4e9) process.env.TMPDIR ??= MEMORY_DISK;
 
 // Files share a process, so that its code and threads are loaded once.
 const COMMON = { testTimeout: 90_000, hookTimeout: 60_000, isolate: false };
@@ -12,7 +18,7 @@ const ON_BOTH = [
 /** Long runs of a policy that is the same on any store. FRESHET_TEST_THOROUGH has them on PostgreSQL too. */
 const OF_POLICY = [
   "test/crawl/traps.test.ts",
-  "test/fresh/hints.test.ts",
+  "test/fresh/{hints,schedule}.test.ts",
   "test/gate/farms.test.ts",
   "test/cli/fresh.test.ts",
 ];

@@ -19,3 +19,14 @@ export function madeUpPage(lineAt, seed, { bytes, links = [] }) {
   for (let n = 0; html.length < bytes; n++) html += `<p>${lineAt(100 * seed + n)}</p>`;
   return html;
 }
+
+/** From one to three neighbouring words of four letters or more, as often as the text has them. */
+export function queriesFrom(lineAt) {
+  return Array.from({ length: 500 }, (_, n) => {
+    const words = lineAt(7 * n).match(/\b[a-z]{4,}\b/gi) ?? ["table"];
+    return words
+      .slice(n % words.length)
+      .slice(0, 1 + (n % 3))
+      .join(" ");
+  });
+}

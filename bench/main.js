@@ -10,6 +10,7 @@ import { importance } from "./importance.js";
 import { isolateFromNetwork } from "./isolate.js";
 import { https, largePages, manual } from "./manual.js";
 import { manyHosts } from "./many-hosts.js";
+import { millionPages } from "./million-pages.js";
 import { installPeers } from "./peers.js";
 import { postgres } from "./postgres.js";
 import { queued } from "./queued.js";
@@ -34,6 +35,7 @@ const WORKLOADS = {
   feeds,
   "feed-schedule": feedSchedule,
   search: searchWhileCrawling,
+  "million-pages": millionPages,
   websub,
 };
 

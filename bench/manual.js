@@ -6,11 +6,10 @@ import { PEERS } from "./peers.js";
 
 export const MANUAL = "/usr/share/doc/postgresql-doc-15/html";
 const LARGE_PAGES = "/usr/share/doc/python3.11/html";
-const ADDRESSES = Array.from({ length: 8 }, (_, index) => `127.0.1.${index + 1}`);
 
 export const manual = () => race("Manual", {}, { times: 5, megabytes: 400, secondPass: 3 });
 export const https = () => race("Manual over HTTPS with gzip", { secure: true }, { times: 4 });
-export const largePages = () => race("Large pages", { root: LARGE_PAGES }, { times: 4 });
+export const largePages = () => race("Large pages", { root: LARGE_PAGES, hosts: 4 }, { times: 4 });
 
 /** Freshet and its peers take turns on one server, so that a machine whose speed drifts favours none. */
 async function race(name, options, target) {
@@ -57,10 +56,11 @@ async function race(name, options, target) {
   return rows;
 }
 
-/** Serves a manual on eight hosts, and gives `use` a function that crawls it into a store, with the search index on. */
-export async function withManual(use, { root = MANUAL, secure = false } = {}) {
+/** Serves a manual on several hosts, and gives `use` a function that crawls it into a store, with the search index on. */
+export async function withManual(use, { root = MANUAL, secure = false, hosts = 8 } = {}) {
   if (!existsSync(root)) throw new Error("This benchmark needs Debian's postgresql-doc-15 and python3.11-doc.");
-  const { origins, env, close } = await serveWithNginx(root, ADDRESSES, { secure });
+  const addresses = Array.from({ length: hosts }, (_, index) => `127.0.1.${index + 1}`);
+  const { origins, env, close } = await serveWithNginx(root, addresses, { secure });
   const seeds = origins.map((origin) => `${origin}/index.html`);
   const flags = ["--delay", "0", "--per-host", "4", "--json"];
   try {

@@ -14,15 +14,16 @@ const QUARTER = HOSTS / 4;
 /** A tenth of the hosts in the second and fourth quarters. The other two show the pace without them. */
 const isSlow = (n) => Math.floor(n / QUARTER) % 2 === 1 && n % 10 === 0;
 
-/** One page from each of 100,000 hosts, whose names come from a real name server. */
+/** One page from each of 100,000 hosts, whose names come from a real name server. A quarter of the seeds redirect. */
 export async function manyHosts() {
   const lineAt = manualLines();
   const samples = [];
   let visited = 0;
   let pid = null;
   const web = createServer(({ url, headers }, response) => {
-    if (url !== "/") return response.writeHead(404).end();
     const n = Number(/\d+/.exec(headers.host));
+    if (url === "/" && n % 4 === 1) return response.writeHead(301, { location: "/home" }).end();
+    if (url !== "/" && url !== "/home") return response.writeHead(404).end();
     if (++visited % 500 === 0) samples.push({ visited, at: performance.now(), ...sample(pid) });
     response.writeHead(200, { "content-type": "text/html" }).end(madeUpPage(lineAt, n, { bytes: 2000 }));
   });

@@ -1,28 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { extractPage } from "../dist/index.js";
 import { freePort } from "../test/support/postgres.js";
-import { MANUAL } from "./manual.js";
+import { manualLines, queriesFrom } from "./made-up-pages.js";
 import { FRESHET, inScratchFolder, measure } from "./measure.js";
 
 const TOKEN = "a-token-for-the-benchmark";
 const PAGES = 100_000;
-const QUERIES = 500;
 const CALLBACKS = 1000;
 const HOSTS = Array.from({ length: 8 }, (_, index) => `127.0.1.${index + 1}`);
 
 /** Search through the API, with 100,000 pages indexed and the crawl going on at full speed. */
 export function searchWhileCrawling() {
-  const lines = readdirSync(MANUAL)
-    .filter((name) => name.endsWith(".html"))
-    .flatMap((name) => extractPage(readFileSync(join(MANUAL, name)), { url: "http://manual.test/" }).text.split("\n"))
-    .filter((line) => line.length > 80 && line.length < 600);
-  const lineAt = (n) => lines[(Math.imul(n, 0x9e3779b1) >>> 0) % lines.length].replaceAll("<", "&lt;");
+  const lineAt = manualLines();
   const answer = ({ url, headers }, response) => {
     const number = Number(/^\/(\d{0,7})$/.exec(url)?.[1]);
     if (Number.isNaN(number)) return response.writeHead(404).end();
@@ -48,12 +41,9 @@ export function searchWhileCrawling() {
         await sleep(3000);
         const before = { at: performance.now(), ...(await api("/status")) };
         const times = [];
-        for (let n = 0; n < QUERIES; n++) {
-          // From one to three neighbouring words of four letters or more, as often as the text has them.
-          const words = lineAt(7 * n).match(/[a-z]{4,}/gi) ?? ["table"];
-          const query = words.slice(n % words.length).slice(0, 1 + (n % 3));
+        for (const query of queriesFrom(lineAt)) {
           const startedAt = performance.now();
-          await api(`/search?q=${query.join("+")}`);
+          await api(`/search?q=${encodeURIComponent(query)}`);
           times.push(performance.now() - startedAt);
           await sleep(20);
         }
@@ -62,11 +52,11 @@ export function searchWhileCrawling() {
         return [
           {
             name: `Search of ${before.indexed} pages, 95th percentile`,
-            value: times[0.95 * QUERIES],
+            value: times[0.95 * times.length],
             unit: "ms",
             atMost: 100,
           },
-          { name: "  median", value: times[QUERIES / 2], unit: "ms" },
+          { name: "  median", value: times[times.length / 2], unit: "ms" },
           { name: "  crawling meanwhile", value: rate, unit: "pages/s", atLeast: 1 },
         ];
       });

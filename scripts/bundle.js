@@ -1,10 +1,12 @@
 // Bundles src/ into dist/. Each thread loads its own copy of the code, and a few files load twice as fast as 200.
-// Dependencies stay outside, so that their fixes reach users without a release of ours.
-import { rm } from "node:fs/promises";
+// Dependencies stay outside, so that their fixes reach users without a release of ours. Only zod goes in:
+// it is 95 files, most of them translations, which would add a seventh to the start of every command.
+import { copyFile, readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = new URL("..", import.meta.url);
+const { dependencies } = JSON.parse(await readFile(new URL("package.json", root), "utf8"));
 const PROGRAMS = [
   "index",
   "cli/main",
@@ -26,9 +28,10 @@ await build({
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   splitting: true,
-  packages: "external",
+  external: Object.keys(dependencies).filter((name) => name !== "zod"),
   platform: "node",
   format: "esm",
   target: "node20.19",
   logLevel: "warning",
 });
+await copyFile(new URL("node_modules/zod/LICENSE", root), new URL("dist/chunks/LICENSE-zod", root));

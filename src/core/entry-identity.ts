@@ -1,9 +1,11 @@
 // What is kept of an entry for ever. The hashes are stored, so nothing that goes into them may change.
 
+const entities = lazily<typeof import("entities")>("entities");
+
 import { hash } from "node:crypto";
-import { decodeHTML } from "entities";
 import type { RawEntry } from "./feed.ts";
 import type { Identity } from "./feed-work.ts";
+import { lazily } from "./package.ts";
 import { normalizeUrl } from "./url.ts";
 
 export type { Identity };
@@ -66,7 +68,7 @@ function wordsOf(html: string): string {
   let words = "";
   for (const passage of html.replace(TAG, "\0").split("\0")) {
     if (passage === "") continue;
-    const text = passage.includes("&") ? decodeHTML(passage) : passage;
+    const text = passage.includes("&") ? entities().decodeHTML(passage) : passage;
     words += text.slice(0, -NOISY_TAIL) + text.slice(-NOISY_TAIL).replace(NOISE, "");
   }
   // A comic or a photograph has only its picture to be told by.

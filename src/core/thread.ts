@@ -1,4 +1,11 @@
-import { parentPort, SHARE_ENV, Worker, type WorkerOptions } from "node:worker_threads";
+import {
+  type MessagePort,
+  parentPort,
+  receiveMessageOnPort,
+  SHARE_ENV,
+  Worker,
+  type WorkerOptions,
+} from "node:worker_threads";
 import { FreshetError } from "./errors.ts";
 import { packageFile } from "./package.ts";
 
@@ -91,19 +98,41 @@ export function answerCalls<Request, Result>(
   { atOnce = false } = {},
 ): void {
   const serve = async ({ id, request }: Call<Request>) => {
-    let reply: Reply<Result>;
     try {
-      reply = { id, result: await answer(request) };
-    } catch (thrown) {
-      // Only a plain Error keeps its message and stack between threads.
-      const { message, stack } = thrown as Error;
-      const code = thrown instanceof FreshetError ? thrown.code : null;
-      reply = { id, error: Object.assign(new Error(message), { stack }), code };
+      reply(id, { status: "fulfilled", value: await answer(request) });
+    } catch (reason) {
+      reply(id, { status: "rejected", reason });
     }
-    parentPort?.postMessage(reply);
   };
   let previous = Promise.resolve();
   parentPort?.on("message", (call: Call<Request>) => {
     previous = atOnce ? serve(call) : previous.then(() => serve(call));
   });
+}
+
+/** Serves calls in order, several at a time. `answer` is shown all that wait, and settles one or more from the first. */
+export function answerCallsInGroups<Request, Result>(
+  answer: (waiting: Request[]) => Promise<PromiseSettledResult<Result>[]>,
+): void {
+  const port = parentPort as MessagePort;
+  const waiting: Call<Request>[] = [];
+  port.on("message", async (call: Call<Request>) => {
+    if (waiting.push(call) > 1) return;
+    while (waiting.length > 0) {
+      for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) waiting.push(next.message);
+      const results = await answer(waiting.map(({ request }) => request));
+      for (const result of results) reply((waiting.shift() as Call<Request>).id, result);
+    }
+  });
+}
+
+function reply(id: number, settled: PromiseSettledResult<unknown>): void {
+  if (settled.status === "fulfilled") {
+    parentPort?.postMessage({ id, result: settled.value } satisfies Reply<unknown>);
+    return;
+  }
+  // Only a plain Error keeps its message and stack between threads.
+  const { message, stack } = settled.reason as Error;
+  const code = settled.reason instanceof FreshetError ? settled.reason.code : null;
+  parentPort?.postMessage({ id, error: Object.assign(new Error(message), { stack }), code } satisfies Reply<unknown>);
 }

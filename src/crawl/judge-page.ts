@@ -37,7 +37,8 @@ export async function judgePage(
   const { visitor, robots, builder } = judges;
   const { url } = task;
   const format = formatOf(headers, bytes);
-  if (!format)
+  // The spam gate has rules only for HTML, and must not pass what it cannot judge.
+  if (!format || (task.role !== null && format !== "text/html"))
     return plain({ type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) || "no type, and not HTML" });
   const aiUse = stricter(
     await robots.aiUseOf(url),

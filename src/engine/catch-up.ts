@@ -7,8 +7,9 @@ export async function catchUpLog(store: Store): Promise<void> {
 
 /** Brings search up to the change log as it stands now, in transactions short enough to let a crawl go on. */
 export async function catchUpSearch(store: Store): Promise<void> {
-  await catchUpLog(store);
-  for (let lag = await store.searchLag(); lag > 0; ) {
+  let lag = await store.searchLag();
+  if (lag > 0) await catchUpLog(store);
+  while (lag > 0) {
     const applied = await store.updateSearch();
     lag = applied > 0 ? lag - applied : 0;
   }

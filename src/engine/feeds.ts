@@ -7,7 +7,7 @@ import { type FeedAddress, readFeedAddress } from "../parse/feed/address.ts";
 import type { FeedFilter, NewsPosition } from "../store/feeds/listing.ts";
 import type { Wish } from "../store/feeds/subscriptions.ts";
 import type { Store } from "../store/store.ts";
-import { fetchAskedFeeds } from "./feed-run.ts";
+import type { fetchAskedFeeds } from "./feed-run.ts";
 import type { Runner, RunParts, WorkOptions } from "./run.ts";
 
 export interface ForSubscriber {
@@ -36,6 +36,9 @@ export interface ImportSummary extends RefreshSummary {
 const AT_ONCE = 500;
 const LONGEST_SUBSCRIBER = 200;
 
+const fetchInThisProcess: typeof fetchAskedFeeds = async (...input) =>
+  (await import("./feed-run.ts")).fetchAskedFeeds(...input);
+
 /** Subscriptions. Each feed is fetched once for all its subscribers, and is found by any address that it has had. */
 export class Feeds {
   readonly #store: Store;
@@ -43,7 +46,7 @@ export class Feeds {
   readonly #fetchAsked: typeof fetchAskedFeeds;
 
   /** @internal */
-  constructor(store: Store, run: Runner, fetchAsked = fetchAskedFeeds) {
+  constructor(store: Store, run: Runner, fetchAsked = fetchInThisProcess) {
     this.#fetchAsked = fetchAsked;
     this.#store = store;
     this.#run = run;

@@ -9,7 +9,6 @@ import type { OpenStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch } from "./catch-up.ts";
 import type { Configuration } from "./configuration.ts";
 import { checkSubscriber, Feeds } from "./feeds.ts";
-import { runPass } from "./pass.ts";
 import {
   type Base,
   type Listeners,
@@ -20,14 +19,12 @@ import {
   startRun,
   type WorkOptions,
 } from "./run.ts";
-import { runChecks } from "./screening/check.ts";
 import { Review } from "./screening/review.ts";
 import { Sinks } from "./sinks/sinks.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
 import { Tokens } from "./tokens.ts";
 import { type FollowOptions, streamChanges, streamUpdates } from "./updates.ts";
-import { runWorker } from "./worker.ts";
 
 export interface CrawlOptions extends WorkOptions {
   /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
@@ -47,7 +44,7 @@ const MOST_HITS = 1000;
 /** Enough for a restart of the database. A worker waits for as long as it takes. */
 const CRAWL_OUTLASTS_MS = 60_000;
 
-/** A store, and everything that the commands do with one. */
+/** A store, and everything that the commands do with one. The crawler's own code is loaded when it is first run. */
 export class Freshet {
   readonly sites: Sites;
   readonly feeds: Feeds;
@@ -83,19 +80,25 @@ export class Freshet {
   async crawl(urls: string | string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
     const { due = false, ...rest } = options;
     const seeds = [...new Set([urls].flat().map(toUrl))];
-    return this.#run(rest, CRAWL_OUTLASTS_MS, (parts, listeners) => runPass(parts, { seeds, due }, listeners));
+    return this.#run(rest, CRAWL_OUTLASTS_MS, async (parts, listeners) =>
+      (await import("./pass.ts")).runPass(parts, { seeds, due }, listeners),
+    );
   }
 
   /** Crawls every site, keeps it fresh and polls every feed, until `signal` aborts or the store closes. */
   work(options: WorkOptions = {}): Promise<Progress> {
-    return this.#run(options, null, runWorker);
+    return this.#run(options, null, async (parts, listeners) =>
+      (await import("./worker.ts")).runWorker(parts, listeners),
+    );
   }
 
   /** The spam gate's verdict on each URL. It admits nothing. For addresses from others, set `allowPrivate` to false. */
   async check(urls: string | string[], options: WorkOptions & { allowPrivate?: boolean } = {}): Promise<Verdict[]> {
     const { allowPrivate: isNamed = true, ...rest } = options;
     const checked = [urls].flat().map(toUrl);
-    return this.#run(rest, CRAWL_OUTLASTS_MS, (parts, listeners) => runChecks(parts, checked, { isNamed }, listeners));
+    return this.#run(rest, CRAWL_OUTLASTS_MS, async (parts, listeners) =>
+      (await import("./screening/check.ts")).runChecks(parts, checked, { isNamed }, listeners),
+    );
   }
 
   /** The best hits first. docs/search.md has the syntax; no text is an error. */

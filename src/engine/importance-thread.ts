@@ -1,4 +1,4 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { closeSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { answerCalls } from "../core/thread.ts";
@@ -14,17 +14,29 @@ const spool = openSpool();
 
 // In this order: the pages, their links chunk by chunk, and then the seeds, which brings the answer.
 answerCalls((call: ImportanceCall) => {
-  if ("pageIds" in call) pageIds = call.pageIds;
-  else if ("links" in call) spoolLinks(call.links);
-  else
-    return pageRank({ size: pageIds.length, seeds: call.rankFrom.map(numberOf).filter((page) => page >= 0), blocks });
+  if ("rankFrom" in call) return rank(call.rankFrom);
+  if ("pageIds" in call) startAfresh(call.pageIds);
+  else spoolLinks(call.links);
   return null;
 });
+
+/** The thread may be kept for another ranking. */
+function rank(seedIds: number[]): Float32Array {
+  const ranks = pageRank({ size: pageIds.length, seeds: seedIds.map(numberOf).filter((page) => page >= 0), blocks });
+  startAfresh(new Float64Array());
+  return ranks;
+}
+
+function startAfresh(ids: Float64Array): void {
+  pageIds = ids;
+  blockLengths.length = 0;
+  ftruncateSync(spool);
+}
 
 /** The links wait in a file, so memory grows with the pages alone. It has no name, so no crash can leave it behind. */
 function openSpool(): number {
   const folder = mkdtempSync(join(tmpdir(), "freshet-links-"));
-  const file = openSync(join(folder, "links"), "w+");
+  const file = openSync(join(folder, "links"), "a+");
   try {
     rmSync(folder, { recursive: true });
   } catch {

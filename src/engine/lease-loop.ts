@@ -39,6 +39,7 @@ export interface LoopParts {
 /** Other processes may add work, and nothing tells us. */
 const POLL_MS = SECOND;
 const CLAIMS_AT_ONCE = 256;
+const COUNTING_DUTY = 0.02;
 
 /** Claims hosts and runs a turn on each, until it is stopped or there is nothing left. */
 export class LeaseLoop {
@@ -54,6 +55,7 @@ export class LeaseLoop {
   readonly #jobs: Promise<void>[] = [];
   readonly #membership: Membership;
   readonly #activity = new ActivityLog();
+  #queued = { count: 0, goodUntil: 0 };
   #outagesSeen = 0;
   #stopCause: StopCause | null = null;
   #failure: { error: unknown } | null = null;
@@ -113,14 +115,19 @@ export class LeaseLoop {
     return this.#stopping.signal;
   }
 
-  async progress(): Promise<Progress> {
+  /** To count the queue takes a moment for each site, so a `rough` count may be some seconds old. */
+  async progress({ rough = false } = {}): Promise<Progress> {
     const { store, clock, allowance, stats } = this.context;
-    const { queued } = await store.workerTally(this.workerId);
+    const askedAt = clock.now();
+    if (!rough || askedAt >= this.#queued.goodUntil) {
+      const { queued } = await store.workerTally(this.workerId);
+      this.#queued = { count: queued, goodUntil: askedAt + (clock.now() - askedAt) / COUNTING_DUTY };
+    }
     return {
       fetched: allowance.used,
       ...this.counts,
       errors: stats.errors,
-      queued,
+      queued: this.#queued.count,
       elapsedMs: clock.now() - this.#startedAt,
     };
   }

@@ -60,7 +60,7 @@ export async function runPass(
     openWeb?.start();
     loop.every(SEARCH_UPDATE_MS, () => catchUpSearch(store));
     if (due) loop.every(SEARCH_UPDATE_MS, releaseDue);
-    if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress()));
+    if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress({ rough: true })));
   };
 
   return Deliveries.beside(parts, loop, start, async (cause, deliveries) => {

@@ -1,6 +1,6 @@
 // The kinds of value that settings have.
 
-import { z } from "zod";
+import * as z from "zod";
 import { DAY, parseDuration } from "../core/duration.ts";
 import { parseRange } from "../net/address.ts";
 import { whyNotSelector } from "../parse/html/selectors.ts";

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { z } from "zod";
+import * as z from "zod";
 import { FreshetError } from "../core/errors.ts";
 import type { RenderMode, Scope } from "../core/site.ts";
 import { parseSeed, whyNotSeed } from "../parse/seeds.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { CHANGE_TYPES, type Change } from "../core/records.ts";
 import { SINK_TYPES, type SinkType } from "../core/sink-records.ts";
 import { decodeEscapes } from "../core/site.ts";

@@ -8,6 +8,9 @@ import { Warden } from "./screening/warden.ts";
 import { Deliveries } from "./sinks/deliveries.ts";
 import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } from "./upkeep.ts";
 
+/** Before a worker asks again whether it is the steward. Two at once do no harm. */
+const STEWARD_FOR_MS = 2 * SECOND;
+
 /** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
 export async function runWorker(
   parts: RunParts,
@@ -24,7 +27,12 @@ export async function runWorker(
 
   const loop = new LeaseLoop({ ...parts, siteIds: null, patienceMs: null, isFinished: async () => false, onNotice });
   const warden = new Warden(loop, { ids: null, repeatsDueBy: null });
-  const asSteward = (job: () => Promise<unknown>) => async () => (await store.isSteward(loop.workerId)) && job();
+  let steward = { isMe: Promise.resolve(false), askAgainAt: 0 };
+  const asSteward = (job: () => Promise<unknown>) => async () => {
+    if (clock.now() >= steward.askAgainAt)
+      steward = { isMe: store.isSteward(loop.workerId), askAgainAt: clock.now() + STEWARD_FOR_MS };
+    return (await steward.isMe) && job();
+  };
 
   const keepPace = async () => {
     if ((await store.releaseDue(null)) > 0) loop.wake();
@@ -61,7 +69,7 @@ export async function runWorker(
       asSteward(() => dropOldRecords(store, loop.signal)),
       { atOnce: true },
     );
-    if (onProgress) loop.every(2 * SECOND, async () => onProgress(await loop.progress()));
+    if (onProgress) loop.every(2 * SECOND, async () => onProgress(await loop.progress({ rough: true })));
   };
   return Deliveries.beside(parts, loop, start, async () => {
     await catchUpSearch(store);

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { getBOMEncoding, labelToName, legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { lazily } from "../core/package.ts";
+import { codecs, encodingOfMark } from "./codecs.ts";
 
 const chardet = lazily<typeof import("chardet")>("chardet");
 // The package ships no types.
@@ -24,16 +24,16 @@ const MARKUP = /<(script|style)\b.*?(?:<\/\1|$)|<[^<>]*>/gis;
 export function toUtf8(bytes: Uint8Array, contentType = ""): { utf8: Buffer; encoding: string } {
   const encoding = detectEncoding(bytes, contentType);
   const isReady =
-    encoding === "UTF-8" ? isUtf8(bytes) && !getBOMEncoding(bytes) : encoding === DEFAULT_ENCODING && isAscii(bytes);
+    encoding === "UTF-8" ? isUtf8(bytes) && !encodingOfMark(bytes) : encoding === DEFAULT_ENCODING && isAscii(bytes);
   const utf8 = isReady
     ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-    : Buffer.from(legacyHookDecode(bytes, encoding.toLowerCase()));
+    : Buffer.from(codecs().legacyHookDecode(bytes, encoding.toLowerCase()));
   return { utf8, encoding };
 }
 
 /** Trusts the byte order mark, then the header, then what the page declares, then a guess. */
 export function detectEncoding(bytes: Uint8Array, contentType = ""): string {
-  const outside = nameOf(getBOMEncoding(bytes)) ?? nameOf(HEADER_CHARSET.exec(contentType)?.[1]);
+  const outside = nameOf(encodingOfMark(bytes)) ?? nameOf(HEADER_CHARSET.exec(contentType)?.[1]);
   if (outside) return outside;
   if (isXhtml(contentType)) return xmlDeclaration(bytes) ?? earlyMeta(bytes) ?? "UTF-8";
   return earlyMeta(bytes) ?? lateMeta(bytes) ?? xmlDeclaration(bytes) ?? guess(bytes);
@@ -44,7 +44,8 @@ export function isXhtml(contentType: string): boolean {
 }
 
 function nameOf(label: string | null | undefined): string | null {
-  return label ? labelToName(label) : null;
+  if (label?.toLowerCase() === "utf-8") return "UTF-8";
+  return label ? codecs().labelToName(label) : null;
 }
 
 function latin1(bytes: Uint8Array, limit: number): string {
@@ -85,7 +86,7 @@ function guess(bytes: Uint8Array): string {
 /** One stray byte, such as a teaser cut in mid-character, should not garble the rest of the page. */
 function isMostlyUtf8(bytes: Uint8Array): boolean {
   let balance = 0;
-  for (const character of legacyHookDecode(bytes.subarray(0, LATE_META_BYTES), "utf-8")) {
+  for (const character of codecs().legacyHookDecode(bytes.subarray(0, LATE_META_BYTES), "utf-8")) {
     if (character === "\uFFFD") balance -= 4;
     else if (character > "\x7F") balance += 1;
   }

@@ -1,7 +1,7 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { UnreadableError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { normalizeUrl } from "../core/url.ts";
+import { codecs } from "./codecs.ts";
 import type { ExtractedDocument } from "./document.ts";
 import { detectEncoding } from "./encoding.ts";
 import { literalBlock, literalLine } from "./literal-markdown.ts";
@@ -39,7 +39,10 @@ export function extractPlainText(
 
 function decode(bytes: Uint8Array, contentType: string): string {
   const encoding = sniffUnicode(bytes) ?? detectEncoding(withoutMarkup(bytes), contentType);
-  const text = legacyHookDecode(bytes, encoding.toLowerCase()).replace(LINE_ENDING, "\n").replace(TERMINAL_COLOUR, "");
+  const text = codecs()
+    .legacyHookDecode(bytes, encoding.toLowerCase())
+    .replace(LINE_ENDING, "\n")
+    .replace(TERMINAL_COLOUR, "");
   const sample = text.slice(0, SNIFFED_LENGTH);
   const controls = sample.match(CONTROL)?.length ?? 0;
   if (controls > Math.max(1, sample.length * MOST_CONTROL_SHARE) || PRINT_FORMAT.test(sample)) {

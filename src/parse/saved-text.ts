@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
+import { codecs, encodingOfMark } from "./codecs.ts";
 
 const SNIFFED_BYTES = 4096;
 
@@ -9,7 +9,7 @@ const LINE_ENDING = /\r\r\n|\r\n?|[\u0085\u2028\u2029]/g;
 /** The text of a file that an editor, a shell or a spreadsheet saved, with no byte order mark and LF line endings. */
 export function decodeSavedText(bytes: Uint8Array): string {
   const encoding = sniffUnicode(bytes) ?? (isUtf8(bytes) ? "utf-8" : "windows-1252");
-  return new TextDecoder(encoding)
+  return new (encoding === "utf-8" ? TextDecoder : codecs().TextDecoder)(encoding)
     .decode(bytes)
     .replace(/^\uFEFF+/, "")
     .replace(LINE_ENDING, "\n");
@@ -17,7 +17,7 @@ export function decodeSavedText(bytes: Uint8Array): string {
 
 /** The encoding that a byte order mark or UTF-16's zero bytes give away, or null if neither does. */
 export function sniffUnicode(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" | null {
-  const marked = getBOMEncoding(bytes);
+  const marked = encodingOfMark(bytes);
   if (marked !== null) return marked;
 
   // In UTF-16 every ASCII character has a zero byte, always on the same side. Other text has none.

@@ -1,7 +1,9 @@
 // Tells a page that its scripts have yet to build from one that is merely short.
-import { Parser } from "htmlparser2";
+import { lazily } from "../core/package.ts";
 import type { PageReading } from "../core/work.ts";
 import { toUtf8 } from "./encoding.ts";
+
+const htmlparser2 = lazily<typeof import("htmlparser2")>("htmlparser2");
 
 /** A page with more main text than this is not looked at again. */
 const LONGEST_SHELL_TEXT = 400;
@@ -32,7 +34,7 @@ export function isShell(page: Pick<PageReading, "textLength">, bytes: Uint8Array
   const { utf8 } = toUtf8(bytes.subarray(0, SCANNED_BYTES), contentType);
   if (!/<script/i.test(utf8.toString("latin1"))) return false;
   const signs = new Signs();
-  const parser = new Parser(signs);
+  const parser = new (htmlparser2().Parser)(signs);
   const html = utf8.toString();
   for (let at = 0; at < html.length && signs.textLength <= LONGEST_FRAME_TEXT; at += CHUNK_LENGTH)
     parser.write(html.slice(at, at + CHUNK_LENGTH));

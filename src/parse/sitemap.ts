@@ -1,7 +1,7 @@
 import { constants, gunzipSync } from "node:zlib";
-import { normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { messageOf, UnreadableError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
+import { codecs } from "./codecs.ts";
 import { sniffUnicode } from "./saved-text.ts";
 import type { Sitemap, SitemapEntry } from "./sitemap-types.ts";
 import { parseXmlSitemap } from "./sitemap-xml.ts";
@@ -18,7 +18,9 @@ const DECLARATION_BYTES = 1024;
  */
 export function parseSitemap(bytes: Uint8Array): Sitemap {
   const { content, cutOff } = unpack(bytes);
-  const text = new TextDecoder(sniffUnicode(content) ?? declaredEncoding(content) ?? "utf-8").decode(content);
+  const text = new (codecs().TextDecoder)(sniffUnicode(content) ?? declaredEncoding(content) ?? "utf-8").decode(
+    content,
+  );
   const sitemap = parseXmlSitemap(text) ?? parseTextSitemap(text, cutOff);
   if (sitemap === null) throw new UnreadableError("bad-sitemap", "This is not a sitemap, a feed or a list of URLs");
   return sitemap;
@@ -55,7 +57,7 @@ function tooLarge(): UnreadableError {
 function declaredEncoding(bytes: Uint8Array): string | null {
   const head = String.fromCharCode(...bytes.subarray(0, DECLARATION_BYTES));
   const label = /<\?xml\s[^<>]*?encoding\s*=\s*["']([^"']+)/i.exec(head)?.[1];
-  const encoding = label === undefined ? null : normalizeEncoding(label);
+  const encoding = label === undefined ? null : codecs().normalizeEncoding(label);
   // A declaration that could be read as ASCII is not in UTF-16, whatever it claims.
   return encoding === "replacement" || encoding?.startsWith("utf-16") ? null : encoding;
 }

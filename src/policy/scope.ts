@@ -1,4 +1,3 @@
-import { getOrAdd } from "../core/collections.ts";
 import { coversDomain, directoryOf, pathOf, type Seed, type Site } from "../core/site.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { domainOf } from "./domain.ts";
@@ -19,18 +18,46 @@ function rootsOfSeed({ url, redirects }: Seed): string[] {
   return [originOf(url) + directory, originOf(movedTo) + directory];
 }
 
+/** The sites that lay claim to each key, oldest first. */
+class Claims {
+  readonly #byKey = new Map<string, Site[]>();
+
+  get isEmpty(): boolean {
+    return this.#byKey.size === 0;
+  }
+
+  on(key: string): Site[] | undefined {
+    return this.#byKey.get(key);
+  }
+
+  set(key: string, site: Site, claims: boolean): void {
+    const others = this.#byKey.get(key)?.filter(({ id }) => id !== site.id);
+    if (claims) this.#byKey.set(key, others ? [...others, site].sort((a, b) => a.id - b.id) : [site]);
+    else if (others?.length) this.#byKey.set(key, others);
+    else this.#byKey.delete(key);
+  }
+}
+
 /** Finds the site that a URL belongs to. Where sites overlap, that is the narrowest. */
 export class SiteDirectory {
   readonly #byId = new Map<number, Site>();
-  readonly #byRoot = new Map<string, Site>();
-  readonly #includersByOrigin = new Map<string, Site[]>();
-  readonly #byHost = new Map<string, Site>();
-  readonly #byDomain = new Map<string, Site>();
+  readonly #byRoot = new Claims();
+  readonly #includersByOrigin = new Claims();
+  readonly #byHost = new Claims();
+  readonly #byDomain = new Claims();
+  readonly #bySeed = new Claims();
   readonly #namedOrigins = new Set<string>();
-  readonly #bySeed = new Map<string, Site>();
 
   constructor(sites: Site[]) {
     for (const site of sites) this.#add(site);
+  }
+
+  /** The one change that is made in place. Most seeds of a long list redirect, and each would mean building this again. */
+  moveSeed(siteId: number, url: string, redirects: string[]): void {
+    const site = this.#byId.get(siteId);
+    if (!site) return;
+    this.#setClaims(site, false);
+    this.#add({ ...site, seeds: site.seeds.map((seed) => (seed.url === url ? { ...seed, redirects } : seed)) });
   }
 
   get(id: number): Site | undefined {
@@ -48,11 +75,12 @@ export class SiteDirectory {
 
   /** The site of which this is a seed, or the place that a seed has moved to. */
   withSeed(url: string): Site | undefined {
-    return this.#bySeed.get(url);
+    const sites = this.#bySeed.on(url);
+    return sites?.[1] ? (sites.find(({ seeds }) => seeds.some((seed) => seed.url === url)) ?? sites[0]) : sites?.[0];
   }
 
   ownerOf(url: string): Site | undefined {
-    return this.#bySeed.get(url) ?? this.#byDirectory(url) ?? this.#widerOwner(url);
+    return this.withSeed(url) ?? this.#byDirectory(url) ?? this.#widerOwner(url);
   }
 
   /** The site that would own this site's root if it did not exist. */
@@ -65,8 +93,10 @@ export class SiteDirectory {
   #byDirectory(url: string): Site | undefined {
     const pathStart = originOf(url).length;
     for (let end = directoryOf(url).length - 1; end >= pathStart; end = url.lastIndexOf("/", end - 1)) {
-      const site = this.#byRoot.get(url.slice(0, end + 1));
-      if (site) return site;
+      const root = url.slice(0, end + 1);
+      const sites = this.#byRoot.on(root);
+      // A site named for this directory outranks one that was redirected here.
+      if (sites) return sites.find((site) => site.root === root) ?? sites[0];
     }
     return undefined;
   }
@@ -74,25 +104,26 @@ export class SiteDirectory {
   #widerOwner(url: string): Site | undefined {
     const includes = (site: Site) => anchoredIncludes(site).some((pattern) => matchesPattern(pattern, url));
     return (
-      this.#includersByOrigin.get(originOf(url))?.find(includes) ??
-      this.#byHost.get(hostOf(url)) ??
-      (this.#byDomain.size > 0 ? this.#byDomain.get(domainOf(hostOf(url))) : undefined)
+      this.#includersByOrigin.on(originOf(url))?.find(includes) ??
+      this.#byHost.on(hostOf(url))?.[0] ??
+      (this.#byDomain.isEmpty ? undefined : this.#byDomain.on(domainOf(hostOf(url)))?.[0])
     );
   }
 
   #add(site: Site): void {
     this.#byId.set(site.id, site);
-    for (const { url, redirects, isNamed } of site.seeds) {
-      if (isNamed) this.#namedOrigins.add(originOf(url));
-      this.#bySeed.set(url, site);
-      for (const hop of redirects) getOrAdd(this.#bySeed, hop, () => site);
-    }
+    for (const { url, isNamed } of site.seeds) if (isNamed) this.#namedOrigins.add(originOf(url));
+    this.#setClaims(site, true);
+  }
+
+  #setClaims(site: Site, claims: boolean): void {
+    for (const { url, redirects } of site.seeds)
+      for (const hop of [url, ...redirects]) this.#bySeed.set(hop, site, claims);
     for (const root of rootsOf(site)) {
-      // A site named for this directory outranks one that was redirected here.
-      if (root === site.root || !this.#byRoot.has(root)) this.#byRoot.set(root, site);
-      if (anchoredIncludes(site).length > 0) getOrAdd(this.#includersByOrigin, originOf(root), () => []).push(site);
-      if (site.settings.scope === "host") getOrAdd(this.#byHost, hostOf(root), () => site);
-      if (coversDomain(site)) getOrAdd(this.#byDomain, domainOf(hostOf(root)), () => site);
+      this.#byRoot.set(root, site, claims);
+      if (anchoredIncludes(site).length > 0) this.#includersByOrigin.set(originOf(root), site, claims);
+      if (site.settings.scope === "host") this.#byHost.set(hostOf(root), site, claims);
+      if (coversDomain(site)) this.#byDomain.set(domainOf(hostOf(root)), site, claims);
     }
   }
 }

@@ -1,7 +1,7 @@
 // Every error is a problem detail, as in RFC 9457.
 import { STATUS_CODES } from "node:http";
 import { HTTPException } from "hono/http-exception";
-import { z } from "zod";
+import * as z from "zod";
 import { FreshetError } from "../core/errors.ts";
 
 export const problemSchema = z.object({

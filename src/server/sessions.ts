@@ -2,7 +2,7 @@
 
 import type { Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../core/duration.ts";
 import type { Service } from "../engine/service.ts";
 import { type Caller, SESSION_MS } from "../engine/tokens.ts";

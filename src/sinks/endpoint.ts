@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../core/duration.ts";
 import { VERSION } from "../core/version.ts";
 import type { Connection } from "../net/network.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Update } from "../core/sink-records.ts";
 import { type Destination, type Remote, type Settle, SinkTrouble, type Surroundings } from "./destination.ts";
 import { documentOf, sendOrSplit, type Write, writesOf } from "./documents.ts";

@@ -35,7 +35,15 @@ import { graphNodes, judgeByLinks, nominate, saveWeights, sitesToJudgeByLinks } 
 import { search } from "./search/find.ts";
 import { searchLag, updateSearch } from "./search/update.ts";
 import { settle } from "./settle/settle.ts";
-import { claimSink, forgiveSinks, releaseSink, settleUpdates, takeUpdates, waitingSinks } from "./sinks/delivery.ts";
+import {
+  claimSink,
+  forgiveSinks,
+  hasSinks,
+  releaseSink,
+  settleUpdates,
+  takeUpdates,
+  waitingSinks,
+} from "./sinks/delivery.ts";
 import {
   backfillSink,
   refusedAfter,
@@ -89,6 +97,7 @@ const BY_ISOLATION = {
     hasMail,
     hasRemovedSite,
     hasScreeningWork,
+    hasSinks,
     hasUnnumberedChanges,
     heldPages,
     historyOf,

@@ -43,8 +43,12 @@ export const MIGRATIONS: readonly string[] = [
     site_id INTEGER NOT NULL,
     -- By the operator in person, and not through the API, so that its origin may be a private one
     is_named INTEGER NOT NULL,
-    redirects TEXT NOT NULL DEFAULT '[]'
+    redirects TEXT NOT NULL DEFAULT '[]',
+    -- The step that its last move took the sites' version
+    moved_from INTEGER,
+    moved_to INTEGER
   );
+  CREATE INDEX seeds_moved ON seeds (moved_from) WHERE moved_from IS NOT NULL;
 
   CREATE TABLE workers (
     id ID,

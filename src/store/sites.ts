@@ -5,13 +5,26 @@ import { SiteDirectory } from "../policy/scope.ts";
 import { raiseCounter, readCounter } from "./counters.ts";
 import type { Tx } from "./sql.ts";
 
-const directories = new WeakMap<object, { version: number; sites: SiteDirectory }>();
+interface Cached {
+  version: number;
+  sites: SiteDirectory;
+  /** The latest versions that it has left behind by following moves. */
+  passed: number[];
+}
 
-/** All sites, read again only when they have changed. */
-export async function loadSites(tx: Tx): Promise<SiteDirectory> {
+const directories = new WeakMap<object, Cached>();
+
+const VERSIONS_REMEMBERED = 200;
+
+/**
+ * All sites, read again only when they have changed. With `mayBeAhead`, a seed may show a move that this transaction
+ * cannot see yet. That spares those which run beside a settling one from reading all sites for the older version.
+ */
+export async function loadSites(tx: Tx, { mayBeAhead = false } = {}): Promise<SiteDirectory> {
   const version = await readCounter(tx, "sites_version");
   const cached = directories.get(tx.connection);
-  if (cached?.version === version) return cached.sites;
+  if (mayBeAhead && cached?.passed.includes(version)) return cached.sites;
+  if (cached && (cached.version === version || (await followMoves(tx, cached, version)))) return cached.sites;
 
   const rows = await tx.all<{
     id: number;
@@ -25,9 +38,14 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
     siteId: number;
     redirects: string;
     isNamed: number;
-  }>`SELECT * FROM seeds ORDER BY url`;
+  }>`SELECT url, site_id, redirects, is_named FROM seeds ORDER BY url`;
   const seeds = groupBy(
-    seedRows.map((row) => ({ ...row, isNamed: row.isNamed === 1, redirects: JSON.parse(row.redirects) as string[] })),
+    seedRows.map(({ url, siteId, isNamed, redirects }) => ({
+      url,
+      siteId,
+      isNamed: isNamed === 1,
+      redirects: JSON.parse(redirects) as string[],
+    })),
     ({ siteId }) => siteId,
   );
   const sites = new SiteDirectory(
@@ -40,13 +58,34 @@ export async function loadSites(tx: Tx): Promise<SiteDirectory> {
       seeds: seeds.get(id) ?? [],
     })),
   );
-  directories.set(tx.connection, { version, sites });
+  directories.set(tx.connection, { version, sites, passed: [] });
   return sites;
 }
 
+/** Brings the cache up to `version`, if nothing but seeds' moves lies between. */
+async function followMoves(tx: Tx, cached: Cached, version: number): Promise<boolean> {
+  const from = cached.version;
+  const moves = await tx.all<{ url: string; siteId: number; redirects: string; movedFrom: number; movedTo: number }>`
+    SELECT * FROM seeds WHERE moved_from >= ${from} ORDER BY moved_from`;
+  const isUnbroken = moves.every(({ movedFrom }, index) => movedFrom === (moves[index - 1]?.movedTo ?? from));
+  // Another transaction may have got there meanwhile.
+  if (!isUnbroken || moves.at(-1)?.movedTo !== version || cached.version !== from) return cached.version === version;
+  for (const { siteId, url, redirects } of moves) cached.sites.moveSeed(siteId, url, JSON.parse(redirects));
+  cached.version = version;
+  cached.passed = [...cached.passed, ...moves.map(({ movedFrom }) => movedFrom)].slice(-VERSIONS_REMEMBERED);
+  return true;
+}
+
 /** Makes every process read the sites again. The step is random, so that a version rolled back is not reused. */
-export async function noteSitesChanged(tx: Tx): Promise<void> {
-  await raiseCounter(tx, "sites_version", 1 + Math.floor(Math.random() * 1e6));
+export async function noteSitesChanged(tx: Tx): Promise<{ from: number; to: number }> {
+  const step = 1 + Math.floor(Math.random() * 1e6);
+  const to = await raiseCounter(tx, "sites_version", step);
+  return { from: to - step, to };
+}
+
+export async function saveRedirects(tx: Tx, url: string, redirects: string[]): Promise<void> {
+  const { from: movedFrom, to: movedTo } = await noteSitesChanged(tx);
+  await tx.update("seeds", "url", [{ url, redirects: JSON.stringify(redirects), movedFrom, movedTo }]);
 }
 
 export async function listSites(tx: Tx): Promise<Omit<Site, "seeds">[]> {

@@ -14,6 +14,8 @@ const SWEPT_AT_ONCE = 20_000;
 export async function sweepOutsideUrls(tx: Tx): Promise<void> {
   const after = await readCounter(tx, "swept_through");
   const foundBefore = tx.now - (await loadPlan(tx)).retentionMs;
+  const next = await tx.get<{ foundAt: number }>`SELECT found_at FROM urls WHERE id > ${after} ORDER BY id LIMIT 1`;
+  if (after === 0 && (next?.foundAt ?? Infinity) >= foundBefore) return;
   const rows = await tx.all<{ id: number; foundOn: number | null; foundAt: number; isOutside: number }>`
     SELECT id, found_on, found_at, CASE WHEN reason = 'out-of-scope' AND queue_id IS NULL THEN 1 ELSE 0 END AS is_outside
     FROM urls WHERE id > ${after} ORDER BY id LIMIT ${SWEPT_AT_ONCE}`;

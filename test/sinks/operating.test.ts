@@ -37,7 +37,7 @@ test("a crawl says what is left, and a delivery that is killed midway goes on", 
   });
 });
 
-test("a sink set by API is served at once, shows in the metrics, and never reveals its secret", async () => {
+test("a sink set by API is served by the running service, shows in the metrics, and never reveals its secret", async () => {
   const [hook, web] = [
     await receive(({ json }) => (json.data.url.endsWith("/p/1") ? 400 : 200)),
     await serve(hubSite(2)),

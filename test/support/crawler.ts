@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from "vitest";
 import { Freshet } from "../../src/index.ts";
 import { fastClock } from "./clock.ts";
-import { scratchStore, sqlOn } from "./stores.ts";
+import { emptyStore, sqlOn } from "./stores.ts";
 import { serve } from "./web.ts";
 
 export { scratchFolder } from "./stores.ts";
@@ -16,7 +16,7 @@ export async function collect(iterable) {
 export async function setUp(routes, { speed = 10, etags = false, ...settings } = {}) {
   const clock = fastClock(speed);
   const web = await serve(routes, { clock, etags });
-  const db = scratchStore();
+  const db = await emptyStore();
   const notices = [];
 
   const open = async (more = {}) => {

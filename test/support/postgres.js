@@ -47,7 +47,8 @@ export async function startPostgres({ durable = false, settings: more = [] } = {
     "--no-locale",
     "--no-sync",
     "-A",
-    "password",
+    // SCRAM would cost each of the tests' thousands of connections 15 ms.
+    "md5",
     "--pwfile",
     join(folder, "password"),
   ];

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { serve } from "../../src/server/serve.ts";
 import { freePort } from "./postgres.js";
-import { scratchStore } from "./stores.ts";
+import { emptyStore } from "./stores.ts";
 
 export const TOKEN = "operator-token-for-tests";
 
@@ -11,7 +11,7 @@ export async function startService({ isPublic = false, ...options } = {}) {
   const logs = [];
   const port = isPublic ? await freePort() : 0;
   const settings = {
-    db: options.db ?? scratchStore(),
+    db: options.db ?? (await emptyStore()),
     port,
     publicUrl: isPublic ? `http://freshet.test:${port}` : undefined,
     token: TOKEN,

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { inject, onTestFinished } from "vitest";
+import { Freshet } from "../../src/index.ts";
 import { runSql } from "./postgres.js";
 
 /** The same tests run once on each store. */
@@ -23,6 +24,39 @@ export function scratchStore() {
   url.searchParams.set("schema", schema);
   onTestFinished(() => runSql(url.href, `DROP SCHEMA IF EXISTS ${schema} CASCADE`));
   return url.href;
+}
+
+const spareSchemas = [];
+
+/** As `scratchStore`, but on PostgreSQL the store is there already. To empty one takes a tenth as long as to make one. */
+export async function emptyStore() {
+  if (!ON_POSTGRES) return scratchStore();
+  const { db, emptying } = spareSchemas.pop() ?? (await newSchema());
+  onTestFinished(async () => {
+    await runSql(db, emptying);
+    spareSchemas.push({ db, emptying });
+  });
+  return db;
+}
+
+async function newSchema() {
+  const schema = `freshet_test_${randomBytes(6).toString("hex")}`;
+  const db = `${inject("postgres")}${inject("postgres").includes("?") ? "&" : "?"}schema=${schema}`;
+  await (await Freshet.open({ db })).close();
+  const tables = (await runSql(db, `SELECT tablename FROM pg_tables WHERE schemaname = '${schema}'`)).map(
+    (row) => row.tablename,
+  );
+  const dump = tables.map((table) => `(SELECT json_agg(t)::text FROM ${table} t) AS ${table}`);
+  const [rowsOf] = await runSql(db, `SELECT ${dump}`);
+  const refill = (table) =>
+    `INSERT INTO ${table} SELECT * FROM json_populate_recordset(NULL::${table}, '${rowsOf[table]}')`;
+  const restart = `SELECT setval(oid, 1, false) FROM pg_class WHERE relkind = 'S' AND relnamespace = '${schema}'::regnamespace`;
+  const emptying = [
+    ...tables.map((table) => `DELETE FROM ${table}`),
+    ...tables.filter((table) => rowsOf[table]).map(refill),
+    restart,
+  ];
+  return { db, emptying: emptying.join(";") };
 }
 
 /** Runs one statement behind the crawler's back. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FreshetError } from "../../core/errors.ts";
 import { normalizeUrl } from "../../core/url.ts";
 import { decodeSavedText } from "../../parse/saved-text.ts";

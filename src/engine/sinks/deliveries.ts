@@ -10,6 +10,8 @@ import type { RunParts } from "../run.ts";
 import { registrationOf } from "../sink-settings.ts";
 
 const POLL_MS = SECOND / 2;
+/** Most stores never have one. */
+const FIRST_SINK_POLL_MS = 3 * SECOND;
 const DRAIN_POLL_MS = 100;
 const SILENT_FOR_MS = 3 * SECOND;
 
@@ -51,11 +53,15 @@ export class Deliveries {
   ): Promise<Result> {
     for (const sink of parts.configuration.general.sinks ?? [])
       await parts.store.saveSink(registrationOf(sink, { isStored: false }));
-    await parts.store.forgiveSinks();
+    let hasSinks = await parts.store.hasSinks();
+    if (hasSinks) await parts.store.forgiveSinks();
     const deliveries = new Deliveries(parts, loop);
     const startBoth = () => {
       start();
-      loop.every(POLL_MS, () => deliveries.#startPumps());
+      loop.every(POLL_MS, async () => hasSinks && deliveries.#startPumps());
+      loop.every(FIRST_SINK_POLL_MS, async () => {
+        hasSinks ||= await parts.store.hasSinks();
+      });
     };
     try {
       // Before this worker leaves the store, which frees its sinks for others.

@@ -5,16 +5,14 @@ import type { SinkDefinition } from "../../sinks/destination.ts";
 import type { Store } from "../../store/store.ts";
 import { catchUpLog } from "../catch-up.ts";
 import type { Configuration } from "../configuration.ts";
-import { LeaseLoop } from "../lease-loop.ts";
 import type { Runner, WorkOptions } from "../run.ts";
 import { checkSettings } from "../settings.ts";
 import { registrationOf, type SinkConfig } from "../sink-settings.ts";
 import { checkCursor } from "../updates.ts";
-import { Deliveries } from "./deliveries.ts";
 
 const ROWS_AT_ONCE = 500;
 
-/** The sinks of a store. `crawl`, `work` and `drain` deliver to them, and follow each change here within a second. */
+/** The sinks of a store. `crawl`, `work` and `drain` deliver to them, and follow each change here within seconds. */
 export class Sinks {
   readonly #store: Store;
   readonly #configuration: Configuration;
@@ -78,15 +76,9 @@ export class Sinks {
 
   /** Delivers what is waiting, and fetches nothing. It bears with a failing sink for `patience`. */
   drain(options: WorkOptions = {}): Promise<SinkStatus[]> {
-    return this.#run(options, async (parts, { signal, onNotice = () => {} }) => {
-      if (!parts.configuration.general.sinks?.length && (await parts.store.sinkStatuses()).length === 0) return [];
-      const loop = new LeaseLoop({ ...parts, siteIds: [], patienceMs: null, isFinished: async () => true, onNotice });
-      return Deliveries.beside(
-        parts,
-        loop,
-        () => {},
-        (_, deliveries) => deliveries.drain(signal),
-      );
+    return this.#run(options, async (parts, listeners) => {
+      if (!parts.configuration.general.sinks?.length && !(await parts.store.hasSinks())) return [];
+      return (await import("./drain.ts")).runDrain(parts, listeners);
     });
   }
 }

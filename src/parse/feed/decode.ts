@@ -1,8 +1,8 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { constants, gunzipSync } from "node:zlib";
-import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { UnreadableError } from "../../core/errors.ts";
 import { FEED_LIMITS } from "../../core/feed.ts";
+import { codecs } from "../codecs.ts";
 import { detectEncoding } from "../encoding.ts";
 import { sniffUnicode } from "../saved-text.ts";
 import { notAFeed } from "./refusals.ts";
@@ -17,7 +17,9 @@ export function decodeDocument(bytes: Uint8Array, contentType: string, warnings:
   if (bytes.length > FEED_LIMITS.bytes) throw tooLarge();
   const content = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzip(bytes) : bytes;
   const encoding = sniffUnicode(content) ?? chooseEncoding(content, contentType, warnings);
-  return legacyHookDecode(content, encoding).replace(/^\uFEFF+/, "");
+  return codecs()
+    .legacyHookDecode(content, encoding)
+    .replace(/^\uFEFF+/, "");
 }
 
 /** RFC 7303 ranks the header above the declaration. Both are often wrong, so the bytes can overrule them. */
@@ -48,7 +50,7 @@ function guess(bytes: Uint8Array): string {
 }
 
 function usableEncoding(label: string, warnings: Warnings): string[] {
-  const encoding = normalizeEncoding(label);
+  const encoding = codecs().normalizeEncoding(label);
   // Real UTF-16 has been told by its zero bytes already.
   if (encoding !== null && encoding !== "replacement" && !encoding.startsWith("utf-16")) return [encoding];
   warnings.add("An unknown or impossible encoding was ignored", label);

@@ -1,9 +1,11 @@
-import "@exodus/bytes/encoding.js";
-import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 import { UnreadableError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { lazily } from "../../core/package.ts";
 import { normalizeUrl, originOf } from "../../core/url.ts";
+import { codecs } from "../codecs.ts";
 import type { Reference } from "./declarations.ts";
+
+const whatwg = lazily<typeof import("@exodus/bytes/whatwg.js")>("@exodus/bytes/whatwg.js");
 
 export interface Link {
   url: string;
@@ -79,7 +81,11 @@ export class LinkResolver {
     const encoding = this.queryEncoding;
     const query = encoding === null ? -1 : href.indexOf("?");
     if (encoding === null || query < 0) return href;
-    const encode = (run: string) => percentEncodeAfterEncoding(encoding, run, QUERY_ESCAPES);
+    const encode = (run: string) => {
+      // Loading them is what gives it the encodings of East Asia.
+      codecs();
+      return whatwg().percentEncodeAfterEncoding(encoding, run, QUERY_ESCAPES);
+    };
     return href.slice(0, query) + href.slice(query).replace(NON_ASCII_RUN, encode);
   }
 }

@@ -2,7 +2,7 @@
 import { randomInt } from "node:crypto";
 import { createChallenge, verifySolution } from "altcha-lib";
 import { deriveKey } from "altcha-lib/algorithms/sha";
-import { z } from "zod";
+import * as z from "zod";
 import { MINUTE } from "../../core/duration.ts";
 
 export const CHALLENGE_MS = 30 * MINUTE;

@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import type { Service } from "../../engine/service.ts";
 import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
 import type { Env } from "../context.ts";

@@ -1,5 +1,5 @@
 import { streamSSE } from "hono/streaming";
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../../core/duration.ts";
 import type { Change } from "../../core/records.ts";
 import { catchUpLog } from "../../engine/catch-up.ts";

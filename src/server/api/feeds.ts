@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { OPERATOR as OPERATOR_ID } from "../../core/feed-work.ts";
 import { toAddress } from "../../engine/feeds.ts";
 import type { Service } from "../../engine/service.ts";

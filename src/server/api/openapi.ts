@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { getOrAdd } from "../../core/collections.ts";
 import { VERSION } from "../../core/version.ts";
 import { problemSchema } from "../problems.ts";

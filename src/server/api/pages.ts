@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { normalizeUrl } from "../../core/url.ts";
 import { toUrl } from "../../engine/to-url.ts";
 import { Problem } from "../problems.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ACCESSES, type Access } from "../../core/service-records.ts";
 import type { Service } from "../../engine/service.ts";
 import type { Caller } from "../../engine/tokens.ts";

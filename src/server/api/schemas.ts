@@ -1,6 +1,6 @@
 // The records as schemas. `satisfies` keeps each in step with its type.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Feed, FeedEntry } from "../../core/feed-records.ts";
 import { REASONS, type Reason } from "../../core/reasons.ts";
 import type {

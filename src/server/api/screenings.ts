@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type BlockList, RULES, type Screening, type Submission, type Verdict } from "../../core/screening.ts";
 import { Problem } from "../problems.ts";
 import { ANYONE, listOf, OPERATOR, paging, READERS, readCursor, route, SUBMITTERS } from "./route.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CHANGE_TYPES } from "../../core/records.ts";
 import { type RefusedUpdate, SINK_TYPES, type SinkStatus } from "../../core/sink-records.ts";
 import type { Service } from "../../engine/service.ts";

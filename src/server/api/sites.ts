@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SiteStatus } from "../../core/records.ts";
 import type { Service } from "../../engine/service.ts";
 import { Problem } from "../problems.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration } from "../../core/duration.ts";
 import { catchUpLog } from "../../engine/catch-up.ts";
 import { ANYONE, READERS, route } from "./route.ts";

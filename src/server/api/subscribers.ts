@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkSubscriber } from "../../engine/feeds.ts";
 import type { Caller } from "../../engine/tokens.ts";
 import { Problem } from "../problems.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TOKEN_NAME } from "../../engine/tokens.ts";
 import { OPERATOR, route } from "./route.ts";
 import * as schemas from "./schemas.ts";

@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { directoryOf } from "../../core/site.ts";
 import { normalizeUrl, originOf } from "../../core/url.ts";

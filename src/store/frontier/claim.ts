@@ -109,7 +109,7 @@ async function lease(
   leastPauseMs: number,
 ): Promise<Claimed[]> {
   if (queues.length === 0) return [];
-  const sites = await loadSites(tx);
+  const sites = await loadSites(tx, { mayBeAhead: true });
   const hosts = await loadHosts(
     tx,
     queues.map(({ hostId }) => hostId),

@@ -16,7 +16,7 @@ const SITEMAPS_A_BATCH = 2;
 /** Applies the rules that depend on what the crawl has found since these rows were queued. */
 export async function screen(tx: Tx, lease: Lease, rows: UrlRow[]): Promise<UrlRow[]> {
   if (rows.length === 0) return [];
-  const sites = await loadSites(tx);
+  const sites = await loadSites(tx, { mayBeAhead: true });
   const { maxPages, trapLimit } = required(sites.get(lease.siteId)).settings;
   const room = maxPages === undefined ? Infinity : maxPages - (await indexedPagesOf(tx, lease.siteId));
   const memory = await loadMemory(tx, lease.hostId);

@@ -31,7 +31,7 @@ const GOLDEN_RATIO = 1.618034;
 export async function take(tx: Tx, order: Order & { reader: string }): Promise<Batch | null> {
   const { lease } = order;
   const host = await hostToServe(tx, order);
-  const sites = await loadSites(tx);
+  const sites = await loadSites(tx, { mayBeAhead: true });
   const isScreening = isScreeningQueue(lease.siteId);
   if (!host || (!isScreening && sites.get(lease.siteId)?.paused !== false)) return null;
 

@@ -3,7 +3,7 @@ import { unpackTextBytes } from "../../core/packing.ts";
 import { indexText, indexUtf8 } from "../../core/search/terms.ts";
 import { pathOf } from "../../core/site.ts";
 import { hostOf, normalizeUrl } from "../../core/url.ts";
-import { lockCounter, readCounter, setCounter } from "../counters.ts";
+import { lockCounter, setCounter } from "../counters.ts";
 import type { Searchable } from "../full-text.ts";
 import { required, type Tx } from "../sql.ts";
 
@@ -28,9 +28,13 @@ export interface DocumentRow {
   isMain: number;
 }
 
-/** How many changes search has yet to see. */
+/** How many changes search has yet to see, with those that have no cursor yet. */
 export async function searchLag(tx: Tx): Promise<number> {
-  return (await readCounter(tx, "last_change")) - (await readCounter(tx, "last_searchable_change"));
+  return required(
+    await tx.get<{ lag: number }>`
+      SELECT (SELECT count(*) FROM unnumbered_changes) + (SELECT value FROM counters WHERE name = 'last_change') - value AS lag
+      FROM counters WHERE name = 'last_searchable_change'`,
+  ).lag;
 }
 
 /** Applies the next few changes, and returns how many. */

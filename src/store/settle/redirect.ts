@@ -5,7 +5,7 @@ import { pathOf } from "../../core/site.ts";
 import { hostOf } from "../../core/url.ts";
 import type { Outcome } from "../../core/work.ts";
 import { domainOf } from "../../policy/domain.ts";
-import { loadSites, noteSitesChanged } from "../sites.ts";
+import { loadSites, saveRedirects } from "../sites.ts";
 import { IN_TURN, storable, type UrlRow } from "../url-rows.ts";
 import type { Settlement } from "./settlement.ts";
 
@@ -79,8 +79,7 @@ export async function moveSeed(settlement: Settlement, row: UrlRow, target: stri
   if (isRelated && trail.lastIndexOf(target, position) < 0 && position < LIMITS.redirects)
     redirects.push(storable(target));
   if (redirects.join() === seed.redirects.join()) return;
-  await settlement.tx.run`UPDATE seeds SET redirects = ${JSON.stringify(redirects)} WHERE url = ${seed.url}`;
-  await noteSitesChanged(settlement.tx);
+  await saveRedirects(settlement.tx, seed.url, redirects);
   settlement.sites = await loadSites(settlement.tx);
 }
 

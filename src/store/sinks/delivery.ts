@@ -44,6 +44,10 @@ export function waitingSinks(tx: Tx): Promise<Waiting[]> {
         OR EXISTS (SELECT 1 FROM refused_updates WHERE sink = s.name AND is_due = 1))`;
 }
 
+export async function hasSinks(tx: Tx): Promise<boolean> {
+  return (await tx.get`SELECT 1 FROM sinks LIMIT 1`) !== undefined;
+}
+
 /** A new run tries at once: the operator may well have mended what was wrong. */
 export async function forgiveSinks(tx: Tx): Promise<void> {
   await tx.run`UPDATE sinks SET retry_at = 0 WHERE retry_at > 0`;

@@ -22,6 +22,14 @@ interface Prepared {
   isPacked?: boolean;
 }
 
+export interface Work {
+  writes: boolean;
+  now: number;
+  run(tx: Tx): Promise<unknown>;
+}
+
+const GROUP_MS = 20;
+
 /** Runs one transaction after another on a connection, keeping each statement prepared. */
 export class SqliteTransactions implements Tx {
   now = 0;
@@ -37,16 +45,30 @@ export class SqliteTransactions implements Tx {
     this.#db = db;
   }
 
-  async perform<Result>(writes: boolean, now: number, work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    this.now = now;
-    // A reader that later tries to write fails at once if another process has written; so lock first.
-    this.#prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
+  /**
+   * Does the first piece of work, or throws its error. Those that wait behind a write share its commit for a moment,
+   * since a commit costs more than a small operation does. Returns their results.
+   */
+  async performSome(waiting: Iterable<Work>): Promise<unknown[]> {
+    const begun: Work[] = [];
+    const results: unknown[] = [];
+    const endsAt = performance.now() + GROUP_MS;
     try {
-      const result = await work(this);
+      for (const work of waiting) {
+        // A reader that later tries to write fails at once if another process has written; so lock first.
+        if (begun.push(work) === 1) this.#prepare(work.writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
+        else if (!work.writes) break;
+        this.now = work.now;
+        results.push(await work.run(this));
+        if (!work.writes || performance.now() > endsAt) break;
+      }
       this.#prepare("COMMIT").statement.run();
-      return result;
-    } finally {
+      return results;
+    } catch (error) {
       if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+      // A failure must not take others with it. The one to blame fails again when it comes first.
+      if (begun.length > 1) return this.performSome(begun.slice(0, -1));
+      throw error;
     }
   }
 

@@ -22,7 +22,7 @@ test("a very common word is ranked among the latest matches and those in titles;
     host: "a.test",
     ...special[id],
   }));
-  await new SqliteTransactions(db).perform(true, 0, async (tx) => {
+  const run = async (tx) => {
     await tx.insert(
       "search_documents",
       documents.map(({ id, host }) => ({ id, urlId: id, isMain: 1, host, path: "/" })),
@@ -35,5 +35,6 @@ test("a very common word is ranked among the latest matches and those in titles;
       [1, 500],
       [2],
     ]);
-  });
+  };
+  await new SqliteTransactions(db).performSome([{ writes: true, now: 0, run }]);
 });

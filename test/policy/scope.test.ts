@@ -1,0 +1,39 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { directoryOf } from "../../src/core/site.ts";
+import { SiteDirectory } from "../../src/policy/scope.ts";
+
+const URLS = ["a.test", "www.a.test", "b.test"].flatMap((host) =>
+  ["/", "/docs", "/docs/", "/docs/x", "/en/"].map((path) => `http://${host}${path}`),
+);
+
+test("a directory whose seeds have moved answers as one that is built anew", () => {
+  const url = fc.constantFrom(...URLS);
+  const settings = fc.constantFrom({}, { scope: "host" }, { scope: "domain" }, { include: ["/en/*"] });
+  const seeds = fc.uniqueArray(fc.tuple(url, settings), {
+    selector: ([url]) => directoryOf(url),
+    minLength: 1,
+    maxLength: 5,
+  });
+  const moves = fc.array(fc.tuple(fc.nat(), fc.array(url, { maxLength: 2 })), { maxLength: 8 });
+  const property = fc.property(seeds, moves, (seeds, moves) => {
+    const sites = seeds.map(([url, settings], id) => ({
+      id,
+      root: directoryOf(url),
+      settings,
+      seeds: [{ url, isNamed: true, redirects: [] }],
+    }));
+    const moved = new SiteDirectory(structuredClone(sites));
+    for (const [choice, redirects] of moves) {
+      const { id, seeds } = sites[choice % sites.length];
+      seeds[0].redirects = redirects;
+      moved.moveSeed(id, seeds[0].url, redirects);
+    }
+    const answers = (directory) => [
+      directory.all(),
+      URLS.map((url) => [directory.ownerOf(url)?.id, directory.withSeed(url)?.id]),
+    ];
+    expect(answers(moved)).toEqual(answers(new SiteDirectory(sites)));
+  });
+  fc.assert(property, { seed: 9, numRuns: 300 });
+});
