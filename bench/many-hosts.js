@@ -46,6 +46,7 @@ export async function manyHosts() {
     });
     const quarter = (n) => samples.filter(({ visited }) => visited > n * QUARTER && visited <= (n + 1) * QUARTER);
     const most = (n, key) => Math.max(...quarter(n).map((one) => one[key]));
+    const mean = (n, key) => quarter(n).reduce((total, one) => total + one[key], 0) / quarter(n).length;
     const rate = (n) => (1000 * (QUARTER - 500)) / (quarter(n).at(-1).at - quarter(n)[0].at);
     return [
       { name: `Hosts visited, of ${HOSTS}`, value: JSON.parse(stdout).indexed, unit: "", atLeast: HOSTS },
@@ -56,8 +57,13 @@ export async function manyHosts() {
         unit: "times",
         atMost: 1.1,
       },
-      { name: "  most open descriptors, second quarter", value: most(1, "descriptors"), unit: "" },
-      { name: "  the same, last quarter", value: most(3, "descriptors"), unit: "", atMost: 600 },
+      { name: "  most open descriptors", value: Math.max(...samples.map(({ descriptors }) => descriptors)), unit: "" },
+      {
+        name: "  their mean, last quarter against second",
+        value: mean(3, "descriptors") / mean(1, "descriptors"),
+        unit: "times",
+        atMost: 1.25,
+      },
       { name: "  pace with quick DNS", value: (rate(0) + rate(2)) / 2, unit: "hosts/s" },
       {
         name: "  with 4 s for a tenth of the names, against that",

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { madeUpPage, manualLines } from "./made-up-pages.js";
+import { MANUAL } from "./manual.js";
 import { FRESHET, inScratchFolder, measure } from "./measure.js";
 
 const HOSTS = 20_000;
@@ -15,16 +15,16 @@ const WINDOW_SECONDS = 60;
 
 export const addressOf = (n) => `127.${2 + Math.floor(n / 62_500)}.${Math.floor(n / 250) % 250}.${1 + (n % 250)}`;
 
-/** 20,000 slow hosts, each on an address of its own. The server does the counting. */
+/** 20,000 slow hosts, each on an address of its own, that answer with pages of the manual. The server does the counting. */
 export async function wide() {
-  const lineAt = manualLines();
+  const pages = readdirSync(MANUAL).flatMap((name) => (name.endsWith(".html") ? readFileSync(join(MANUAL, name)) : []));
   const freeAt = new Map();
   const visits = [];
   let breaches = 0;
   let stop = () => {};
   const server = createServer((request, response) => {
     const { localAddress: host } = request.socket;
-    const visit = { from: performance.now(), to: Infinity, isPage: /^\/\d*$/.test(request.url) };
+    const visit = { from: performance.now(), to: Infinity, isPage: /^\/$|\.html$/.test(request.url) };
     const seed = visits.push(visit);
     if (seed === 1) setTimeout(() => stop(), 1000 * (WINDOWS.at(-1) + WINDOW_SECONDS));
     if (visit.from < (freeAt.get(host) ?? 0)) breaches++;
@@ -35,8 +35,7 @@ export async function wide() {
     setTimeout(() => {
       freeAt.set(host, performance.now() + PAUSE_MS);
       if (!visit.isPage) return response.writeHead(404).end();
-      const links = Array.from({ length: 10 }, (_, n) => `/${10 * Number(request.url.slice(1)) + n + 1}`);
-      response.writeHead(200, { "content-type": "text/html" }).end(madeUpPage(lineAt, seed, { bytes: 14_000, links }));
+      response.writeHead(200, { "content-type": "text/html" }).end(pages[seed % pages.length]);
     }, LATENCY_MS);
   });
   await once(server.listen({ port: 0, host: "0.0.0.0", backlog: 8192 }), "listening");

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { FreshetError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
@@ -44,6 +45,9 @@ const COMMANDS = [
   copyCommand,
   demoCommand,
 ];
+
+// Where memory is plentiful, V8 lets a heap grow to four times what is in use before it collects again.
+setFlagsFromString("--heap-growing-percent=70");
 
 const program = new Command("freshet")
   .description("Crawls sites politely into a searchable index, keeps it fresh, and fetches feeds.")

@@ -67,8 +67,8 @@ export class LeaseLoop {
     setMaxListeners(0, this.#over.signal);
     this.#startedAt = clock.now();
     this.#alarm = new Alarm(clock);
-    // A host that is pausing needs a lease but no request.
-    this.#mostTurns = Math.min(4 * concurrency, concurrency + 256);
+    // A host that is pausing, or whose name or last answer is being dealt with, needs a lease but no request.
+    this.#mostTurns = concurrency + Math.max(Math.min(3 * concurrency, 256), Math.ceil(concurrency / 5));
     const { siteIds } = parts;
     const { addresses } = configuration;
     this.#membership = new Membership({ store, clock, leaseMs, siteIds, region, addresses, capacity: this.#mostTurns });

@@ -166,12 +166,14 @@ export class Gate {
     const { clock, outbox, requests } = this.#context;
     // Any wait may end with a new pause, so every condition is checked again after the last of them.
     const isAdmitted = () => !request.withdrawal?.aborted && (request.followsUp ? this.isUsable : this.admitsMore);
+    let hasRoom = Boolean(request.followsUp);
     while (isAdmitted()) {
       const waitMs = nextRequestAt(this.health) - clock.now();
       if (waitMs > 0) await clock.sleep(request.withdrawal ? Math.min(waitMs, SECOND) : waitMs, this.#closing.signal);
-      else if (!request.followsUp && !outbox.hasRoom) await outbox.room();
-      else if (!(await requests.acquire())) break;
       else {
+        if (!hasRoom) await outbox.room();
+        hasRoom = true;
+        if (!(await requests.acquire())) break;
         try {
           if (isAdmitted() && nextRequestAt(this.health) <= clock.now()) return await this.#send(request);
         } finally {

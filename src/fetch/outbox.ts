@@ -22,18 +22,32 @@ interface OutboxOptions {
 const MOST_UNCOMMITTED = 100;
 const COMMIT_AT_VISITS = 45;
 const COMMIT_AFTER_MS = 250;
+/** Of a backlog, so that its turns end, and others begin, in a steady stream. */
+const REPORTS_A_COMMIT = 128;
+/** A sitemap is one result, but costs the store as much time and memory as many pages. */
+const LISTED_A_COMMIT = 50_000;
 
-/** Gathers the results of all turns into few transactions, one at a time, and holds up requests when it falls behind. */
+const listedIn = (visits: Findings["visits"]) =>
+  visits.reduce((total, { outcome }) => total + (outcome.type === "sitemap" ? outcome.sitemap.entries.length : 0), 0);
+
+/**
+ * Gathers the results of all turns into few transactions, one at a time. When it falls behind, it lets a request go
+ * only for each result that it commits. To stop them all would leave the network idle, and then bring them back at once.
+ */
 export class Outbox {
   readonly #options: OutboxOptions;
-  #gathered = new Map<Reporter, Findings>();
+  readonly #gathered = new Map<Reporter, Findings>();
+  readonly #committing = new Set<Reporter>();
   #gatheredVisits = 0;
   #committingVisits = 0;
+  #gatheredListed = 0;
   /** The commit that will take what is gathered now, once one has been asked for. */
   #next: Promise<void> | null = null;
   #latest: Promise<void> = Promise.resolve();
   #timer: AbortController | null = null;
-  #waitingForRoom: (() => void)[] = [];
+  readonly #waitingForRoom: (() => void)[] = [];
+  /** Requests that may go although it is behind. */
+  #credit = 0;
   #failed = false;
 
   constructor(options: OutboxOptions) {
@@ -57,21 +71,32 @@ export class Outbox {
     findings.sitemaps.push(...sitemaps);
     findings.polls.push(...polls);
     this.#gatheredVisits += visits.length + polls.length;
-    if (this.#gatheredVisits >= COMMIT_AT_VISITS) this.#commitSoon();
+    this.#gatheredListed += listedIn(visits);
+    if (this.#gatheredVisits >= COMMIT_AT_VISITS || this.#gatheredListed >= LISTED_A_COMMIT) this.#commitSoon();
     else if (!this.#timer && !this.#next) this.#startTimer();
   }
 
   /** Resolves once everything that this reporter has added is in the store, or has failed to get there. */
-  flush(reporter: Reporter): Promise<void> {
-    return this.#gathered.has(reporter) ? this.#commitSoon() : this.#latest;
+  async flush(reporter: Reporter): Promise<void> {
+    while (this.#gathered.has(reporter)) await this.#commitSoon();
+    if (this.#committing.has(reporter)) await this.#latest;
   }
 
-  get hasRoom(): boolean {
-    return this.#failed || this.#gatheredVisits + this.#committingVisits + this.#options.beingRead() < MOST_UNCOMMITTED;
+  /** Resolves when a new request may go. */
+  room(): Promise<void> | null {
+    if (this.#takeRoom()) return null;
+    return new Promise((resolve) => this.#waitingForRoom.push(resolve));
   }
 
-  async room(): Promise<void> {
-    while (!this.hasRoom) await new Promise<void>((resolve) => this.#waitingForRoom.push(resolve));
+  #takeRoom(): boolean {
+    const backlog = this.#gatheredVisits + this.#committingVisits + this.#options.beingRead();
+    if (this.#failed || (backlog < MOST_UNCOMMITTED && this.#gatheredListed < LISTED_A_COMMIT)) {
+      this.#credit = 0;
+      return true;
+    }
+    if (this.#credit === 0) return false;
+    this.#credit--;
+    return true;
   }
 
   #startTimer(): void {
@@ -91,10 +116,18 @@ export class Outbox {
   }
 
   async #commit(): Promise<void> {
-    const reports = [...this.#gathered].map(([reporter, findings]) => ({ ...reporter.standing(), ...findings }));
-    this.#committingVisits = this.#gatheredVisits;
-    this.#gathered = new Map();
-    this.#gatheredVisits = 0;
+    const reports: Report[] = [];
+    let listed = 0;
+    for (const [reporter, findings] of this.#gathered) {
+      this.#gathered.delete(reporter);
+      this.#committing.add(reporter);
+      this.#committingVisits += findings.visits.length + findings.polls.length;
+      reports.push(Object.assign(reporter.standing(), findings));
+      listed += listedIn(findings.visits);
+      if (reports.length === REPORTS_A_COMMIT || listed >= LISTED_A_COMMIT) break;
+    }
+    this.#gatheredVisits -= this.#committingVisits;
+    this.#gatheredListed -= listed;
     this.#next = null;
     this.#timer?.abort(null);
     this.#timer = null;
@@ -104,7 +137,11 @@ export class Outbox {
       this.#failed = true;
       this.#options.onError(error);
     }
+    this.#committing.clear();
+    this.#credit += this.#committingVisits;
     this.#committingVisits = 0;
-    for (const resume of this.#waitingForRoom.splice(0)) resume();
+    if (this.#gathered.size >= REPORTS_A_COMMIT || this.#gatheredListed >= LISTED_A_COMMIT) void this.#commitSoon();
+    else if (this.#gathered.size > 0 && !this.#timer && !this.#next) this.#startTimer();
+    while (this.#waitingForRoom.length > 0 && this.#takeRoom()) this.#waitingForRoom.shift()?.();
   }
 }

@@ -36,7 +36,9 @@ export class Resolver {
   readonly #overrides: Overrides;
   readonly #system: SystemNames;
   readonly #timeoutMs: number;
-  readonly #dns = new DnsClient({ timeout: 1500, tries: 3 });
+  // Once a server has answered quickly, c-ares waits only 250 ms for it, doubling each time. Fewer tries would give up on
+  // a slow name long before our own limit.
+  readonly #dns = new DnsClient({ timeout: 1500, tries: 6 });
   readonly #pacer = new Pacer(BURST.names, BURST.holdMs);
   readonly #cache = new LRUCache<string, { resolution: Resolution; expiresAt: number }>({ max: CACHED_NAMES });
   readonly #inFlight = new Map<string, Promise<Resolution>>();

@@ -123,3 +123,10 @@ it("lets dead names occupy only one system lookup", async () => {
   expect(await resolve("wiki")).toEqual(["127.0.0.7"]);
   expect(systemLookup).toHaveBeenCalledTimes(2);
 });
+
+it("keeps asking about a slow name, although the server has been quick for others", async () => {
+  const isEarly = (name: string) => name === "slow.test" && asked.filter((one) => one === name).length < 4;
+  const { asked, resolve } = await withDns((name) => (isEarly(name) ? "silent" : ["127.0.0.2"]));
+  for (let n = 0; n < 5; n++) await resolve(`quick${n}.test`);
+  expect(await resolve("slow.test")).toEqual(["127.0.0.2"]);
+});

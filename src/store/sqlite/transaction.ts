@@ -148,7 +148,8 @@ function placeholder(value: Parameter): string {
   if (value instanceof PlainColumns) return `json_array(${value.text})`;
   if (value instanceof Fragment) return value instanceof LockingClause ? "" : value.text;
   if (value instanceof Pairs) return "(SELECT value ->> 0, value ->> 1 FROM json_each(?))";
-  return Array.isArray(value) ? "(SELECT value FROM json_each(?))" : "?";
+  // Given a bare parameter as a limit, or beside a partial index, SQLite plans the statement again for each new value.
+  return Array.isArray(value) ? "(SELECT value FROM json_each(?))" : "+?";
 }
 
 function bindings(values: Parameter[]): Value[] {
