@@ -1,4 +1,3 @@
-export type { Clock } from "./core/clock.ts";
 export { FreshetError, UnreadableError } from "./core/errors.ts";
 export type { Enclosure, Entry, Episode, OpmlFeed, ParsedFeed } from "./core/feed.ts";
 export type { Feed, FeedEntry, RefreshSummary } from "./core/feed-records.ts";
@@ -14,7 +13,7 @@ export type {
   SiteStatus,
   Status,
 } from "./core/records.ts";
-export type { Finding, Screening, Verdict } from "./core/screening.ts";
+export type { Screening, Verdict } from "./core/screening.ts";
 export type { RefusedUpdate, SinkStatus, Update } from "./core/sink-records.ts";
 export { normalizeUrl } from "./core/url.ts";
 export { type CrawlOptions, Freshet, type SearchOptions } from "./engine/freshet.ts";
@@ -23,6 +22,6 @@ export type { SiteConfig } from "./engine/settings.ts";
 export type { SinkConfig } from "./engine/sink-settings.ts";
 export { parseFeed } from "./parse/feed/parse-feed.ts";
 export { parseOpml } from "./parse/feed/parse-opml.ts";
-export { extractPage } from "./parse/html/extract-page.ts";
-export { parseRobots } from "./parse/robots.ts";
-export { parseSitemap } from "./parse/sitemap.ts";
+export { type ExtractedPage, extractPage } from "./parse/html/extract-page.ts";
+export { parseRobots, type Robots } from "./parse/robots.ts";
+export { parseSitemap, type Sitemap } from "./parse/sitemap.ts";

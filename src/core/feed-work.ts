@@ -63,7 +63,7 @@ export interface EntryReading {
   packed: Uint8Array;
 }
 
-export type FeedReading = ParsedFeed<EntryReading>;
+export type FeedReading = Omit<ParsedFeed, "entries"> & { entries: EntryReading[] };
 
 export interface Validators {
   etag: string | null;

@@ -2,7 +2,7 @@
 
 export type FeedFormat = "rss" | "rdf" | "atom" | "json";
 
-export interface ParsedFeed<E = Entry> {
+export interface ParsedFeed {
   format: FeedFormat;
   /** Atom's `id` or `podcast:guid`. It is meant to survive a move. */
   id: string | null;
@@ -30,14 +30,14 @@ export interface ParsedFeed<E = Entry> {
   /** `itunes:block`: the publisher wants the show kept out of directories. */
   blocked: boolean;
   /** In document order, repeats included. */
-  entries: E[];
+  entries: Entry[];
   /** The document stops before its end. An entry that was cut in two is left out. */
   truncated: boolean;
   /** What had to be repaired, once for each kind of fault. */
   warnings: string[];
 }
 
-export interface Entry<Html = string> {
+export interface Entry {
   /** The publisher's. It may be missing, shared or unstable. */
   id: string | null;
   /** Plain text. */
@@ -48,9 +48,9 @@ export interface Entry<Html = string> {
   published: string | null;
   updated: string | null;
   /** Sanitised HTML. */
-  summary: Html | null;
+  summary: string | null;
   /** Sanitised HTML. */
-  content: Html | null;
+  content: string | null;
   enclosures: Enclosure[];
   categories: string[];
   image: string | null;
@@ -86,8 +86,14 @@ export interface UnsafeHtml {
 }
 
 /** An entry that has yet to be sanitised. Its type keeps it from being stored as an Entry. */
-export type RawEntry = Entry<UnsafeHtml>;
-export type RawFeed = ParsedFeed<RawEntry>;
+export interface RawEntry extends Omit<Entry, "summary" | "content"> {
+  summary: UnsafeHtml | null;
+  content: UnsafeHtml | null;
+}
+
+export interface RawFeed extends Omit<ParsedFeed, "entries"> {
+  entries: RawEntry[];
+}
 
 /** One subscription in an OPML list. */
 export interface OpmlFeed {

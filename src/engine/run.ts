@@ -8,7 +8,7 @@ import { Configuration } from "./configuration.ts";
 import { identityOf } from "./identity.ts";
 import type { LoopParts } from "./lease-loop.ts";
 import { OutageGuard } from "./outages.ts";
-import { checkSettings, type RunOptions, type Settings } from "./settings.ts";
+import { checkSettings, type RunOptions, type StoreOptions } from "./settings.ts";
 
 export interface Listeners {
   /** Stops it cleanly. Everything fetched is kept, and the next run goes on from there. */
@@ -27,12 +27,12 @@ export interface Base {
   configuration: Configuration;
 }
 
-export interface OpenOptions extends Settings {
+export interface OpenOptions extends StoreOptions {
   /** A YAML file of settings. Those given here beat it. */
   config?: string;
   /** Whether to make the store if there is none. True by default. */
   create?: boolean;
-  /** By default the system's, or with PostgreSQL the database's. */
+  /** @internal By default the system's, or with PostgreSQL the database's. */
   clock?: Clock;
 }
 

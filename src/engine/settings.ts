@@ -93,7 +93,7 @@ export interface RunOptions extends SiteOptions {
   allowNet?: string[];
   resolve?: string[];
   proxy?: string;
-  noProxy?: string;
+  noProxy?: string[];
   /** The browser's program. By default it is looked for in the usual places. */
   chromium?: string;
   /** The most pages in the browser at once. */
@@ -103,9 +103,15 @@ export interface RunOptions extends SiteOptions {
   warcSize?: string | number;
 }
 
-export interface Settings extends RunOptions {
+export interface StoreOptions extends RunOptions {
+  /** A file, or a `postgres://` address. */
   db?: string;
-  /** These are for `serve`. */
+  sites?: SiteConfig[];
+  sinks?: SinkConfig[];
+}
+
+/** With those of `serve`, which the library does not offer. */
+export interface Settings extends StoreOptions {
   host?: string;
   port?: number;
   publicUrl?: string;
@@ -118,8 +124,6 @@ export interface Settings extends RunOptions {
   addUrlPerClient?: number;
   addUrlPerDomain?: number;
   addUrlQueue?: number;
-  sites?: SiteConfig[];
-  sinks?: SinkConfig[];
 }
 
 const siteOptions = {

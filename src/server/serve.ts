@@ -7,10 +7,11 @@ import { SECOND } from "../core/duration.ts";
 import { FreshetError, messageOf } from "../core/errors.ts";
 import type { OpenOptions } from "../engine/run.ts";
 import { type Front, runService } from "../engine/service.ts";
+import type { Settings } from "../engine/settings.ts";
 import { authority } from "../net/address.ts";
 import { createApp } from "./app.ts";
 
-export interface ServeOptions extends OpenOptions {
+export interface ServeOptions extends OpenOptions, Settings {
   signal: AbortSignal;
   /** The operator's. Without one, the store's is used, or one is made. */
   token?: string;
