@@ -1,9 +1,11 @@
 // Bundles src/ into dist/. Each thread loads its own copy of the code, and a few files load twice as fast as 200.
-// Dependencies stay outside, so that their fixes reach users without a release of ours. Only zod goes in:
-// it is 95 files, most of them translations, which would add a seventh to the start of every command.
-import { copyFile, readFile, rm } from "node:fs/promises";
+// Dependencies stay outside, so that their fixes reach users without a release of ours. Only zod goes in, as a
+// devDependency: it is 95 files, most of them translations, which would add a seventh to the start of every command.
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundleTypes } from "./bundle-types.js";
+import { licencesOf } from "./licences.js";
 
 const root = new URL("..", import.meta.url);
 const { dependencies } = JSON.parse(await readFile(new URL("package.json", root), "utf8"));
@@ -20,18 +22,23 @@ const PROGRAMS = [
   "warc/thread",
 ];
 
-await rm(new URL("dist/chunks", root), { recursive: true, force: true });
-await build({
+// All of dist/ is packed, so nothing of an earlier build may stay.
+for (const name of await readdir(new URL("dist", root)).catch(() => [])) {
+  if (name !== "web") await rm(new URL(`dist/${name}`, root), { recursive: true });
+}
+const { metafile } = await build({
   absWorkingDir: fileURLToPath(root),
   entryPoints: PROGRAMS.map((name) => `src/${name}.ts`),
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   splitting: true,
-  external: Object.keys(dependencies).filter((name) => name !== "zod"),
+  external: Object.keys(dependencies),
+  metafile: true,
   platform: "node",
   format: "esm",
   target: "node20.19",
   logLevel: "warning",
 });
-await copyFile(new URL("node_modules/zod/LICENSE", root), new URL("dist/chunks/LICENSE-zod", root));
+await writeFile(new URL("dist/LICENSES.txt", root), licencesOf(Object.keys(metafile.inputs), root));
+await writeFile(new URL("dist/index.d.ts", root), bundleTypes(fileURLToPath(new URL("build/index.d.ts", root))));
