@@ -1,0 +1,1135 @@
+export {
+    type Change,
+    type CrawlOptions,
+    type CrawlSummary,
+    type Enclosure,
+    type Entry,
+    type Episode,
+    type ExtractedPage,
+    type Feed,
+    type FeedEntry,
+    Freshet,
+    FreshetError,
+    type Inspection,
+    type OpenOptions,
+    type OpmlFeed,
+    type Page,
+    type PageDiff,
+    type ParsedFeed,
+    type Progress,
+    type Reason,
+    type RefreshSummary,
+    type RefusedUpdate,
+    type Robots,
+    type Screening,
+    type SearchHit,
+    type SearchOptions,
+    type SinkConfig,
+    type SinkStatus,
+    type SiteConfig,
+    type SiteStatus,
+    type Sitemap,
+    type Status,
+    UnreadableError,
+    type Update,
+    type Verdict,
+    type WorkOptions,
+    extractPage,
+    normalizeUrl,
+    parseFeed,
+    parseOpml,
+    parseRobots,
+    parseSitemap,
+};
+
+/**
+ * `read` sees all but private feeds and changes nothing. `subscriptions` has only subscriptions of its own, and
+ * `submit` can only put sites before the spam gate.
+ */
+declare const ACCESSES: readonly ["operator", "read", "subscriptions", "submit"];
+
+type Access = (typeof ACCESSES)[number];
+
+/** What a site says its content may be used for. Null means that it says nothing. */
+interface AiUse {
+    /** Showing links and excerpts in search results. */
+    search: boolean | null;
+    /** Giving it to a model that is answering a question. */
+    aiInput: boolean | null;
+    /** Training or fine-tuning a model. */
+    aiTrain: boolean | null;
+}
+
+interface BlockList {
+    name: string;
+    domains: number;
+}
+
+/** In revisits a day. */
+interface Budget {
+    perDay: number;
+    /** The least that visits every known page within the deep interval. */
+    neededPerDay: number;
+}
+
+interface Byline {
+    /** Several are joined by commas. */
+    author: string | null;
+    /** ISO 8601 in UTC. */
+    publishedAt: string | null;
+    modifiedAt: string | null;
+}
+
+type Change = PageChange | EntryChange;
+
+/** A part of a page, of a size to embed. */
+interface Chunk {
+    /** Lowercase letters and digits. Edits elsewhere in the page leave it alone, unless to the headings above it. */
+    id: string;
+    /** Changes when the page's title, `headings` or `markdown` does. */
+    hash: string;
+    /** The headings that it is under, outermost first. Empty before the first heading. */
+    headings: string[];
+    markdown: string;
+}
+
+interface Common {
+    /** Of the page or the entry: 32 hexadecimal digits that never change. */
+    id: string;
+    /** Null within a backfill. */
+    cursor: number | null;
+}
+
+interface CrawlOptions extends WorkOptions {
+    /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
+    due?: boolean;
+}
+
+/** `indexed`, `skipped` and `failed` describe the crawled sites as they now stand, earlier runs included. */
+interface CrawlSummary extends Progress, Tally {
+    ended: "finished" | "page-limit" | "time-limit" | "interrupted";
+    /** False when not one seed's host could be reached. */
+    answered: boolean;
+    gaveUpOn: HostTrouble[];
+    /** Pages that seem to have gone, and are kept until the operator confirms it. */
+    held: number;
+    sinks: SinkStatus[];
+}
+
+type Credence = "unproven" | "trusted" | "ignored";
+
+/** `rewritten`: it has become something quite different, as a wall in unknown words would be. */
+type DoubtKind = Reason | "rewritten" | "moved-for-now";
+
+/** `250ms`, `10s`, `1h`, `30d`. */
+type Duration = string | 0;
+
+interface Enclosure {
+    url: string;
+    type: string | null;
+    /** In bytes. */
+    length: number | null;
+}
+
+interface Entry {
+    /** The publisher's. It may be missing, shared or unstable. */
+    id: string | null;
+    /** Plain text. */
+    title: string | null;
+    link: string | null;
+    /** The first author's name. */
+    author: string | null;
+    published: string | null;
+    updated: string | null;
+    /** Sanitised HTML. */
+    summary: string | null;
+    /** Sanitised HTML. */
+    content: string | null;
+    enclosures: Enclosure[];
+    categories: string[];
+    image: string | null;
+    /** `itunes:block` on the entry itself. */
+    blocked: boolean;
+    /** Null unless the entry has audio or video and its feed is a podcast. */
+    podcast: Episode | null;
+}
+
+interface EntryChange {
+    cursor: number;
+    type: "entry.added" | "entry.changed";
+    /** The entry's link; failing that its enclosure, or its feed. */
+    url: string;
+    at: string;
+    feed: string;
+    /** The publisher's. */
+    entryId: string | null;
+    /** The entry's `key`. */
+    entryKey: number;
+    /** It was in the feed at its first fetch, so it is not news. */
+    backfill: boolean;
+    /** For a feed with credentials, the one subscriber who may see this. */
+    subscriber: string | null;
+}
+
+interface Episode {
+    durationSeconds: number | null;
+    episode: number | null;
+    season: number | null;
+    type: "full" | "trailer" | "bonus" | null;
+    explicit: boolean | null;
+    image: string | null;
+    transcripts: {
+        url: string;
+        type: string | null;
+        language: string | null;
+    }[];
+    chapters: {
+        url: string;
+        type: string | null;
+    } | null;
+    people: {
+        name: string;
+        role: string;
+    }[];
+}
+
+interface ExtractOptions {
+    /** The address that the page was fetched from, after redirects. */
+    url: string;
+    /** The `Content-Type` header. */
+    contentType?: string;
+    /** The robots token whose meta tags apply, besides `robots`. Default `Freshetbot`. */
+    agent?: string;
+    /** CSS selectors. If any matches, the content is just what they match. */
+    keep?: string[];
+    /** CSS selectors of what is never content. Its links are still reported. */
+    drop?: string[];
+}
+
+interface ExtractedPage extends Byline {
+    title: string | null;
+    description: string | null;
+    /** The language tag that the page declares. */
+    language: string | null;
+    /** The main content, one block a line. Tabs separate the cells of a table row. */
+    text: string;
+    markdown: string;
+    /** Of the whole page, navigation included: distinct, normalised, and in document order. */
+    links: Link[];
+    /** The WHATWG name. */
+    encoding: string;
+    canonical: string | null;
+    /** Where a prompt `<meta http-equiv=refresh>` leads, if to another address. */
+    refresh: string | null;
+    /** The RSS, Atom and JSON feeds that the page advertises. */
+    feeds: string[];
+    noindex: boolean;
+    nofollow: boolean;
+    /** What its meta tags say. Headers and robots.txt may say more. */
+    aiUse: AiUse;
+    /** The title and main content without clocks, counters and the like. It differs when the page really changed. */
+    stableText: string;
+}
+
+interface Feed {
+    /** Never with a password. */
+    url: string;
+    title: string | null;
+    state: FeedState;
+    subscribers: number;
+    nextFetchAt: string | null;
+    /** The last poll that worked. */
+    fetchedAt: string | null;
+    /** The `feed-id` in Feedfetcher's user agent. */
+    id: string;
+    /** For a feed with credentials, the one subscriber whose it is. */
+    subscriber: string | null;
+    link: string | null;
+    description: string | null;
+    language: string | null;
+    image: string | null;
+    isPodcast: boolean;
+    /** What went wrong at its last poll. */
+    reason: Reason | null;
+    error: string | null;
+    /** What had to be repaired in its last document. */
+    warnings: string[];
+    /** While we have a lease at its WebSub hub. `silent`: a poll has found what the hub should have pushed. */
+    push: "active" | "silent" | null;
+}
+
+interface FeedEntry extends Entry {
+    /** Ours. Unlike the publisher's `id`, it is always there, and is never shared or changed. */
+    key: number;
+    feed: string;
+    firstSeenAt: string;
+}
+
+type FeedFormat = "rss" | "rdf" | "atom" | "json";
+
+interface FeedSource {
+    /** The address that the feed was fetched from, after redirects. */
+    url?: string | undefined;
+    /** The `Content-Type` header. Only its charset counts: the format is told from the content. */
+    contentType?: string | undefined;
+}
+
+/** `blocked`: it answers 401, 403 or 404. `gone`: it has answered 410, and is fetched no more. */
+type FeedState = "ok" | "failing" | "blocked" | "gone";
+
+/** Subscriptions. Each feed is fetched once for all its subscribers, and is found by any address that it has had. */
+declare class Feeds {
+    #private;
+    /** Subscribes to a feed, or to the one that a web page advertises. One that fails is kept for a few more tries. */
+    add(url: string, options?: SubscribeOptions): Promise<Feed>;
+    /** Subscribes to every feed of an OPML file. */
+    import(opml: Uint8Array, options?: SubscribeOptions): Promise<ImportSummary>;
+    /** As OPML, without passwords. */
+    export(options?: ForSubscriber): Promise<string>;
+    /** A feed that loses its last subscriber is fetched no more, and its entries go. */
+    remove(url: string, { subscriber }?: ForSubscriber): Promise<void>;
+    list(options?: ForSubscriber & {
+        url?: string;
+    }): AsyncGenerator<Feed>;
+    /** Newest first: of one feed, or with no `url` across all of a subscriber's. */
+    entries(options?: ForSubscriber & {
+        url?: string;
+        limit?: number;
+    }): AsyncGenerator<FeedEntry>;
+    /** Fetches the feeds that are due; with `force`, every one that is not gone. */
+    refresh({ url, subscriber, force, ...options }?: ForSubscriber & WorkOptions & {
+        url?: string;
+        force?: boolean;
+    }): Promise<RefreshSummary>;
+}
+
+interface Finding {
+    rule: Rule;
+    /** What it calls for by itself. */
+    verdict: Exclude<Judgement, "accept">;
+    /** The page where it shows. */
+    url: string;
+    /** A sentence or two that a person can check against that page. */
+    evidence: string;
+}
+
+interface FollowOptions extends Omit<Listeners, "onProgress"> {
+    /** Start after this cursor. */
+    since?: number;
+    /** Wait for more at the end of the log. */
+    follow?: boolean;
+}
+
+interface ForSubscriber {
+    /** Any id of yours for a person. Without one, `add`, `import` and `remove` act for the operator, and the rest cover everyone. */
+    subscriber?: string;
+}
+
+type FoundVia = "seed" | "link" | "redirect" | "canonical" | "sitemap" | "robots" | "request";
+
+/** A store, and everything that the commands do with one. The crawler's own code is loaded when it is first run. */
+declare class Freshet {
+    #private;
+    readonly sites: Sites;
+    readonly feeds: Feeds;
+    readonly sinks: Sinks;
+    readonly review: Review;
+    readonly tokens: Tokens;
+    private constructor();
+    static open(options?: OpenOptions): Promise<Freshet>;
+    /**
+     * One pass over the sites of these seeds; with none, over the configured sites. It resumes a pass that was
+     * interrupted, and otherwise revisits every known page.
+     */
+    crawl(urls?: string | string[], options?: CrawlOptions): Promise<CrawlSummary>;
+    /** Crawls every site, keeps it fresh and polls every feed, until `signal` aborts or the store closes. */
+    work(options?: WorkOptions): Promise<Progress>;
+    /** The spam gate's verdict on each URL. It admits nothing. For addresses from others, set `allowPrivate` to false. */
+    check(urls: string | string[], options?: WorkOptions & {
+        allowPrivate?: boolean;
+    }): Promise<Verdict[]>;
+    /** The best hits first. docs/search.md has the syntax; no text is an error. */
+    search(query: string, { limit, in: where, subscriber }?: SearchOptions): Promise<SearchHit[]>;
+    /** Every page now in the index. */
+    pages({ chunks }?: {
+        chunks?: boolean | undefined;
+    }): AsyncGenerator<Page>;
+    /**
+     * The changes after cursor `since`, or all that are kept. With `follow` it waits for more, until `signal` aborts or the
+     * store closes. A cursor past the retention throws an error with the code `cursor-expired`.
+     */
+    changes(options?: FollowOptions): AsyncGenerator<Change>;
+    /**
+     * What a sink is sent: the changes with their content. Without `since` it starts with all that the index holds. To go
+     * on later, keep the last `cursor` that is not null.
+     */
+    updates(options?: FollowOptions & {
+        chunks?: boolean;
+    }): AsyncGenerator<Update>;
+    /** How a URL was found, what decided its fate, and when it is fetched. */
+    inspect(url: string): Promise<Inspection>;
+    /** A page's last change. Null if it is not indexed, or has not changed since it was added. */
+    diff(url: string): Promise<PageDiff | null>;
+    status(): Promise<Status>;
+    /** Copies this SQLite store, whole, into an empty PostgreSQL one. Returns the rows of each table. */
+    copyTo(location: string, { onProgress }?: {
+        onProgress?(table: string, rows: number): void;
+    }): Promise<Record<string, number>>;
+    /** Stops any crawl cleanly first. */
+    close(): Promise<void>;
+}
+
+/** A failure whose message is meant for the operator. `usage` and `not-found` are about their input. */
+declare class FreshetError extends Error {
+    readonly name = "FreshetError";
+    readonly code: "usage" | "not-found" | "store" | "store-unavailable" | "file" | "feed" | "listen" | "cursor-expired";
+    constructor(code: FreshetError["code"], message: string, options?: ErrorOptions);
+}
+
+type HintKind = "sitemap" | "cacheControl" | "link";
+
+interface HostTrouble {
+    host: string;
+    error: string | null;
+    pausedUntil: string | null;
+}
+
+interface ImportSummary extends RefreshSummary {
+    /** New subscriptions. */
+    added: number;
+    /** A message for each address in the file that is none. */
+    refused: string[];
+    /** The file's feeds that are not `ok`. */
+    failing: Feed[];
+}
+
+interface Inspection {
+    url: string;
+    /** `unknown` has never been seen; `reason` then says what would refuse it. */
+    state: UrlState | "unknown";
+    /** On an indexed page, what went wrong at its last fetch. */
+    reason: Reason | null;
+    explanation: string | null;
+    /** The very rule, status or message. */
+    detail: string | null;
+    site: string | null;
+    found: {
+        via: FoundVia;
+        on: string | null;
+        at: string;
+        depth: number;
+    } | null;
+    /** What it redirects to, or duplicates. */
+    target: string | null;
+    title: string | null;
+    status: number | null;
+    fetchedAt: string | null;
+    changedAt: string | null;
+    queued: boolean;
+    nextFetchAt: string | null;
+    nextFetchWhy: string;
+    /** Its host's nearest region, and the latency from each that has been measured. */
+    region: {
+        home: string;
+        latencyMs: Record<string, number>;
+    } | null;
+    /** 1 is an average page. Null until it has been tried. */
+    importance: number | null;
+    /** An estimate, from its own visits and its directory's. */
+    changesPerDay: number | null;
+    /** The visits after its first that told whether it had changed, and how many of them found that it had. */
+    revisits: number;
+    changesSeen: number;
+    /** Set while the page stays in the index although its last answer was against it. */
+    doubt: {
+        kind: DoubtKind;
+        since: string;
+        held: boolean;
+    } | null;
+}
+
+type Judgement = "accept" | "review" | "reject";
+
+interface Link {
+    url: string;
+    /** Every link to this address is marked nofollow, ugc or sponsored. */
+    nofollow: boolean;
+}
+
+interface Listeners {
+    /** Stops it cleanly. Everything fetched is kept, and the next run goes on from there. */
+    signal?: AbortSignal;
+    onProgress?(progress: Progress): void;
+    /** Something that the operator should know, as a sentence. */
+    onNotice?(message: string): void;
+}
+
+interface OneSiteOptions extends SiteOptions {
+    /** The most pages of this site to keep in the index. */
+    maxPages?: number;
+    /** For this site alone. */
+    budget?: Rate;
+    /** Pins it to the workers of this region, while there are any. */
+    region?: string;
+}
+
+interface OpenOptions extends StoreOptions {
+    /** A YAML file of settings. Those given here beat it. */
+    config?: string;
+    /** Whether to make the store if there is none. True by default. */
+    create?: boolean;
+}
+
+/** One subscription in an OPML list. */
+interface OpmlFeed {
+    url: string;
+    title: string | null;
+    /** The home page. */
+    link: string | null;
+    /** The folders that hold it, outermost first. */
+    folders: string[];
+}
+
+interface Page extends PageDetails {
+    url: string;
+    title: string | null;
+    description: string | null;
+    /** The main content, plain. */
+    text: string;
+    markdown: string;
+    language: string | null;
+    fetchedAt: string;
+    changedAt: string;
+    /** Changes exactly when the page is reported as changed. */
+    hash: string;
+    /** 1 is an average page. */
+    importance: number;
+    /** Only where they are asked for. */
+    chunks?: Chunk[];
+}
+
+interface PageChange {
+    cursor: number;
+    type: "page.added" | "page.changed" | "page.removed";
+    url: string;
+    at: string;
+    /** Why a page was removed. */
+    reason: Reason | null;
+    /** `extractor`: the page is as it was, and only our reading of it has changed. */
+    cause: "extractor" | null;
+}
+
+/** What is known of a page besides its words. */
+interface PageDetails {
+    /** `text/html`, `text/plain`, `text/markdown` or `application/pdf`. */
+    contentType: string;
+    /** These three are as the page states them. */
+    author: string | null;
+    publishedAt: string | null;
+    modifiedAt: string | null;
+    aiUse: AiUse;
+}
+
+/** A page's last change. */
+interface PageDiff {
+    url: string;
+    changedAt: string;
+    /** A unified diff of the title and the text. */
+    patch: string;
+}
+
+interface ParsedFeed {
+    format: FeedFormat;
+    /** Atom's `id` or `podcast:guid`. It is meant to survive a move. */
+    id: string | null;
+    title: string | null;
+    /** The home page. */
+    link: string | null;
+    language: string | null;
+    /** Plain text. */
+    description: string | null;
+    author: string | null;
+    image: string | null;
+    /** Where the feed says that it lives. */
+    selfUrl: string | null;
+    /** `itunes:new-feed-url`. A feed that has moved often goes on naming itself here. */
+    newFeedUrl: string | null;
+    hubs: string[];
+    ttlMinutes: number | null;
+    /** 0 to 23, in UTC. */
+    skipHours: number[];
+    /** 0 (Sunday) to 6, in UTC. */
+    skipDays: number[];
+    /** The syndication module's period, divided by its frequency. */
+    updatePeriodMs: number | null;
+    isPodcast: boolean;
+    /** `itunes:block`: the publisher wants the show kept out of directories. */
+    blocked: boolean;
+    /** In document order, repeats included. */
+    entries: Entry[];
+    /** The document stops before its end. An entry that was cut in two is left out. */
+    truncated: boolean;
+    /** What had to be repaired, once for each kind of fault. */
+    warnings: string[];
+}
+
+interface Progress {
+    /** Pages and feeds requested in this run. */
+    fetched: number;
+    added: number;
+    changed: number;
+    removed: number;
+    unchanged: number;
+    newEntries: number;
+    editedEntries: number;
+    failedPolls: number;
+    /** Requests that failed, whether or not a retry then worked. */
+    errors: number;
+    queued: number;
+    elapsedMs: number;
+}
+
+/** Why a URL is not in the index. The codes are stable: they show in summaries, `inspect` and `status`. */
+declare const REASONS: {
+    readonly "out-of-scope": "it lies outside every site";
+    readonly excluded: "it matches an exclude pattern";
+    readonly "not-included": "it matches no include pattern";
+    readonly "depth-limit": "it is more links from a seed than the depth limit allows";
+    readonly "page-limit": "its site has reached its page limit";
+    readonly quota: "its site came through the spam gate, and has used up its quota of URLs";
+    readonly "url-too-long": "the address is longer than the limit";
+    readonly nofollow: "every link to it is marked nofollow, ugc or sponsored";
+    readonly "file-type": "its extension names a kind of file that holds no page";
+    readonly "trap-path": "its path repeats itself or grows without end";
+    readonly "trap-pattern": "many addresses like it brought nothing new";
+    readonly "session-id": "it is another address with a session id added";
+    readonly "robots-disallowed": "robots.txt disallows it";
+    readonly "private-address": "its host has a private address; name its origin as a seed, or use --allow-net";
+    readonly "site-removed": "the operator removed its site";
+    readonly rejected: "its host was rejected, by the spam gate, a block list or the operator";
+    readonly redirect: "it redirects to another address";
+    readonly noindex: "the page asks not to be indexed";
+    readonly "soft-404": "it is the site's error page, sent with a success status";
+    readonly duplicate: "another page of the site has the same content";
+    readonly empty: "the page has no text";
+    readonly "needs-rendering": "its content is built by script, and no browser has run it";
+    readonly "content-type": "it is not a kind of document that Freshet reads";
+    readonly "not-found": "the server answered 404";
+    readonly gone: "the server answered 410";
+    readonly forbidden: "the server answered 401 or 403";
+    readonly blocked: "the server answered with a check for human visitors";
+    readonly "http-error": "the server refused the request";
+    readonly "server-error": "the server answered with an error";
+    readonly throttled: "the server asked the crawler to slow down";
+    readonly dns: "the host name did not resolve";
+    readonly connection: "the connection failed";
+    readonly tls: "the server's certificate or TLS setup was refused";
+    readonly proxy: "the outbound proxy failed or refused the request";
+    readonly timeout: "the server did not answer in time";
+    readonly "too-slow": "the body did not arrive within the time limit";
+    readonly truncated: "the body was cut off";
+    readonly "bad-response": "the response was not readable as HTTP";
+    readonly "too-large": "the body is larger than the limit";
+    readonly "too-deep": "the markup is nested deeper than the limit";
+    readonly "too-many-links": "it holds more links than the limit";
+    readonly "too-many-redirects": "it is more redirects away than the limit";
+    readonly "redirect-loop": "its redirects lead back to it";
+    readonly "bad-redirect": "it redirects to no usable address";
+    readonly "bad-sitemap": "it is not a sitemap";
+    readonly "not-a-feed": "it is not a feed";
+    readonly "render-failed": "the browser could not build it";
+    readonly unreadable: "the parser failed on it";
+};
+
+declare const RULES: readonly ["hidden-text", "hidden-links", "keyword-stuffing", "cloaking", "sneaky-redirect", "doorway", "duplicate-site", "automated-queries", "bad-neighbourhood", "block-list", "unreachable", "unverified", "operator"];
+
+/** Revisits a day, or in another period: `500/h`, `2/s`. */
+type Rate = number | string;
+
+type Reason = keyof typeof REASONS;
+
+type ReasonCounts = Partial<Record<Reason, number>>;
+
+interface RefreshSummary {
+    /** Requests answered. */
+    fetched: number;
+    newEntries: number;
+    editedEntries: number;
+    /** Polls that brought no feed. */
+    errors: number;
+    /** Feeds that were left for later, because the run was stopped or their hosts could not be waited for. */
+    postponed: number;
+    elapsedMs: number;
+}
+
+/** An update that a sink would not take. */
+interface RefusedUpdate {
+    id: string;
+    type: Change["type"];
+    url: string;
+    at: string;
+    reason: string;
+}
+
+/** `auto` runs a page's scripts only if it arrives as an empty shell. */
+type RenderMode = "auto" | "always" | "never";
+
+/** What the spam gate has left to the operator, and the operator's word on it. */
+declare class Review {
+    #private;
+    /** The sites that are held or flagged; with `all`, every site that has been judged. */
+    list({ all }?: {
+        all?: boolean | undefined;
+    }): AsyncGenerator<Screening>;
+    /** Lets in the site that this address lies in, or clears its flag. The gate does not look at it again. */
+    accept(url: string): Promise<Screening>;
+    /** Shuts that site out for good. Its pages leave the index, each with an event. */
+    reject(url: string): Promise<Screening>;
+    blockLists(): Promise<BlockList[]>;
+    /** Replaces the list of this name. `problems` names the lines that were passed over. */
+    importBlockList(name: string, bytes: Uint8Array): Promise<BlockList & {
+        problems: {
+            line: number;
+            text: string;
+        }[];
+    }>;
+    removeBlockList(name: string): Promise<void>;
+}
+
+/** A parsed robots.txt. `agent` is a product token such as "Freshetbot", in any case. */
+interface Robots {
+    allows(url: string, agent: string): boolean;
+    /** Null when no rule applies, which means that the URL is allowed. */
+    decidingRule(url: string, agent: string): RobotsRule | null;
+    /** The longest delay asked of this agent, however long; null if there is none. */
+    crawlDelayMs(agent: string): number | null;
+    /** What its `Content-Usage` and `Content-Signal` lines tell this agent about a page. */
+    aiUse(url: string, agent: string): AiUse;
+    /** As written, so possibly relative. */
+    sitemaps: string[];
+}
+
+interface RobotsRule {
+    allow: boolean;
+    /** As written in the file. */
+    pattern: string;
+    /** Counted from 1. */
+    line: number;
+}
+
+type Rule = (typeof RULES)[number];
+
+interface RunOptions extends SiteOptions {
+    /** The most pages to fetch in one crawl. */
+    maxPages?: number;
+    maxTime?: Duration;
+    /** For all sites together. */
+    budget?: Rate;
+    minInterval?: Duration;
+    deepInterval?: Duration;
+    removalGrace?: Duration;
+    retention?: Duration;
+    feedInterval?: Duration;
+    domainQuota?: number;
+    submissionQuota?: number;
+    concurrency?: number;
+    perAddress?: number;
+    patience?: Duration;
+    lease?: Duration;
+    /** Where this worker is. */
+    region?: string;
+    sourceAddress?: string;
+    /** The addresses or ranges that sites see this worker's requests come from. */
+    egress?: string[];
+    contact?: string;
+    agent?: string;
+    feedAgent?: string;
+    allowNet?: string[];
+    resolve?: string[];
+    proxy?: string;
+    noProxy?: string[];
+    /** The browser's program. By default it is looked for in the usual places. */
+    chromium?: string;
+    /** The most pages in the browser at once. */
+    renderers?: number;
+    /** A folder for WARC files, and the size at which each is closed. */
+    warc?: string;
+    warcSize?: string | number;
+}
+
+declare const SINK_TYPES: readonly ["opensearch", "elasticsearch", "meilisearch", "webhook", "folder"];
+
+/** In the form that `add` takes. */
+interface SavedSettings {
+    scope?: Scope;
+    include?: string[];
+    exclude?: string[];
+    maxDepth?: number;
+    maxPages?: number;
+    trapLimit?: number;
+    delay?: string;
+    perHost?: number;
+    timeout?: string;
+    maxBody?: number;
+    budget?: number;
+    boost?: string[];
+    region?: string;
+    screen?: boolean;
+    render?: RenderMode;
+    keep?: string[];
+    drop?: string[];
+}
+
+/** `web` is `domain`, and also follows links to other domains, through the spam gate. */
+type Scope = "path" | "host" | "domain" | "web";
+
+/** What the gate has made of a site, or what the operator has. */
+interface Screening extends Verdict {
+    /** The host or the registered domain that it covers. */
+    name: string;
+    /** `held` waits for the operator, and is not crawled. `flagged` is the operator's own site, and is. */
+    state: "accepted" | "held" | "flagged" | "rejected";
+    source: SiteSource;
+    /** The operator has decided, so the gate does not look again. */
+    isFinal: boolean;
+    judgedAt: string;
+}
+
+interface SearchHit {
+    url: string;
+    title: string | null;
+    snippet: string;
+    /** Where the query matches `snippet`, as [start, end) in UTF-16 units. */
+    highlights: [number, number][];
+    score: number;
+    /** Pages of the same site that match too and say nearly the same. */
+    similar: string[];
+    /** For an entry: its feed, and its `key`. */
+    feed: string | null;
+    entryKey: number | null;
+}
+
+interface SearchOptions {
+    limit?: number;
+    /** `feeds` searches all entries, where the default searches pages and podcast episodes. */
+    in?: "pages" | "feeds";
+    /** Only this subscriber's feeds, those with credentials among them. */
+    subscriber?: string;
+}
+
+/** docs/sinks.md says which fields each type takes. */
+interface SinkConfig {
+    type: SinkType;
+    /** By default its type. */
+    name?: string;
+    url?: string;
+    index?: string;
+    path?: string;
+    headers?: Record<string, string>;
+    auth?: {
+        username: string;
+        password: string;
+    } | {
+        token: string;
+    };
+    /** `whsec_` and base64. Give two while you replace one. */
+    secret?: string | string[];
+    events?: Change["type"][];
+    content?: boolean;
+    concurrency?: number;
+    chunks?: boolean;
+    backfill?: boolean;
+}
+
+interface SinkStatus {
+    name: string;
+    type: SinkType;
+    /** Never with credentials. */
+    target: string;
+    /** One from the `settings` is served only by the processes that have them. */
+    source: "settings" | "store";
+    state: "ok" | "backfilling" | "failing";
+    /** Whether it is still owed some of what the index held when it began. */
+    backfilling: boolean;
+    /** It has had every change up to here. */
+    cursor: number;
+    /** The changes after that, and the time of the first of them. */
+    lag: number;
+    behindSince: string | null;
+    /** Updates that it has accepted, and when it last did. */
+    delivered: number;
+    deliveredAt: string | null;
+    /** Updates that it has refused, and those of them that wait for another try. */
+    refused: number;
+    retrying: number;
+    error: string | null;
+    failingSince: string | null;
+}
+
+type SinkType = (typeof SINK_TYPES)[number];
+
+/** The sinks of a store. `crawl`, `work` and `drain` deliver to them, and follow each change here within seconds. */
+declare class Sinks {
+    #private;
+    list(): Promise<SinkStatus[]>;
+    /**
+     * Saves a sink in the store, credentials included, in place of any with its name. For one that comes from others, set
+     * `allowPrivate` to false: it can then be neither a folder nor at a private address.
+     */
+    set(config: SinkConfig, { allowPrivate }?: {
+        allowPrivate?: boolean | undefined;
+    }): Promise<void>;
+    /** Forgets a sink and its place. What it has been sent stays with it. */
+    remove(name: string): Promise<void>;
+    /** Has everything in the index sent to it again. */
+    backfill(name: string): Promise<void>;
+    /** Has the changes after cursor `since` sent to it again, or all that are kept. */
+    replay(name: string, { since }?: {
+        since?: number;
+    }): Promise<void>;
+    /** The updates that it would not take. */
+    refused(name: string): AsyncGenerator<RefusedUpdate>;
+    /** Has those sent to it again, with their content as it is now. Returns how many. */
+    retry(name: string): Promise<number>;
+    /** Delivers what is waiting, and fetches nothing. It bears with a failing sink for `patience`. */
+    drain(options?: WorkOptions): Promise<SinkStatus[]>;
+}
+
+interface SiteConfig extends OneSiteOptions {
+    url: string;
+    /** Sent to this site's origin and to no other. */
+    headers?: Record<string, string>;
+    auth?: {
+        username: string;
+        password: string;
+    } | {
+        token: string;
+    };
+}
+
+/** These may be set for all sites, or for one. docs/settings.md explains each. */
+interface SiteOptions {
+    scope?: Scope;
+    include?: string[];
+    exclude?: string[];
+    maxDepth?: number;
+    trapLimit?: number;
+    delay?: Duration;
+    perHost?: number;
+    timeout?: Duration;
+    /** `10MB`, or a number of bytes. */
+    maxBody?: string | number;
+    /** Each is `PATTERN=FACTOR`, or a bare factor for every page. */
+    boost?: string[];
+    screen?: boolean;
+    render?: RenderMode;
+    /** CSS selectors. */
+    keep?: string[];
+    drop?: string[];
+}
+
+/** How a site came in. All but the operator's have passed the spam gate, and have a quota. */
+type SiteSource = "operator" | "submission" | "link";
+
+interface SiteStatus extends Tally {
+    id: number;
+    url: string;
+    seeds: string[];
+    source: SiteSource;
+    /** The most URLs that it may have. Null for the operator's own. */
+    quota: number | null;
+    /** Those that `add` saved with it. */
+    settings: SavedSettings;
+    /** `blocked`: it answers with a check for human visitors, or the like, in place of its pages. */
+    state: "active" | "paused" | "blocked";
+    pass: {
+        startedAt: string;
+        finishedAt: string | null;
+    } | null;
+    /** The estimated share of its indexed pages, by importance, that have changed since their last visit. */
+    staleShare: number | null;
+    /** Pages that seem to have gone, too many at once to remove without the operator's word. */
+    held: Partial<Record<DoubtKind, number>>;
+    /** Null when it shares the overall budget. */
+    budget: Budget | null;
+    /** What has been learnt of the truthfulness of its main host. */
+    trust: Record<HintKind | "validators", Credence>;
+}
+
+interface Sitemap {
+    /** The entries of an `index` are further sitemaps; all others list pages. */
+    type: "urlset" | "index" | "text" | "rss" | "atom";
+    entries: SitemapEntry[];
+    /** Entries may be missing, because the file has more than the limit or was cut off. */
+    truncated: boolean;
+}
+
+interface SitemapEntry {
+    /** As written: not normalised, and possibly relative or on another host. */
+    url: string;
+    /** ISO 8601 in UTC. Null when the date is missing or unreadable. */
+    lastModified: string | null;
+}
+
+/** The sites of a store. A running worker follows each change within seconds. A site is named by its URL or a seed. */
+declare class Sites {
+    #private;
+    /**
+     * Registers sites without fetching anything, and returns their names. Options are saved with each site, in place of
+     * any saved before. For addresses that come from others, set `allowPrivate` to false.
+     */
+    add(urls: string | string[], { allowPrivate, ...options }?: OneSiteOptions & {
+        allowPrivate?: boolean;
+    }): Promise<string[]>;
+    /** Replaces the options that are saved with a site. */
+    configure(url: string, options: OneSiteOptions): Promise<void>;
+    list(): Promise<SiteStatus[]>;
+    /** No request goes to it until it is resumed. Its pages stay in the index. */
+    pause(url: string): Promise<void>;
+    resume(url: string): Promise<void>;
+    /** Returns how many pages left the index, each with an event. Those that a wider site covers pass to it. */
+    remove(url: string): Promise<number>;
+    /** Carries out the removals that are being held on a site. Returns how many. */
+    confirm(url: string): Promise<number>;
+}
+
+interface Status extends Tally {
+    sites: SiteStatus[];
+    /** The hosts that are failing or paused, at most 100. */
+    hosts: HostTrouble[];
+    workers: WorkerStatus[];
+    /** Those that have a worker, or are some host's nearest. */
+    regions: {
+        name: string;
+        workers: number;
+        hosts: number;
+        leases: number;
+        pagesPerSecond: number;
+    }[];
+    feeds: Record<FeedState, number>;
+    /** Sites that wait for the spam gate, and those that it has left to the operator. */
+    screenings: {
+        waiting: number;
+        toReview: number;
+    };
+    sinks: SinkStatus[];
+    budget: Budget;
+    minIntervalMs: number;
+    deepIntervalMs: number;
+    /** The end of the change log. */
+    cursor: number;
+}
+
+interface StoreOptions extends RunOptions {
+    /** A file, or a `postgres://` address. */
+    db?: string;
+    sites?: SiteConfig[];
+    sinks?: SinkConfig[];
+}
+
+interface SubscribeOptions extends ForSubscriber, WorkOptions {
+    /** Whether to fetch a new feed now, rather than leave it to a worker. True by default. */
+    fetch?: boolean;
+    /** Whether the address may be a private one. By default only the operator's own may. */
+    allowPrivate?: boolean;
+    /** The address holds a secret in a form that Freshet would not notice, so it is treated as having credentials. */
+    secret?: boolean;
+}
+
+interface Tally {
+    indexed: number;
+    queued: number;
+    skipped: ReasonCounts;
+    /** Includes indexed pages whose last fetch failed. */
+    failed: ReasonCounts;
+}
+
+interface TokenInfo {
+    name: string;
+    access: Access;
+    createdAt: string;
+}
+
+/** The API's tokens. The store keeps only their hashes, which is enough for values that are long and random. */
+declare class Tokens {
+    #private;
+    /** Returns the token, which cannot be shown again. */
+    create(name: string, access: Access): Promise<string>;
+    list(): Promise<TokenInfo[]>;
+    /** It stops working at once, and so do the sessions that it opened. */
+    revoke(name: string): Promise<void>;
+}
+
+/** A document that a parser will not read. The crawler records `reason` and goes on. */
+declare class UnreadableError extends Error {
+    readonly name = "UnreadableError";
+    readonly reason: Reason;
+    constructor(reason: Reason, message: string);
+}
+
+/** A change with its content, as that stands when the update is read. */
+type Update = (Common & Pick<PageChange, "url" | "at" | "cause"> & {
+    type: "page.added" | "page.changed";
+    backfill: boolean;
+    page: Page;
+}) | (Common & Pick<PageChange, "url" | "at" | "reason"> & {
+    type: "page.removed";
+})
+
+/** `new` has no verdict yet; `read` is a sitemap that was. */
+type UrlState = "new" | "indexed" | "read" | "skipped" | "failed";
+
+interface Verdict {
+    url: string;
+    verdict: Judgement;
+    reasons: Finding[];
+}
+
+interface WorkOptions extends RunOptions, Listeners {
+}
+
+interface WorkerStatus {
+    id: number;
+    machine: string;
+    pid: number;
+    region: string | null;
+    /** Where its requests come from, if it was told. */
+    addresses: string[];
+    startedAt: string;
+    leases: number;
+    pagesPerSecond: number;
+}
+
+/**
+ * Reads an HTML page, in time linear in its size.
+ * @throws UnreadableError past the limits on nesting and on links a page.
+ */
+declare function extractPage(bytes: Uint8Array, options: ExtractOptions): ExtractedPage;
+
+/**
+ * The one spelling under which a web address is stored, or null if `url` is not an HTTP(S) address.
+ * Drops the fragment, credentials, tracking parameters and session ids. Whatever a server might
+ * tell apart stays: the order of parameters, doubled and trailing slashes, the case of the path.
+ */
+declare function normalizeUrl(url: string, base?: string): string | null;
+
+/**
+ * Reads RSS, RDF, Atom or JSON Feed, repairing what it can.
+ * Throws an UnreadableError with the reason "not-a-feed", "too-large" or "too-deep".
+ */
+declare function parseFeed(bytes: Uint8Array, source?: FeedSource): ParsedFeed;
+
+/**
+ * The feeds in an OPML file, in order and with repeats. Addresses are as the file has them, for the caller to check.
+ * Throws an UnreadableError with the reason "not-a-feed", "too-large" or "too-deep".
+ */
+declare function parseOpml(bytes: Uint8Array): OpmlFeed[];
+
+/** Reads a robots.txt by RFC 9309. Never throws: lines that make no sense are skipped. */
+declare function parseRobots(bytes: Uint8Array): Robots;
+
+/**
+ * Reads a sitemap in any form that the protocol allows, gzipped or not, and as much as is whole of a damaged one.
+ * Throws an UnreadableError with the reason "too-large" or "bad-sitemap".
+ */
+declare function parseSitemap(bytes: Uint8Array): Sitemap;
