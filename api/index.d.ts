@@ -296,10 +296,13 @@ declare class Feeds {
         url?: string;
         limit?: number;
     }): AsyncGenerator<FeedEntry>;
-    /** Fetches the feeds that are due; with `force`, every one that is not gone. */
-    refresh({ url, subscriber, force, ...options }?: ForSubscriber & WorkOptions & {
+    /** The ids of those who subscribe to a feed. With credentials, an address is a separate feed for each of them. */
+    subscribers(url: string): AsyncGenerator<string>;
+    /** Fetches the feeds that are due; with `force`, every one that is not gone. `revive` tries a gone `url` once more. */
+    refresh({ url, subscriber, force, revive, ...options }?: ForSubscriber & WorkOptions & {
         url?: string;
         force?: boolean;
+        revive?: boolean;
     }): Promise<RefreshSummary>;
 }
 
@@ -991,6 +994,8 @@ declare class Sites {
     remove(url: string): Promise<number>;
     /** Carries out the removals that are being held on a site. Returns how many. */
     confirm(url: string): Promise<number>;
+    /** Removes the indexed pages that a site's settings no longer take, each with an event. Returns how many. */
+    prune(url: string): Promise<number>;
 }
 
 interface Status extends Tally {

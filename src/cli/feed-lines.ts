@@ -4,7 +4,8 @@ import { count, styled, table } from "./terminal.ts";
 
 /** What has come of subscribing. */
 export function describeFeed({ url, title, state, error, fetchedAt, subscribers, warnings }: Feed): string {
-  if (state === "gone") return `${url} is gone: its publisher answers 410, so it is not fetched.`;
+  if (state === "gone")
+    return `${url} is gone: its publisher answers 410, so it is not fetched. "freshet feed refresh URL --revive" tries again.`;
   if (fetchedAt === null && state !== "ok") {
     return `Cannot read ${url}: ${error}. It is tried a few more times, and then dropped.`;
   }

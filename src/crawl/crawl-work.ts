@@ -24,8 +24,8 @@ export function crawlWork(parts: TurnParts, scripting: Scripting): Work {
   const isScreening = isScreeningQueue(lease.siteId);
   let party: Party | undefined;
 
-  const gather = ({ robots: files, probes }: Batch): Party => {
-    const robots = new RobotsKeeper(visitor, files);
+  const gather = ({ robots: files, probes }: Batch, isBusy: boolean): Party => {
+    const robots = new RobotsKeeper(visitor, files, { isBusy });
     const borrower = { host, siteId: lease.siteId, perHost: profile.perHost };
     // The spam gate runs no scripts of a site that it has yet to accept.
     const builder = new Builder({ scripting, visitor, robots, borrower }, { mayRunScripts: !isScreening });
@@ -42,7 +42,7 @@ export function crawlWork(parts: TurnParts, scripting: Scripting): Work {
       const batch = await context.store.take({ ...order, lease, reader });
       if (!batch) return false;
       for (const origin of batch.namedOrigins) namedOrigins.add(origin);
-      const ready = party ?? gather(batch);
+      const ready = party ?? gather(batch, batch.tasks.length >= order.limit);
       party = ready;
       const performAll = () => Promise.all(batch.tasks.map(async (task) => record(await perform(ready, task))));
       await scripting.lenders.lendDuring(host, { gate, robots: ready.robots }, performAll);

@@ -13,6 +13,10 @@ import type { Visitor } from "./visitor.ts";
 
 /** RFC 9309 section 2.4. */
 const FRESH_MS = DAY;
+/** A webmaster who sees a stream of requests should not wait a day to be heard. */
+export const FRESH_WHILE_BUSY_MS = 10 * MINUTE;
+/** So that reading it again does not crowd out the pages of a slow host. */
+const LEAST_PAUSES_BETWEEN_READS = 100;
 const STALE_COPY_MS = 10 * MINUTE;
 const HOP_WAIT_MS = 30 * SECOND;
 const LONGEST_CRAWL_DELAY_MS = DAY;
@@ -30,9 +34,12 @@ export class RobotsKeeper {
   readonly #files: Map<string, RobotsFile>;
   readonly #standings = new Map<string, Promise<Standing>>();
   readonly #announced = new Set<string>();
+  readonly #isBusy: boolean;
   #crawlDelayMs = 0;
 
-  constructor(visitor: Visitor, files: RobotsFile[]) {
+  /** `isBusy`: the host has more work waiting than one batch holds. */
+  constructor(visitor: Visitor, files: RobotsFile[], { isBusy = false } = {}) {
+    this.#isBusy = isBusy;
     this.#visitor = visitor;
     this.#files = new Map(files.map((file) => [file.origin, file]));
   }
@@ -85,7 +92,7 @@ export class RobotsKeeper {
     let file = this.#files.get(origin);
     const failuresBefore = gate.health.failures;
     let beyondRepair = false;
-    if (!file || file.expiresAt <= context.clock.now()) {
+    if (!file || this.#expiryOf(file) <= context.clock.now()) {
       const fetched = await this.#fetch(`${origin}/robots.txt`, 0, followsUp);
       if (!fetched) return null;
       beyondRepair = "failure" in fetched && fetched.failure.reason === "private-address";
@@ -105,6 +112,14 @@ export class RobotsKeeper {
     this.#crawlDelayMs = Math.max(this.#crawlDelayMs, rules.crawlDelayMs(context.agent.token) ?? 0);
     gate.setCrawlDelay(Math.ceil(Math.min(this.#crawlDelayMs, LONGEST_CRAWL_DELAY_MS)));
     return { rules, body: file.body };
+  }
+
+  #expiryOf({ expiresAt, problem }: RobotsFile): number {
+    const { gate } = this.#visitor;
+    // A good answer for this file would end a failing host's back-off.
+    if (!this.#isBusy || problem !== null || gate.health.failures > 0) return expiresAt;
+    const freshMs = Math.max(FRESH_WHILE_BUSY_MS, LEAST_PAUSES_BETWEEN_READS * gate.pauseMs);
+    return Math.min(expiresAt, expiresAt - FRESH_MS + freshMs);
   }
 
   #toUpdate(origin: string, fetched: Fetched): RobotsUpdate {

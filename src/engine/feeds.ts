@@ -107,18 +107,29 @@ export class Feeds {
     }
   }
 
-  /** Fetches the feeds that are due; with `force`, every one that is not gone. */
+  /** The ids of those who subscribe to a feed. With credentials, an address is a separate feed for each of them. */
+  async *subscribers(url: string): AsyncGenerator<string> {
+    for (let after: string | undefined = ""; after !== undefined; ) {
+      const ids: string[] = await this.#store.subscribersAfter(filterOf({ url }), after, 10 * AT_ONCE);
+      yield* ids;
+      after = ids.at(-1);
+    }
+  }
+
+  /** Fetches the feeds that are due; with `force`, every one that is not gone. `revive` tries a gone `url` once more. */
   async refresh({
     url,
     subscriber,
     force = false,
+    revive = false,
     ...options
-  }: ForSubscriber & WorkOptions & { url?: string; force?: boolean } = {}): Promise<RefreshSummary> {
+  }: ForSubscriber & WorkOptions & { url?: string; force?: boolean; revive?: boolean } = {}): Promise<RefreshSummary> {
+    if (revive && url === undefined) throw new FreshetError("usage", "Name the feed to revive.");
     const filter = await this.#existing(filterOf({ url, subscriber }));
     return this.#run(options, async (parts, listeners) => {
       await parts.store.savePlan(parts.configuration.plan, { merge: true });
       for (let position: number | null = 0; position !== null; )
-        position = await parts.store.askForFeeds(filter, { force }, position);
+        position = await parts.store.askForFeeds(filter, { force, revive }, position);
       return this.#fetchAsked(parts, filter, listeners);
     });
   }

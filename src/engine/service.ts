@@ -99,7 +99,7 @@ async function startJobs(
   const wakeWorker = () => worker?.wake();
 
   const sender = new Sender(network, identityOf({ agent: feedAgent, contact }).header, signal);
-  const post = { sender, baseUrl: publicUrl ?? localUrl, now: () => clock.now() };
+  const post = { sender, baseUrl: publicUrl ?? localUrl, now: () => clock.now(), onNotice: listeners.onNotice };
   const courier = new Courier(parts.store, clock, post, { isPublic: publicUrl !== undefined });
   const readers = new Readers();
   const awaitWorker = (_: RunParts, filter: FeedFilter) => {

@@ -77,6 +77,19 @@ export class Sites {
     return confirmed;
   }
 
+  /** Removes the indexed pages that a site's settings no longer take, each with an event. Returns how many. */
+  async prune(url: string): Promise<number> {
+    const id = await this.#idOf(url);
+    let pruned = 0;
+    for (let position: number | null = 0; position !== null; ) {
+      const step: { removed: number; next: number | null } = await this.#store.pruneSite(id, position);
+      pruned += step.removed;
+      position = step.next;
+    }
+    await catchUpSearch(this.#store);
+    return pruned;
+  }
+
   async #idOf(url: string): Promise<number> {
     return (await this.#store.findSite(toUrl(url))).id;
   }

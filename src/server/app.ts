@@ -21,6 +21,7 @@ import { RateLimit, retryAfter } from "./rate-limit.ts";
 import { addSessionRoutes, identify } from "./sessions.ts";
 
 const ANONYMOUS_SHARE = 0.5;
+const METHODS = ["GET", "POST", "PUT", "DELETE"];
 
 // Nothing runs, styles or frames but our own files. Only a podcast's audio comes from elsewhere, when it is played.
 const CONTENT_POLICY = {
@@ -43,7 +44,7 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
     if (problem.status >= 500) log.error({ err: error, route: routeOf(c) }, "request failed");
     return problem.toResponse();
   });
-  app.notFound(() => new Problem(404, "There is no such route.").toResponse());
+  app.notFound((c) => unrouted(app, c).toResponse());
   app.use(observe(log, metrics));
   app.use(
     secureHeaders({ contentSecurityPolicy: CONTENT_POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }),
@@ -66,6 +67,17 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
     return c.body(await metrics.text(), 200, { "content-type": metrics.contentType });
   });
   return app;
+}
+
+function unrouted({ router }: Hono<Env>, { req }: RequestContext): Problem {
+  const allowed = METHODS.filter((method) =>
+    router.match(method, req.path)[0].some(([[, route]]) => route.method === method),
+  );
+  // A route may itself have found nothing.
+  if (allowed.length === 0 || allowed.includes(req.method === "HEAD" ? "GET" : req.method))
+    return new Problem(404, "There is no such route.");
+  const allow = allowed.join(", ").replace("GET", "GET, HEAD");
+  return new Problem(405, `This route takes ${allowed.join(" or ")}.`, {}, { allow });
 }
 
 /** Says who is asking, and holds them to their rate: a token's own, or else their network's. */

@@ -61,9 +61,15 @@ export function problemOf(error: unknown): Problem {
 
 /** Throws a 400 that names each bad field. */
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, {
+    error: ({ input }) => (input === undefined ? "it is required" : undefined),
+  });
   if (result.success) return result.data;
-  const errors = result.error.issues.map(({ path, message }) => ({ name: path.join("."), detail: message }));
+  const errors = result.error.issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys.map((key) => ({ name: [...issue.path, key].join("."), detail: "there is no such field" }))
+      : { name: issue.path.join("."), detail: issue.message },
+  );
   throw new Problem(400, errors.map(({ name, detail }) => (name ? `${name}: ${detail}` : detail)).join("; "), {
     code: "usage",
     errors,

@@ -1,6 +1,7 @@
 import { isoTime } from "../core/duration.ts";
 import { REASONS } from "../core/reasons.ts";
 import type { Inspection } from "../core/records.ts";
+import type { Site } from "../core/site.ts";
 import { hostOf, originOf } from "../core/url.ts";
 import { refusalOf } from "../policy/admission.ts";
 import type { Placement } from "../policy/regions.ts";
@@ -42,6 +43,7 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
       WHERE u.id = ${row.id}`);
   const { reason = null, detail = null } = row ?? refusalOf({ url, kind: "page", depth: 1, hops: 0 }, site) ?? {};
   const doubt = row && (await tx.get<DoubtRow>`SELECT * FROM doubts WHERE url_id = ${row.id} AND accepted_at IS NULL`);
+  const standstill = row && whyLeftAlone(row, site);
 
   return {
     url,
@@ -57,9 +59,7 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
     fetchedAt: isoTime(facts?.fetchedAt),
     changedAt: isoTime(facts?.changedAt),
     queued: row !== undefined && row.readyAt !== null,
-    ...(site?.paused && row
-      ? { nextFetchAt: null, nextFetchWhy: "its site is paused" }
-      : await nextFetch(tx, row, facts)),
+    ...(standstill ? { nextFetchAt: null, nextFetchWhy: standstill } : await nextFetch(tx, row, facts)),
     region: await regionOf(tx, url),
     importance: facts?.importance ?? null,
     changesPerDay: row && facts?.checkedAt ? await rateOf(tx, row, facts.evidence ?? null) : null,
@@ -67,6 +67,12 @@ export async function inspect(tx: Tx, url: string): Promise<Inspection> {
     changesSeen: facts?.changesSeen ?? 0,
     doubt: doubt ? { kind: doubt.kind, since: isoTime(doubt.since), held: doubt.held === 1 } : null,
   };
+}
+
+function whyLeftAlone(row: UrlRow, site: Site | undefined): string | null {
+  if (site?.paused) return "its site is paused";
+  const refusal = row.state === "indexed" && refusalOf(row, site);
+  return refusal ? `none, since ${REASONS[refusal.reason]}; "freshet sites prune" takes it out of the index` : null;
 }
 
 async function regionOf(tx: Tx, url: string): Promise<Inspection["region"]> {

@@ -2,7 +2,7 @@ import { entriesFollowedBy, historyOf, refusedUrlsAfter } from "./browse.ts";
 import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
-import { entriesAfter, feedsAfter } from "./feeds/listing.ts";
+import { entriesAfter, feedsAfter, subscribersAfter } from "./feeds/listing.ts";
 import { namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscriptions.ts";
 import { takeFeeds } from "./feeds/take.ts";
 import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
@@ -54,6 +54,7 @@ import {
   sinkStatuses,
 } from "./sinks/registry.ts";
 import { startOfBackfill, updatesAfter } from "./sinks/updates.ts";
+import { pruneSite } from "./site-pruning.ts";
 import { hasRemovedSite, purgeRemovedSite, removeSite } from "./site-removal.ts";
 import { findSite, listSites } from "./sites.ts";
 import { required, type Tx } from "./sql.ts";
@@ -132,6 +133,7 @@ const BY_ISOLATION = {
     status,
     submissionsBefore,
     submissionsFrom,
+    subscribersAfter,
     takeFeeds,
     takeUpdates,
     totals,
@@ -220,6 +222,7 @@ const BY_ISOLATION = {
     finishPass,
     forgiveHosts,
     judgeByLinks,
+    pruneSite,
     purgeRemovedSite,
     registerSites: nameSites,
     removeSite,

@@ -136,6 +136,8 @@ export class UrlBook {
       if (!busyQueueIds.has(row.queueId))
         wakeAt.set(row.queueId, Math.min(wakeAt.get(row.queueId) ?? Infinity, row.readyAt));
     }
+    // A pass finds a site's hosts by its queues, so one that has only inherited URLs needs them too.
+    for (const row of this.#moved) if (row.reason !== "out-of-scope") row.queueId ??= await this.#queueOf(row);
     await this.#tx.update("urls", "id", [...this.#edited].map(withoutAddress));
     const linked = [...this.#linked].filter(([row]) => !this.#edited.has(row));
     await this.#tx.update(

@@ -148,3 +148,15 @@ describe("exit status", () => {
     expect(readFileSync(path)).toEqual(before);
   });
 });
+
+test("taking a site out says what would keep it, or bring it back", async () => {
+  const { run, folder } = cli();
+  writeFileSync(join(folder, "freshet.yaml"), "sites: [http://www.site.test/docs/index.html]");
+  await run(["add", "http://www.site.test/docs/", "http://other.test/"]);
+  expect((await run(["review", "reject", "site.test"])).stderr).toBe(
+    "site.test is rejected.\nhttp://www.site.test/docs/ is your own site, and is still crawled. " +
+      "To stop that: freshet sites remove http://www.site.test/docs/\n",
+  );
+  const { stderr } = await run(["sites", "remove", "http://other.test/", "http://www.site.test/docs/"]);
+  expect(stderr.split("\n").map((line) => line.includes("Take it out of freshet.yaml"))).toEqual([false, true, false]);
+});

@@ -1,9 +1,29 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { MINUTE } from "../../src/core/duration.ts";
 import { setUp } from "../support/crawler.ts";
 import { gaps, HANDLED, hubSite, page, redirect, sitemap, text } from "../support/web.ts";
 
 describe("robots.txt", () => {
+  test("a new rule is heard after ten minutes while the host is busy, and a quiet host is asked daily", async () => {
+    const routes = { ...hubSite(300), "/robots.txt": text("") };
+    const { crawl, clock, web } = await setUp(routes, { speed: 1 });
+    await crawl("/", { maxPages: 5 });
+    routes["/robots.txt"] = text("User-agent: *\nDisallow: /p/");
+    await crawl("/", { maxPages: 5 });
+    expect(web.hits("/robots.txt")).toHaveLength(1);
+    clock.skip(10 * MINUTE);
+    web.log.length = 0;
+    await crawl();
+    expect(web.log.map(({ path }) => path)).toEqual(["/robots.txt"]);
+
+    const quiet = await setUp(hubSite(2), { speed: 1 });
+    await quiet.crawl("/", { maxPages: 1 });
+    quiet.clock.skip(60 * MINUTE);
+    await quiet.crawl();
+    expect([quiet.web.pagePaths().length, quiet.web.hits("/robots.txt").length]).toEqual([3, 1]);
+  });
+
   test("our own group decides, and inspect gives the line", async () => {
     const rules = "User-agent: *\nDisallow: /\n\nUser-agent: freshetbot\nDisallow: /p/\nAllow: /p/1";
     const { crawl, web, inspect } = await setUp({ ...hubSite(3), "/robots.txt": text(rules) });

@@ -83,6 +83,23 @@ test("a 410 stops a feed at once, even for --force", async () => {
   expect(web.log).toHaveLength(2);
 });
 
+test("a gone feed is tried once more when it is revived by name, and keeps its subscribers and entries", async () => {
+  const routes = { "/feed": rss([item(1)]) };
+  const { add, poll, feeds, web, events, freshet } = await setUpFeeds(routes);
+  await add("/feed", "ann");
+  await events();
+  routes["/feed"] = { status: 410 };
+  await poll();
+  await expect(poll({ revive: true })).rejects.toThrow("Name the feed");
+  const revive = () => freshet.feeds.refresh({ url: web.url("/feed"), revive: true });
+  await revive();
+  expect(await feeds()).toMatchObject([{ state: "gone", nextFetchAt: null, error: "the server answered 410" }]);
+  routes["/feed"] = rss([item(2), item(1)]);
+  await revive();
+  expect(await feeds("ann")).toMatchObject([{ state: "ok", nextFetchAt: expect.any(String) }]);
+  expect([await events(), web.log.length]).toEqual([["added /2"], 4]);
+});
+
 test("feeds and the crawl share one gate for their host", async () => {
   const site = hubSite(5);
   const { freshet, crawl, web } = await setUpFeeds(

@@ -208,3 +208,17 @@ test("a site that forbids everything at first is looked at again", async () => {
   await live(2 * DAY, 2 * DAY);
   expect(await indexed()).toHaveLength(3);
 });
+
+test("a site that disallows everything is asked for nothing but robots.txt, and leaves after the grace period", async () => {
+  const routes = hubSite(6);
+  const { crawl, live, indexed, web } = await setUp(routes);
+  await crawl();
+  routes["/robots.txt"] = text("User-agent: Freshetbot\nDisallow: /");
+  await crawl();
+  web.log.length = 0;
+  await live(6 * DAY, DAY);
+  expect(await indexed()).toHaveLength(7);
+  await live(4 * DAY, DAY);
+  expect(await indexed()).toEqual([]);
+  expect(new Set(web.log.map(({ path }) => path))).toEqual(new Set(["/robots.txt"]));
+});

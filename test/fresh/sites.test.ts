@@ -97,3 +97,33 @@ test("importance follows links and boosts, and orders search and the next pass",
   expect((await importance())["/p/5"] / ranks["/p/5"]).toBeCloseTo(100, 0);
   expect((await freshet.search("otters"))[0].url).toBe(web.url("/p/5"));
 });
+
+test("a site that takes over pages from another is crawled, though none of them is new", async () => {
+  const routes = { "/": page("Home", ["/a/"]), "/a/": page("A", ["x"]), "/a/x": page("X") };
+  const { crawl } = await setUp(routes);
+  await crawl();
+  routes["/a/x"] = page("X", [], { body: `<p>${prose("X")} And more.</p>` });
+  expect(await crawl("/a/")).toMatchObject({ fetched: 2, changed: 1 });
+});
+
+test("pages that a site no longer takes stay until it is pruned, and come back if it is widened", async () => {
+  const { crawl, freshet, web, news, inspect, indexed } = await setUp(hubSite(3), { etags: true });
+  await crawl();
+  await news();
+  await crawl("/", { exclude: ["/p/1"] });
+  expect(await inspect("/p/1")).toMatchObject({
+    state: "indexed",
+    nextFetchAt: null,
+    nextFetchWhy: expect.stringContaining("sites prune"),
+  });
+
+  expect(await freshet.sites.prune(web.url())).toBe(1);
+  expect(await freshet.sites.prune(web.url())).toBe(0);
+  expect(await news()).toEqual(["removed /p/1"]);
+  expect(await inspect("/p/1")).toMatchObject({ state: "skipped", reason: "excluded" });
+  expect(await freshet.search(prose("Page /p/1", 2))).toEqual([]);
+  expect(await freshet.status()).toMatchObject({ indexed: 3, skipped: { excluded: 1 } });
+
+  await crawl();
+  expect(await indexed()).toEqual(["/", "/p/0", "/p/1", "/p/2"]);
+});

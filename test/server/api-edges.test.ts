@@ -57,3 +57,50 @@ test("a stream's id moves past others' changes, and it gives nothing once its to
   await api("/feeds/refresh", { body: { force: true } });
   expect(await reader.read()).toEqual({ done: true, value: undefined });
 });
+
+test("a wrong method gets a 405 with those that the route takes, and a bad body names each field", async () => {
+  const { url, api } = await startService();
+  const put = await api("/subscriptions", { method: "PUT" });
+  expect([put.status, put.headers.get("allow")]).toEqual([405, "GET, HEAD, POST, DELETE"]);
+  expect((await api("/sites/1/pause")).headers.get("allow")).toBe("POST");
+  expect((await fetch(`${url}/bot`, { method: "POST" })).status).toBe(405);
+  expect((await fetch(`${url}/assets/none.js`)).status).toBe(404);
+  expect((await api("/subscriptions", { method: "PUT", token: null })).status).toBe(401);
+  expect((await api("/subscriptions", { body: { feed: "x" } })).body.errors).toEqual([
+    { name: "url", detail: "it is required" },
+    { name: "feed", detail: "there is no such field" },
+  ]);
+});
+
+test("an application finds all its people's feeds and each feed's subscribers, and nobody else's", async () => {
+  const web = await serve(({ path }) => rss([item(1)], { title: path.slice(1) }));
+  const { api, get } = await startService();
+  const tokenOf = async (name) => (await api("/tokens", { body: { name, access: "subscriptions" } })).body.token;
+  const [pod, rival] = [await tokenOf("pod"), await tokenOf("pod-x")];
+  for (const [token, subscriber, path] of [
+    [pod, "zoë/1", "/a"],
+    [pod, "ann", "/a"],
+    [pod, undefined, "/a"],
+    [pod, "ann", "/b"],
+    [rival, "eve", "/a"],
+    [rival, "eve", "/c"],
+  ])
+    await api("/subscriptions", { token, body: { url: web.url(path), subscriber } });
+
+  const titles = async (query) => (await get(`/feeds${query}`, pod)).items.map(({ title }) => title);
+  expect([await titles(""), await titles("?everyone=true")]).toEqual([["a"], ["a", "b"]]);
+  const entries = (path) => api(`/feeds/entries?everyone=true&url=${web.url(path)}`, { token: pod });
+  expect([(await entries("/b")).body.items.length, (await entries("/c")).status]).toEqual([1, 404]);
+  expect((await api("/feeds?everyone=true&subscriber=ann", { token: pod })).status).toBe(400);
+
+  const route = `/feeds/subscribers?url=${web.url("/a")}`;
+  const first = await get(`${route}&limit=2`, pod);
+  expect(first.items).toEqual([{ subscriber: null }, { subscriber: "ann" }]);
+  expect(await get(`${route}&cursor=${first.nextCursor}`, pod)).toEqual({
+    items: [{ subscriber: "zoë/1" }],
+    nextCursor: null,
+  });
+  expect((await get(route)).items).toContainEqual({ subscriber: "app:pod-x/eve" });
+  expect((await get(`/feeds/subscribers?url=${web.url("/c")}`, pod)).items).toEqual([]);
+  expect((await api(`${route}&cursor=AA`, { token: pod })).status).toBe(400);
+});

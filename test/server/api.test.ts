@@ -231,7 +231,11 @@ test("OPML goes in and out, and entries page newest first", async () => {
 
 test("the OpenAPI description covers every route, and real answers fit it", async () => {
   const { get, routes, web } = await withSite(hubSite(2), { lease: "2s" });
-  const { paths } = await get("/openapi.json");
+  const description = await get("/openapi.json");
+  const { paths, components } = JSON.parse(JSON.stringify(description).replaceAll("#/components/schemas/", "#/$defs/"));
+  expect(
+    description.paths["/feeds"].get.responses[200].content["application/json"].schema.properties.items.items,
+  ).toEqual({ $ref: "#/components/schemas/Feed" });
   const described = Object.entries(paths).flatMap(([path, item]) =>
     Object.keys(item).map((method) => `${method.toUpperCase()} /api/v1${path.replace(/\{(\w+)\}/, ":$1")}`),
   );
@@ -254,7 +258,7 @@ test("the OpenAPI description covers every route, and real answers fit it", asyn
   ]) {
     const { schema } = paths[path.split("?")[0]].get.responses[200].content["application/json"];
     const answer = await get(path);
-    expect(z.fromJSONSchema(schema).parse(answer)).toEqual(answer);
+    expect(z.fromJSONSchema({ ...schema, $defs: components.schemas }).parse(answer)).toEqual(answer);
   }
 });
 

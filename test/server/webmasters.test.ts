@@ -15,6 +15,7 @@ test("/bot tells the live settings as text, and is the crawler's contact", async
     delay: "2s",
     deepInterval: "10d",
     feedInterval: "2h",
+    removalGrace: "3d",
     egress: ["192.0.2.7/28"],
   });
   const bot = await (await fetch(`${url}/bot`)).text();
@@ -23,6 +24,7 @@ test("/bot tells the live settings as text, and is the crawler's contact", async
     "2 seconds",
     "10 days",
     "2 hours",
+    "3 days",
     "192.0.2.0/28",
     "Freshet-Feedfetcher/",
     "hosted blog",

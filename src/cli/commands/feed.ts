@@ -16,6 +16,7 @@ interface Flags {
   subscriber?: string;
   fetch?: boolean;
   force?: boolean;
+  revive?: boolean;
   secret?: boolean;
   limit?: number;
   out?: string;
@@ -49,7 +50,11 @@ export function feedCommand(program: Command): void {
     `most entries (default: all of one feed, ${NEWS_SHOWN} of all)`,
     wholeNumber,
   );
-  fetching(define("refresh [url]", "fetch the feeds that are due", refresh).option("--force", "due or not"));
+  fetching(
+    define("refresh [url]", "fetch the feeds that are due", refresh)
+      .option("--force", "due or not")
+      .option("--revive", "try this feed once more, though it has answered 410"),
+  );
   fetching(
     define("import <file>", "subscribe to the feeds of an OPML file", importOpml, { create: true }).option(...noFetch),
   );
@@ -99,14 +104,15 @@ const entries: Action = async ({ freshet, json }, { subscriber, limit }, [url]) 
   }
 };
 
-const refresh: Action = async ({ freshet, json }, { subscriber, force }, [url]) => {
+const refresh: Action = async ({ freshet, json }, { subscriber, force, revive }, [url]) => {
   const listening = listeners();
-  const summary = await freshet.feeds.refresh({ url, subscriber, force, ...listening });
-  tell(
-    summary.fetched + summary.errors + summary.postponed === 0
-      ? `No feed was fetched: ${force ? "any there are have gone, or have asked for a pause" : "none is due"}.`
-      : refreshLine(summary),
-  );
+  const summary = await freshet.feeds.refresh({ url, subscriber, force, revive, ...listening });
+  const isIdle = summary.fetched + summary.errors + summary.postponed === 0;
+  if ((await freshet.status()).workers.length > 0)
+    tell(`${refreshLine(summary)} That leaves out what a running worker fetched: "freshet feed list" has the outcome.`);
+  else if (isIdle)
+    tell(`No feed was fetched: ${force ? "any there are have gone, or have asked for a pause" : "none is due"}.`);
+  else tell(refreshLine(summary));
   for (const line of drainLines(await freshet.sinks.drain(listening))) tell(line);
   if (json) await print(jsonLine(summary));
 };

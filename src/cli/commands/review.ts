@@ -1,5 +1,8 @@
 import type { Command } from "commander";
 import { jsonLine } from "../../core/controls.ts";
+import { hostOf } from "../../core/url.ts";
+import type { Freshet } from "../../engine/freshet.ts";
+import { bareHost } from "../../policy/screening/names.ts";
 import { withFreshet } from "../session.ts";
 import { print, tell } from "../terminal.ts";
 import { verdictLines } from "../verdict-lines.ts";
@@ -31,10 +34,19 @@ export function reviewCommand(program: Command): void {
           const screening = await freshet.review[verb](url);
           if (json) await print(jsonLine(screening));
           else tell(`${screening.name} is ${screening.state}.`);
+          if (verb === "reject") await tellOfOwnSites(freshet, screening.name);
         }
       }),
     );
   };
   define("accept", "let a site in, or clear its flag, for good");
   define("reject", "shut a site out for good, and remove its pages from the index");
+}
+
+/** A rejection does not reach them, which its message alone would hide. */
+async function tellOfOwnSites(freshet: Freshet, name: string): Promise<void> {
+  for (const { url, source } of await freshet.sites.list()) {
+    if (source === "operator" && bareHost(hostOf(url)) === name)
+      tell(`${url} is your own site, and is still crawled. To stop that: freshet sites remove ${url}`);
+  }
 }

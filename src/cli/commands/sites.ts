@@ -1,12 +1,16 @@
 import type { Command } from "commander";
 import { jsonLine } from "../../core/controls.ts";
+import { directoryOf } from "../../core/site.ts";
 import type { Sites } from "../../engine/sites.ts";
-import { withFreshet } from "../session.ts";
+import { toUrl } from "../../engine/to-url.ts";
+import { openOptionsOf, withFreshet } from "../session.ts";
 import { siteLines } from "../site-table.ts";
 import { count, print, tell } from "../terminal.ts";
 
 export function sitesCommand(program: Command): void {
-  const sites = program.command("sites").description("list, pause, resume and remove sites, and confirm held removals");
+  const sites = program
+    .command("sites")
+    .description("list, pause, resume, prune and remove sites, and confirm held removals");
 
   const list = sites.command("list", { isDefault: true }).description("list the sites");
   list.action(() =>
@@ -34,7 +38,15 @@ export function sitesCommand(program: Command): void {
     return `Resumed ${url}`;
   });
   define("remove", "forget it, and remove its pages from the index", async (sites, url) => {
-    return `Removed ${url} and ${count(await sites.remove(url), "indexed page")}.`;
+    const removed = `Removed ${url} and ${count(await sites.remove(url), "indexed page")}.`;
+    const { config } = openOptionsOf(program);
+    const { readConfigFile } = await import("../../engine/config-file.ts");
+    const listed = config === undefined ? [] : ((await readConfigFile(config, process.env)).sites ?? []);
+    const isListed = listed.some((site) => [site.url, directoryOf(site.url)].includes(toUrl(url)));
+    return isListed ? `${removed} Take it out of ${config} too, or the next run adds it again.` : removed;
+  });
+  define("prune", "remove the indexed pages that its settings no longer take", async (sites, url) => {
+    return `Removed ${count(await sites.prune(url), "page")} that ${url} no longer takes.`;
   });
   define("confirm", "carry out the removals that are being held", async (sites, url) => {
     const confirmed = await sites.confirm(url);

@@ -13,6 +13,7 @@ export interface Post {
   /** The service's address, without a final slash. */
   baseUrl: string;
   now(): number;
+  onNotice?(message: string): void;
 }
 
 const MOST_HUB_REDIRECTS = 3;
@@ -66,7 +67,7 @@ async function deliver(
 }
 
 async function askHub(
-  { sender, baseUrl }: Post,
+  { sender, baseUrl, onNotice }: Post,
   { token, mode, hub, topic, secret }: Letter & { type: "ask-hub" },
 ): Promise<null> {
   const form = new URLSearchParams({
@@ -77,14 +78,22 @@ async function askHub(
   });
   const headers = { "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
   let url: string | null = hub;
+  let status: number | undefined;
   for (let tries = 0; url !== null && tries <= MOST_HUB_REDIRECTS; tries++) {
     const answer = await sender.send(url, headers, Buffer.from(form.toString()));
+    status = answer?.status;
     if (answer?.status === 400 && !form.has("hub.verify")) {
       // A PubSubHubbub 0.3 hub insists on this. A newer one might take it as a wish for SHA-1, so it is not sent at first.
       form.set("hub.verify", "async");
     } else {
       url = answer && answer.status > 300 && answer.status < 400 ? redirectTarget(answer.headers, url) : null;
     }
+  }
+  if (mode === "subscribe" && !isSuccess(status ?? 0)) {
+    const outcome = status === undefined ? "gave no answer" : `answered ${status}`;
+    onNotice?.(
+      `The hub on ${new URL(hub).host} ${outcome} when asked for ${topic.split("?")[0]}, so that feed is only polled.`,
+    );
   }
   return null;
 }

@@ -5,16 +5,27 @@ import type { Service } from "../../engine/service.ts";
 import type { Caller } from "../../engine/tokens.ts";
 import type { FeedFilter } from "../../store/feeds/listing.ts";
 import { Problem } from "../problems.ts";
-import { FOLLOWERS, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
+import { badCursor, FOLLOWERS, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
 import * as schemas from "./schemas.ts";
-import { subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
+import { asNamedBy, subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
 
 const OPML = "text/x-opml";
 const url = z.string().max(4096);
 
-function filterFor(caller: Caller, query: { url?: string; subscriber?: string }): FeedFilter {
-  const urls = query.url === undefined ? null : [toAddress(query.url).url];
-  return { urls, subscriber: subscriberFor(caller, query.subscriber) ?? null, isPublic: caller.access === "read" };
+const everyone = z
+  .stringbool()
+  .optional()
+  .describe("With `true`, an application's request covers all its people, their private feeds included");
+
+function filterFor(caller: Caller, query: { url?: string; subscriber?: string; everyone?: boolean }): FeedFilter {
+  if (query.everyone && query.subscriber !== undefined)
+    throw new Problem(400, "Give subscriber or everyone, not both.");
+  return {
+    urls: query.url === undefined ? null : [toAddress(query.url).url],
+    subscriber: subscriberFor(caller, query.subscriber) ?? null,
+    isPublic: caller.access === "read",
+    isGroup: caller.access === "subscriptions" && query.everyone,
+  };
 }
 
 async function listFeeds(
@@ -35,7 +46,7 @@ export const FEED_ROUTES = [
     path: "/feeds",
     summary: "The feeds that this token may see, with their health",
     access: FOLLOWERS,
-    query: z.object({ url: url.optional(), subscriber, ...paging }),
+    query: z.object({ url: url.optional(), subscriber, everyone, ...paging }),
     result: listOf(schemas.feed),
     handle: ({ service, caller, query }) => listFeeds(service, filterFor(caller, query), query),
   }),
@@ -44,7 +55,7 @@ export const FEED_ROUTES = [
     path: "/feeds/entries",
     summary: "Entries, newest first: of one feed, or across all of a subscriber's",
     access: FOLLOWERS,
-    query: z.object({ url: url.optional(), subscriber, ...paging }),
+    query: z.object({ url: url.optional(), subscriber, everyone, ...paging }),
     result: listOf(schemas.entry),
     async handle({ service: { store }, caller, query }) {
       const filter = filterFor(caller, query);
@@ -57,11 +68,36 @@ export const FEED_ROUTES = [
     },
   }),
   route({
+    method: "get",
+    path: "/feeds/subscribers",
+    summary: "Who subscribes to a feed. An application gets only its own people",
+    access: SUBSCRIBERS,
+    query: z.object({ url, cursor: z.string().max(1200).optional(), limit: paging.limit }),
+    result: listOf(
+      z.object({ subscriber: z.string().nullable().describe("As requests name them. Null is the application itself") }),
+    ),
+    async handle({ service: { store }, caller, query: { url, cursor = "", limit } }) {
+      const after = Buffer.from(cursor, "base64url").toString();
+      if (after.includes("\0") || Buffer.from(after).toString("base64url") !== cursor) throw badCursor();
+      const ids = await store.subscribersAfter(filterFor(caller, { url, everyone: true }), after, limit);
+      const last = ids[limit - 1];
+      return {
+        items: ids.map((id) => ({ subscriber: asNamedBy(caller, id) })),
+        nextCursor: last === undefined ? null : Buffer.from(last).toString("base64url"),
+      };
+    },
+  }),
+  route({
     method: "post",
     path: "/feeds/refresh",
     summary: "Fetch the feeds that are due, or with force every live one. It waits up to 20 seconds for them",
     access: OPERATOR,
-    body: z.strictObject({ url: url.optional(), subscriber, force: z.boolean().default(false) }),
+    body: z.strictObject({
+      url: url.optional(),
+      subscriber,
+      force: z.boolean().default(false),
+      revive: z.boolean().default(false).describe("Try `url` once more, though it has answered 410"),
+    }),
     result: z.object({ pending: z.number() }),
     handle: async ({ service, body }) => ({ pending: (await service.feeds.refresh(body)).postponed }),
   }),
@@ -78,7 +114,8 @@ export const FEED_ROUTES = [
   route({
     method: "post",
     path: "/subscriptions",
-    summary: "Subscribe to a feed, or to the one that a page advertises. It waits up to 20 seconds for a new one",
+    summary:
+      "Subscribe to a feed, or to the one that a page advertises. It waits up to 20 seconds for a new one, and subscribes even if that fails: see `error`",
     access: SUBSCRIBERS,
     body: z.strictObject({
       url,

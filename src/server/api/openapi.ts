@@ -3,6 +3,22 @@ import { getOrAdd } from "../../core/collections.ts";
 import { VERSION } from "../../core/version.ts";
 import { problemSchema } from "../problems.ts";
 import type { Route } from "./route.ts";
+import * as schemas from "./schemas.ts";
+
+/** Each is described once, under a name that a generated client can give its type. */
+const RECORDS = {
+  Change: schemas.change,
+  Entry: schemas.entry,
+  Feed: schemas.feed,
+  Inspection: schemas.inspection,
+  Page: schemas.page,
+  Reason: schemas.reason,
+  SearchHit: schemas.searchHit,
+  Sink: schemas.sink,
+  Site: schemas.site,
+  Status: schemas.status,
+};
+const NAMES = new Map<unknown, string>(Object.entries(RECORDS).map(([name, schema]) => [schema, name]));
 
 /** OpenAPI 3.1, whose schemas are JSON Schema as zod writes it. */
 export function describeApi(routes: Route[]): Record<string, unknown> {
@@ -16,6 +32,9 @@ export function describeApi(routes: Route[]): Record<string, unknown> {
     security: [{ token: [] }],
     paths: Object.fromEntries(paths),
     components: {
+      schemas: Object.fromEntries(
+        Object.entries(RECORDS).map(([name, schema]) => [name, schemaOf(schema, "output", { defines: schema })]),
+      ),
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
       responses: {
         Problem: {
@@ -40,6 +59,7 @@ function operationOf({ method, path, summary, access, query, body, result, statu
     : { 204: { description: "Done" } };
   return {
     operationId: method + path.replace(/\W+(\w)/g, (_, letter) => letter.toUpperCase()),
+    tags: [path.split("/")[1]],
     summary,
     description: `Access: ${access.join(", ")}.`,
     parameters,
@@ -54,12 +74,21 @@ function contentOf(schema: z.ZodType | string, io: "input" | "output"): object {
     : { "application/json": { schema: schemaOf(schema, io) } };
 }
 
-function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
+function schemaOf(
+  schema: z.ZodType,
+  io: "input" | "output",
+  { defines }: { defines?: unknown } = {},
+): z.core.JSONSchema.BaseSchema {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io,
-    // Records may gain fields, which must not break a client that was generated before.
-    override: ({ jsonSchema }) =>
-      void (io === "output" && jsonSchema.additionalProperties === false && delete jsonSchema.additionalProperties),
+    override({ zodSchema, jsonSchema }) {
+      if (io === "input") return;
+      // Records may gain fields, which must not break a client that was generated before.
+      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+      if (!NAMES.has(zodSchema) || zodSchema === defines) return;
+      for (const keyword of Object.keys(jsonSchema)) delete jsonSchema[keyword];
+      jsonSchema.$ref = `#/components/schemas/${NAMES.get(zodSchema)}`;
+    },
   });
   return rest;
 }

@@ -58,7 +58,10 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 export function readCursor(cursor: string | undefined, parts = 1): number[] | null {
   if (cursor === undefined) return null;
   const numbers = cursor.split(".").map((part) => (/^-?\d{1,15}$/.test(part) ? Number(part) : Number.NaN));
-  if (numbers.length !== parts || numbers.some(Number.isNaN))
-    throw new Problem(400, "cursor: it is not one that this route gave.");
+  if (numbers.length !== parts || numbers.some(Number.isNaN)) throw badCursor();
   return numbers;
+}
+
+export function badCursor(): Problem {
+  return new Problem(400, "cursor: it is not one that this route gave.");
 }

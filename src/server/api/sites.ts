@@ -94,6 +94,9 @@ export const SITE_ROUTES = [
   }),
   action("pause", "Send a site no requests, and keep its pages", ({ sites }, { url }) => sites.pause(url)),
   action("resume", "End a pause", ({ sites }, { url }) => sites.resume(url)),
+  action("prune", "Remove the indexed pages that its settings no longer take", ({ sites }, { url }) =>
+    sites.prune(url),
+  ),
   action("confirm", "Carry out the removals that are being held", ({ sites }, { url }) => sites.confirm(url)),
   action("crawl", "Start a pass over all of a site's pages", ({ store }, { id }) => store.beginPass([id])),
   route({

@@ -20,6 +20,11 @@ export function subscriberFor({ access, name }: Caller, given: string | undefine
   return given;
 }
 
+/** The reverse of `subscriberFor`. */
+export function asNamedBy({ access, name }: Caller, stored: string): string | null {
+  return access === "subscriptions" ? stored.slice(namespaceOf(name).length + 1) || null : stored;
+}
+
 export function namespaceOf(tokenName: string): string {
   return `app:${tokenName}`;
 }

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import { formatDuration } from "../../core/duration.ts";
+import { FRESH_WHILE_BUSY_MS } from "../../crawl/robots-keeper.ts";
 import type { Configuration } from "../../engine/configuration.ts";
 import { feedAgentOf, identityOf } from "../../engine/identity.ts";
 import type { Plan } from "../../policy/plan.ts";
@@ -43,7 +44,9 @@ function introduction(facts: Facts) {
     <dd><code>${identityOf(general).header}</code></dd>
     <dt>Feedfetcher, which fetches the feeds that people have subscribed to</dt>
     <dd><code>${feedAgentOf(general)({ subscribers: 12, publicId: "1234567890" })}</code></dd>
-  </dl>`;
+  </dl>
+  <p>Go to: <a href="#crawler">slowing or stopping the crawler</a>, <a href="#removal">removing pages</a>,
+    <a href="#feedfetcher">slowing or stopping Feedfetcher</a>, <a href="#verify">checking a request</a>.</p>`;
 }
 
 function crawler({ configuration, plan }: Facts) {
@@ -59,8 +62,10 @@ function crawler({ configuration, plan }: Facts) {
     that are popular and change often, though not by itself within ${inWords(plan.minMs)}. It sends conditional requests.
     The operator can set another pace for a single site.</p>
   <h3>To slow it down</h3>
-  <p>Put this in <code>/robots.txt</code>, with the seconds that you want between requests. It reads that file daily.</p>
+  <p>Put this in <code>/robots.txt</code>, with the seconds that you want between requests. It reads that file daily,
+    and about every ${inWords(FRESH_WHILE_BUSY_MS)} while it is busy with your site.</p>
   <pre>User-agent: ${agent}\nCrawl-delay: 10</pre>
+  <p>A group that names it replaces your group for <code>*</code>, so repeat any <code>Disallow</code> lines from there.</p>
   <p>For relief at once, answer 429 or 503. It pauses, for as long as your <code>Retry-After</code> says. On a hosted blog,
     where you can do neither, <a href="#help">ask the operator</a> for a slower pace.</p>
   <h3>To keep it out</h3>
@@ -68,6 +73,10 @@ function crawler({ configuration, plan }: Facts) {
   <p>On a hosted blog, where you cannot edit that file, put <code>&lt;meta name="${agent}" content="noindex, nofollow"&gt;</code>
     in your theme's head, or switch on the blog's setting that hides it from search engines. That keeps your pages out of the index,
     though the crawler must still fetch a page to see it.</p>
+  <h3 id="removal">To get pages out of the index</h3>
+  <p>Disallow them, mark them <code>noindex</code>, or answer 404 or 410. It checks a newly disallowed page as soon as it reads the rule, and
+    any other at its next visit. If much of a site goes at once, that is taken for an accident until it has lasted
+    ${inWords(plan.removalGraceMs)}; the operator can cut that short. Refusing the whole site with 403, 429 or 503 removes nothing.</p>
   <h3>To tell it of a change</h3>
   <p>Keep <code>lastmod</code> true in your sitemap, or send the URL to <code>/indexnow</code> here, as the IndexNow protocol describes.</p>`;
 }
@@ -96,7 +105,8 @@ function feedfetcher({ configuration, plan }: Facts) {
   <p>It honours <code>ttl</code>, <code>skipHours</code>, <code>skipDays</code> and the syndication module in your feed, and the headers
     <code>Cache-Control</code> and <code>Retry-After</code>. On a hosted blog, your host sets these.</p>
   <h3>To keep it out</h3>
-  <p>Answer requests whose user agent starts with <code>${feedAgent}</code> with 410, and it stops at once. After 401, 403 or
+  <p>Answer requests whose user agent starts with <code>${feedAgent}</code> with 410, and it stops at once, until the operator
+    asks for that feed by name. After 401, 403 or
     404 it tries only rarely. On a hosted blog, switch the feed off or make the blog private, or ask your host to do that for you.</p>`;
 }
 

@@ -52,6 +52,11 @@ export function addWebSubRoutes(app: Hono<Env>, service: Service, log: Logger): 
     const isWellFormed = mode === "denied" || challenge !== undefined;
     const isWanted =
       isWellFormed && (await websub.verify(c.req.param("token"), { mode, topic, leaseSeconds: leaseOf(lease) }));
+    if (isWanted && mode === "denied")
+      log.warn(
+        { topic: topic.split("?")[0], reason: c.req.query("hub.reason")?.slice(0, 200) },
+        "a hub denied a subscription",
+      );
     return isWanted ? c.text(challenge ?? "") : c.text("No such request is pending.", 404);
   });
 

@@ -14,17 +14,39 @@ export interface FeedFilter {
   subscriber: string | null;
   /** Leaves out the feeds that have credentials. */
   isPublic?: boolean;
+  /** `subscriber` also stands for every id under it, as `app:reader` does for `app:reader/ann`. */
+  isGroup?: boolean;
 }
 
 /** The ids of the feeds that pass a filter, or null if all do. */
-export async function feedIdsOf(tx: Tx, { urls, subscriber, isPublic }: FeedFilter): Promise<number[] | null> {
+export async function feedIdsOf(tx: Tx, filter: FeedFilter): Promise<number[] | null> {
+  const { urls, subscriber, isPublic } = filter;
   if (urls === null && subscriber === null) return null;
+  const [from, to] = idsUnder(filter);
   const rows = await (urls === null
-    ? tx.all<{ feedId: number }>`SELECT feed_id FROM subscriptions WHERE subscriber = ${subscriber}`
+    ? tx.all<{ feedId: number }>`
+        SELECT feed_id FROM subscriptions WHERE subscriber = ${subscriber}
+        UNION SELECT feed_id FROM subscriptions WHERE subscriber > ${from} AND subscriber < ${to}`
     : tx.all<{ feedId: number }>`
         SELECT DISTINCT feed_id FROM feed_keys k WHERE key IN ${urls.map(feedKeyOf)} AND (owner = '' OR ${Number(!isPublic)} = 1) AND (${Number(subscriber === null)} = 1
-          OR EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = k.feed_id))`);
+          OR EXISTS (SELECT 1 FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = k.feed_id)
+          OR EXISTS (SELECT 1 FROM subscriptions WHERE feed_id = k.feed_id AND subscriber > ${from} AND subscriber < ${to}))`);
   return rows.map(({ feedId }) => feedId).sort((a, b) => a - b);
+}
+
+/** The ids of a group lie between these two. Without a group, none does. */
+function idsUnder({ subscriber, isGroup }: FeedFilter): [string, string] {
+  return isGroup ? [`${subscriber}/`, `${subscriber}0`] : ["", ""];
+}
+
+/** Who subscribes to the feeds that pass a filter, as far as they pass it themselves. In order, from after an id. */
+export async function subscribersAfter(tx: Tx, filter: FeedFilter, after: string, limit: number): Promise<string[]> {
+  const [from, to] = idsUnder(filter);
+  const rows = await tx.all<{ subscriber: string }>`
+    SELECT DISTINCT subscriber FROM subscriptions WHERE feed_id IN ${(await feedIdsOf(tx, filter)) ?? []} AND subscriber > ${after}
+      AND (${Number(filter.subscriber === null)} = 1 OR subscriber = ${filter.subscriber} OR (subscriber > ${from} AND subscriber < ${to}))
+    ORDER BY subscriber LIMIT ${limit}`;
+  return rows.map(({ subscriber }) => subscriber);
 }
 
 /** In a stable order, from after the feed that `position` marks. */
@@ -96,7 +118,8 @@ function errorOf(reason: Reason, detail: string | null): string {
     { "private-address": "its host has a private address", throttled: "the server asked for a pause" }[
       reason as string
     ] ?? REASONS[reason];
-  return detail ? `${what} (${detail.replace("This is not a feed: ", "")})` : what;
+  if (!detail || what.endsWith(detail.replace("HTTP", "answered"))) return what;
+  return `${what} (${detail.replace("This is not a feed: ", "")})`;
 }
 
 export interface NewsPosition {

@@ -8,16 +8,22 @@ import { type FeedFilter, feedIdsOf, feedRowsAfter } from "./listing.ts";
 
 const AT_ONCE = 5000;
 
-/** Asks for the next few feeds that are due, or with `force` that are live. Returns the position to go on from. */
+/**
+ * Asks for the next few feeds that are due; with `force` also those that are live, and with `revive` those that have
+ * gone. Returns the position to go on from.
+ */
 export async function askForFeeds(
   tx: Tx,
   filter: FeedFilter,
-  { force }: { force: boolean },
+  { force, revive }: { force: boolean; revive: boolean },
   position: number,
 ): Promise<number | null> {
   const book = new FeedBook(tx);
   const feeds = await feedRowsAfter(tx, filter, position, AT_ONCE);
-  for (const feed of feeds) if (force || (feed.dueAt ?? Infinity) <= tx.now) book.ask(book.adopt(feed));
+  for (const feed of feeds) {
+    if (revive && feed.state === "gone") book.edit(book.adopt(feed), { dueAt: tx.now, blockedUntil: 0 });
+    if (force || (feed.dueAt ?? Infinity) <= tx.now) book.ask(book.adopt(feed));
+  }
   await book.save();
   return feeds.length === AT_ONCE ? (feeds.at(-1)?.id ?? null) : null;
 }
