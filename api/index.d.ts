@@ -60,6 +60,16 @@ interface AiUse {
     aiTrain: boolean | null;
 }
 
+/** What a backup holds. */
+interface BackupSummary {
+    file: string;
+    bytes: number;
+    /** Pages in the index. */
+    indexed: number;
+    /** The end of its change log. */
+    cursor: number;
+}
+
 interface BlockList {
     name: string;
     domains: number;
@@ -378,6 +388,13 @@ declare class Freshet {
     copyTo(location: string, { onProgress }?: {
         onProgress?(table: string, rows: number): void;
     }): Promise<Record<string, number>>;
+    /**
+     * Writes the store as it is at this moment, while others go on using it, to a SQLite store in `file`. The file appears
+     * only once it is whole and checked, and replaces nothing but an earlier backup.
+     */
+    backup(file: string, { signal }?: {
+        signal?: AbortSignal;
+    }): Promise<BackupSummary>;
     /** Stops any crawl cleanly first. */
     close(): Promise<void>;
 }

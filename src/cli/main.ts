@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { FreshetError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
 import { addCommand } from "./commands/add.ts";
+import { backupCommand } from "./commands/backup.ts";
 import { blocklistCommand } from "./commands/blocklist.ts";
 import { changesCommand } from "./commands/changes.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -22,6 +23,7 @@ import { sitesCommand } from "./commands/sites.ts";
 import { statusCommand } from "./commands/status.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { workerCommand } from "./commands/worker.ts";
+import { guardStandardStreams } from "./standard-streams.ts";
 import { tell } from "./terminal.ts";
 
 const COMMANDS = [
@@ -42,6 +44,7 @@ const COMMANDS = [
   statusCommand,
   simulateCommand,
   tokenCommand,
+  backupCommand,
   copyCommand,
   demoCommand,
 ];
@@ -61,11 +64,7 @@ const program = new Command("freshet")
   .exitOverride();
 for (const define of COMMANDS) define(program);
 
-// A reader such as `head` has seen enough.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") tell(`freshet: cannot write the output: ${error.message}`);
-  process.exit(error.code === "EPIPE" ? 0 : 1);
-});
+guardStandardStreams();
 
 try {
   await program.parseAsync();

@@ -11,6 +11,9 @@ export class FreshetError extends Error {
   }
 }
 
+/** A write that may succeed once there is room. A worker waits for that, and a command that exits does not. */
+export class DiskFullError extends FreshetError {}
+
 /** A document that a parser will not read. The crawler records `reason` and goes on. */
 export class UnreadableError extends Error {
   override readonly name = "UnreadableError";

@@ -1,4 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { FreshetError } from "./errors.ts";
 import type { Entry } from "./feed.ts";
 import { borrowUtf8 } from "./utf8.ts";
 
@@ -13,8 +14,7 @@ export function packContent(text: string, markdown: string): Uint8Array {
 }
 
 export function unpackContent(packed: Uint8Array): { text: string; markdown: string } {
-  const bytes = brotliDecompressSync(packed);
-  const split = bytes.indexOf(0);
+  const { bytes, split } = unpack(packed);
   return { text: bytes.toString("utf8", 0, split), markdown: bytes.toString("utf8", split + 1) };
 }
 
@@ -23,13 +23,23 @@ export function unpackText(packed: Uint8Array): string {
 }
 
 export function unpackTextBytes(packed: Uint8Array): Buffer {
-  const bytes = brotliDecompressSync(packed, { chunkSize: roomFor(packed) });
-  return bytes.subarray(0, bytes.indexOf(0));
+  const { bytes, split } = unpack(packed);
+  return bytes.subarray(0, split);
 }
 
-/** Enough for most texts in one piece. */
-function roomFor(packed: Uint8Array): number {
-  return 1024 + 5 * packed.length;
+function unpack(packed: Uint8Array): { bytes: Buffer; split: number } {
+  let cause: unknown;
+  try {
+    // Enough for most texts in one piece.
+    const bytes = brotliDecompressSync(packed, { chunkSize: 1024 + 5 * packed.length });
+    const split = bytes.indexOf(0);
+    if (split >= 0) return { bytes, split };
+  } catch (error) {
+    cause = error;
+  }
+  throw new FreshetError("store", "The store is damaged: a text in it cannot be read. Restore it from a backup.", {
+    cause,
+  });
 }
 
 /** JSON has no raw U+0000, so it may stand where a page has its Markdown. */

@@ -243,3 +243,13 @@ export interface CrawlSummary extends Progress, Tally {
   held: number;
   sinks: SinkStatus[];
 }
+
+/** What a backup holds. */
+export interface BackupSummary {
+  file: string;
+  bytes: number;
+  /** Pages in the index. */
+  indexed: number;
+  /** The end of its change log. */
+  cursor: number;
+}

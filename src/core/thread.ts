@@ -6,11 +6,12 @@ import {
   Worker,
   type WorkerOptions,
 } from "node:worker_threads";
-import { FreshetError } from "./errors.ts";
+import { DiskFullError, FreshetError } from "./errors.ts";
 import { packageFile } from "./package.ts";
 
 type Call<Request> = { id: number; request: Request };
-type Reply<Result> = { id: number } & ({ result: Result } | { error: Error; code: FreshetError["code"] | null });
+type Failure = { error: Error; code: FreshetError["code"] | null; isDiskFull: boolean };
+type Reply<Result> = { id: number } & ({ result: Result } | Failure);
 
 /** A program that has made one call often makes another, and a thread takes a quarter of a second to load its code. */
 const SPARE_FOR_MS = 10_000;
@@ -81,8 +82,7 @@ export class Thread<Request, Result> {
     this.#pending.delete(reply.id);
     if (this.#pending.size === 0) this.#worker.unref();
     if ("result" in reply) caller?.resolve(reply.result);
-    else if (reply.code) caller?.reject(new FreshetError(reply.code, reply.error.message, { cause: reply.error }));
-    else caller?.reject(reply.error);
+    else caller?.reject(errorOf(reply));
   }
 
   #die(error: Error): void {
@@ -127,12 +127,19 @@ export function answerCallsInGroups<Request, Result>(
 }
 
 function reply(id: number, settled: PromiseSettledResult<unknown>): void {
-  if (settled.status === "fulfilled") {
-    parentPort?.postMessage({ id, result: settled.value } satisfies Reply<unknown>);
-    return;
-  }
-  // Only a plain Error keeps its message and stack between threads.
-  const { message, stack } = settled.reason as Error;
-  const code = settled.reason instanceof FreshetError ? settled.reason.code : null;
-  parentPort?.postMessage({ id, error: Object.assign(new Error(message), { stack }), code } satisfies Reply<unknown>);
+  const outcome = settled.status === "fulfilled" ? { result: settled.value } : failureOf(settled.reason);
+  parentPort?.postMessage({ id, ...outcome } satisfies Reply<unknown>);
+}
+
+/** Only a plain Error keeps its message and stack between threads. */
+function failureOf(reason: Error): Failure {
+  return {
+    error: Object.assign(new Error(reason.message), { stack: reason.stack }),
+    code: reason instanceof FreshetError ? reason.code : null,
+    isDiskFull: reason instanceof DiskFullError,
+  };
+}
+
+function errorOf({ error, code, isDiskFull }: Failure): Error {
+  return code ? new (isDiskFull ? DiskFullError : FreshetError)(code, error.message, { cause: error }) : error;
 }

@@ -1,8 +1,9 @@
+import { DiskFullError } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
 
-/** Makes every committed change visible in the log. */
+/** Makes every committed change visible in the log, if there is room to. */
 export async function catchUpLog(store: Store): Promise<void> {
-  for (let more = await store.hasUnnumberedChanges(); more; ) more = await store.numberChanges();
+  for (let more = await store.hasUnnumberedChanges(); more; ) more = (await unlessFull(store.numberChanges())) ?? false;
 }
 
 /** Brings search up to the change log as it stands now, in transactions short enough to let a crawl go on. */
@@ -13,4 +14,9 @@ export async function catchUpSearch(store: Store): Promise<void> {
     const applied = await store.updateSearch();
     lag = applied > 0 ? lag - applied : 0;
   }
+}
+
+/** On a full disk, a reader makes do with what is there. */
+export function unlessFull<Result>(write: Promise<Result>): Promise<Result | null> {
+  return write.catch((error) => (error instanceof DiskFullError ? null : Promise.reject(error)));
 }

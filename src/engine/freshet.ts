@@ -1,12 +1,23 @@
 import { setMaxListeners } from "node:events";
 import { FreshetError } from "../core/errors.ts";
-import type { Change, CrawlSummary, Inspection, Page, PageDiff, Progress, SearchHit, Status } from "../core/records.ts";
+import type {
+  BackupSummary,
+  Change,
+  CrawlSummary,
+  Inspection,
+  Page,
+  PageDiff,
+  Progress,
+  SearchHit,
+  Status,
+} from "../core/records.ts";
 import type { Verdict } from "../core/screening.ts";
 import type { Update } from "../core/sink-records.ts";
 import { normalizeUrl } from "../core/url.ts";
 import { withChunks } from "../sinks/with-chunks.ts";
+import { backUp } from "../store/backup/backup.ts";
 import type { OpenStore } from "../store/store.ts";
-import { catchUpLog, catchUpSearch } from "./catch-up.ts";
+import { catchUpLog, catchUpSearch, unlessFull } from "./catch-up.ts";
 import type { Configuration } from "./configuration.ts";
 import { checkSubscriber, Feeds } from "./feeds.ts";
 import {
@@ -106,7 +117,7 @@ export class Freshet {
     if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS) {
       throw new FreshetError("usage", `The limit must be a whole number from 1 to ${MOST_HITS}.`);
     }
-    await catchUpSearch(this.#opened.store);
+    await unlessFull(catchUpSearch(this.#opened.store));
     return this.#opened.store.search(query, limit, {
       inFeeds: where === "feeds",
       subscriber: subscriber === undefined ? null : checkSubscriber(subscriber),
@@ -162,6 +173,14 @@ export class Freshet {
     return copyStore(this.#configuration.general.db, location, onProgress);
   }
 
+  /**
+   * Writes the store as it is at this moment, while others go on using it, to a SQLite store in `file`. The file appears
+   * only once it is whole and checked, and replaces nothing but an earlier backup.
+   */
+  backup(file: string, { signal }: { signal?: AbortSignal } = {}): Promise<BackupSummary> {
+    return this.#beforeClosing(backUp(this.#configuration.general.db, file, this.#untilClosed(signal)));
+  }
+
   /** Stops any crawl cleanly first. */
   async close(): Promise<void> {
     this.#closing.abort();
@@ -169,13 +188,18 @@ export class Freshet {
     await this.#opened.close();
   }
 
-  async #run<Result>(
+  #run<Result>(
     options: WorkOptions,
     patienceMs: number | null,
     start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
   ): Promise<Result> {
     const base = { opened: this.#opened, configuration: this.#configuration };
-    const run = startRun(base, { ...options, signal: this.#untilClosed(options.signal) }, patienceMs, start);
+    return this.#beforeClosing(
+      startRun(base, { ...options, signal: this.#untilClosed(options.signal) }, patienceMs, start),
+    );
+  }
+
+  async #beforeClosing<Result>(run: Promise<Result>): Promise<Result> {
     this.#runs.add(run);
     try {
       return await run;

@@ -1,5 +1,5 @@
 import type { Clock } from "../core/clock.ts";
-import { FreshetError } from "../core/errors.ts";
+import { DiskFullError, FreshetError } from "../core/errors.ts";
 import { dispatchTo, type Store } from "../store/store.ts";
 
 const RETRY_MS = 500;
@@ -8,19 +8,23 @@ interface Terms {
   clock: Clock;
   /** Ends the waiting, with the store's error. */
   signal: AbortSignal;
-  /** Null waits for ever. */
+  /** Null waits for ever. Only then does it wait for room on a disk, which seldom comes by itself. */
   patienceMs: number | null;
   onNotice(message: string): void;
 }
 
-/** Stands in front of a store, and holds each call for as long as the database is away. */
+type Send = () => Promise<unknown>;
+
+/** Stands in front of a store, and holds each call for as long as the database is away or its disk is full. */
 export class OutageGuard {
   readonly store: Store;
   /** Outages so far. A call that was cut off may have been carried out, and so have been carried out twice. */
   count = 0;
   readonly #terms: Terms;
-  #awaySince: number | null = null;
+  #outage: { since: number; isDiskFull: boolean } | null = null;
   #held = 0;
+  #hasGivenUp = false;
+  readonly #waitingForRoom = new Set<Promise<unknown>>();
 
   constructor(store: Store, terms: Terms) {
     this.#terms = terms;
@@ -30,48 +34,65 @@ export class OutageGuard {
   }
 
   get isAway(): boolean {
-    return this.#awaySince !== null;
+    return this.#outage !== null;
   }
 
-  async #call(send: () => Promise<unknown>): Promise<unknown> {
+  /** For a write to something other than the store, without which nothing should be fetched either. */
+  persist(send: Send): Promise<unknown> {
+    return send().catch((error) => this.#outlast(send, error));
+  }
+
+  async #call(send: Send): Promise<unknown> {
+    // A nearly full disk still takes small writes. They would void the leases of the results that wait, which would
+    // then be dropped and fetched again, over and over.
+    while (this.#waitingForRoom.size > 0) await Promise.allSettled(this.#waitingForRoom);
     try {
       return await send();
     } catch (error) {
-      if (!isOutage(error)) throw error;
-      return this.#outlast(send, error);
+      const result = this.#outlast(send, error);
+      if (error instanceof DiskFullError) this.#waitingForRoom.add(result);
+      return await result.finally(() => this.#waitingForRoom.delete(result));
     }
   }
 
-  async #outlast(send: () => Promise<unknown>, firstError: FreshetError): Promise<unknown> {
+  async #outlast(send: Send, firstError: unknown): Promise<unknown> {
+    if (!this.#isWorthWaiting(firstError)) throw firstError;
     const { clock, signal, patienceMs, onNotice } = this.#terms;
-    if (this.#held++ === 0) {
-      this.count++;
-      this.#awaySince = clock.now();
-      onNotice(`${firstError.message} Waiting for it to come back.`);
-    }
+    const outage = this.#outage ?? this.#begin(firstError);
+    this.#held++;
     let hasAnswered = false;
     try {
       for (let error = firstError; ; ) {
         await clock.sleep(RETRY_MS, signal);
-        if (signal.aborted || clock.now() - (this.#awaySince ?? 0) > (patienceMs ?? Infinity)) throw error;
+        this.#hasGivenUp ||= signal.aborted || clock.now() - outage.since > (patienceMs ?? Infinity);
+        if (this.#hasGivenUp) throw error;
         try {
           const result = await send();
           hasAnswered = true;
           return result;
         } catch (next) {
-          if (!isOutage(next)) throw next;
+          if (!this.#isWorthWaiting(next)) throw next;
           error = next;
         }
       }
     } finally {
       if (--this.#held === 0) {
-        this.#awaySince = null;
-        if (hasAnswered) onNotice("The store is back.");
+        this.#outage = null;
+        if (hasAnswered) onNotice(outage.isDiskFull ? "There is room on the disk again." : "The store is back.");
       }
     }
   }
-}
 
-function isOutage(error: unknown): error is FreshetError {
-  return error instanceof FreshetError && error.code === "store-unavailable";
+  #begin(error: FreshetError): { since: number; isDiskFull: boolean } {
+    const isDiskFull = error instanceof DiskFullError;
+    this.count++;
+    this.#outage = { since: this.#terms.clock.now(), isDiskFull };
+    this.#terms.onNotice(`${error.message} Waiting for ${isDiskFull ? "room" : "it to come back"}.`);
+    return this.#outage;
+  }
+
+  #isWorthWaiting(error: unknown): error is FreshetError {
+    if (this.#hasGivenUp || !(error instanceof FreshetError)) return false;
+    return error instanceof DiskFullError ? this.#terms.patienceMs === null : error.code === "store-unavailable";
+  }
 }

@@ -57,7 +57,7 @@ export async function startRun<Result>(
     given.general.contact === undefined ? (given.general.publicUrl ?? (await outages.store.publicUrl())) : null;
   const configuration = publicUrl ? given.with({ contact: `${publicUrl}/bot` }) : given;
   await checkSourceAddress(configuration.general.sourceAddress);
-  const archive = await archiveOf(configuration, clock);
+  const archive = await archiveOf(configuration, clock, outages);
   let network: Network | undefined;
   try {
     network = networkOf(configuration, clock, archive);
@@ -71,10 +71,11 @@ export async function startRun<Result>(
   }
 }
 
-async function archiveOf({ general }: Configuration, clock: Clock): Promise<Archive | undefined> {
+async function archiveOf({ general }: Configuration, clock: Clock, outages: OutageGuard): Promise<Archive | undefined> {
   if (general.warc === undefined) return undefined;
   const { Archive } = await import("../warc/archive.ts");
-  return Archive.open({ folder: general.warc, fileBytes: general.warcSize, agent: identityOf(general).header }, clock);
+  const options = { folder: general.warc, fileBytes: general.warcSize, agent: identityOf(general).header };
+  return Archive.open(options, clock, (write) => outages.persist(write));
 }
 
 export function networkOf({ general }: Configuration, clock: Clock, recorder?: Recorder): Network {

@@ -3,11 +3,13 @@ import { FreshetError } from "../core/errors.ts";
 import { isPostgres } from "./location.ts";
 import { PostgresDatabase } from "./postgres/database.ts";
 import type { PostgresTransaction } from "./postgres/transaction.ts";
-import { type DocumentRow, index, type SearchContent } from "./search/update.ts";
+import { rebuildSearch } from "./rebuild-search.ts";
 import { toField, toRow } from "./sql.ts";
-import { explain, openDatabase } from "./sqlite/open.ts";
+import { explain } from "./sqlite/errors.ts";
+import { openDatabase } from "./sqlite/open.ts";
+import { lastIdsOf, tablesOf } from "./sqlite/tables.ts";
 
-const AT_ONCE = { rows: 2000, bytes: 8 * 1024 * 1024, documents: 200 };
+const AT_ONCE = { rows: 2000, bytes: 8 * 1024 * 1024 };
 
 /**
  * Copies a SQLite store into an empty PostgreSQL one, with every id and cursor as it was. It is one transaction on
@@ -48,7 +50,7 @@ export async function copyStore(
       const counts: Record<string, number> = {};
       for (const table of tablesOf(db)) counts[table] = await copyTable(db, tx, table, onProgress);
       await continueIds(db, tx);
-      await rebuildSearch(db, tx, onProgress);
+      await rebuildSearch(db, tx, (rows) => onProgress("search_index", rows));
       return counts;
     });
   } catch (error) {
@@ -57,12 +59,6 @@ export async function copyStore(
     source?.close();
     await target?.close();
   }
-}
-
-function tablesOf(db: Database): string[] {
-  const text =
-    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_index*'";
-  return db.prepare<[], string>(text).pluck().all();
 }
 
 async function copyTable(
@@ -92,29 +88,7 @@ async function copyTable(
 }
 
 async function continueIds(db: Database, tx: PostgresTransaction): Promise<void> {
-  for (const { name, seq } of db
-    .prepare<[], { name: string; seq: number }>("SELECT * FROM sqlite_sequence WHERE seq > 0")
-    .all()) {
+  for (const { name, seq } of lastIdsOf(db)) {
     await tx.once("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)", [name, seq]);
-  }
-}
-
-/** The one thing that cannot be copied as it is. */
-async function rebuildSearch(
-  db: Database,
-  tx: PostgresTransaction,
-  onProgress: (table: string, rows: number) => void,
-): Promise<void> {
-  const select = db.prepare<[number], DocumentRow & SearchContent>(
-    `SELECT d.id, d.entry_id AS entryId, d.is_main AS isMain, coalesce(c.title, e.title) AS title, c.description,
-      coalesce(c.packed, e.packed) AS packed
-    FROM search_documents d LEFT JOIN contents c ON c.url_id = d.url_id LEFT JOIN entry_contents e ON e.entry_id = d.entry_id
-    WHERE d.id > ? AND coalesce(c.url_id, e.entry_id) IS NOT NULL ORDER BY d.id LIMIT ${AT_ONCE.documents}`,
-  );
-  let count = 0;
-  for (let rows = select.all(Number.MIN_SAFE_INTEGER); rows.length > 0; rows = select.all(rows.at(-1)?.id ?? 0)) {
-    await index(tx, rows);
-    count += rows.length;
-    onProgress("search_index", count);
   }
 }

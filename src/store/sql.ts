@@ -1,4 +1,5 @@
 import { getOrAdd } from "../core/collections.ts";
+import { FreshetError } from "../core/errors.ts";
 import type { FullText } from "./full-text.ts";
 
 /**
@@ -92,6 +93,7 @@ export function overwriting(key: string, fields: string[]): string {
 
 /** For a statement that cannot come back empty. */
 export function required<Row>(row: Row | undefined): Row {
-  if (row === undefined) throw new Error("The store is missing a row that must exist");
+  if (row === undefined)
+    throw new FreshetError("store", "The store is missing a row that must exist, so it may be damaged.");
   return row;
 }

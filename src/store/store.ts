@@ -1,6 +1,7 @@
 import { type Clock, systemClock } from "../core/clock.ts";
 import { FreshetError } from "../core/errors.ts";
 import { Thread } from "../core/thread.ts";
+import type { SnapshotOrder } from "./backup/snapshot.ts";
 import { DatabaseClock } from "./database-clock.ts";
 import { isPostgres } from "./location.ts";
 import type { OperationName, Operations } from "./operations.ts";
@@ -17,6 +18,7 @@ export type Store = { [Name in OperationName]: WithoutTx<Operations[Name]> };
 export type Message =
   | { name: OperationName; now: number | null; input: unknown[] }
   | { name: "open"; location: string; create: boolean }
+  | ({ name: "snapshot" } & SnapshotOrder)
   | { name: "time" }
   | { name: "close" };
 

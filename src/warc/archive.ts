@@ -10,21 +10,26 @@ const BACKLOG_BYTES = 16 * 1024 * 1024;
 /** Roughly what a capture weighs besides its payload. */
 const OVERHEAD_BYTES = 4096;
 
+/** Makes a write, and may make it again if it fails. */
+type Persist = (write: () => Promise<unknown>) => Promise<unknown>;
+
 /** Records a run's exchanges in WARC files. Hashing, compressing and writing are done on a thread of its own. */
 export class Archive implements Recorder {
   readonly #thread = new Thread<Call, boolean>("warc/thread");
   readonly #clock: Clock;
+  readonly #persist: Persist;
+  readonly #writes = new Set<Promise<void>>();
   #backlogBytes = 0;
-  #lastWrite: Promise<unknown> = Promise.resolve();
   #failure: unknown = null;
 
-  private constructor(clock: Clock) {
+  private constructor(clock: Clock, persist: Persist) {
+    this.#persist = persist;
     this.#clock = clock;
   }
 
   /** Also mends the files that killed processes have left in the folder. */
-  static async open(options: ArchiveOptions, clock: Clock): Promise<Archive> {
-    const archive = new Archive(clock);
+  static async open(options: ArchiveOptions, clock: Clock, persist: Persist = (write) => write()): Promise<Archive> {
+    const archive = new Archive(clock, persist);
     try {
       await archive.#thread.call({ type: "open", options: { ...options, folder: resolve(options.folder) } });
       return archive;
@@ -37,7 +42,7 @@ export class Archive implements Recorder {
   async admit({ url, headers, purpose, isShared }: FetchRequest): Promise<Record<string, string> | null> {
     // A private feed's address may be its key, and its content is one subscriber's.
     if (purpose === "feed" && !isShared) return null;
-    while (this.#backlogBytes > BACKLOG_BYTES) await this.#lastWrite;
+    while (this.#backlogBytes > BACKLOG_BYTES) await Promise.race(this.#writes);
     if (this.#failure) throw this.#failure;
 
     const { "if-none-match": etag = null, "if-modified-since": lastModified = null, ...unconditional } = headers;
@@ -51,21 +56,26 @@ export class Archive implements Recorder {
   record(capture: Capture): void {
     const bytes = capture.payload.length + OVERHEAD_BYTES;
     this.#backlogBytes += bytes;
-    this.#lastWrite = this.#call({ type: "write", capture, at: this.#clock.now() }).then(() => {
+    const call: Call = { type: "write", capture, at: this.#clock.now() };
+    const write = this.#noting(this.#persist(() => this.#thread.call(call))).then(() => {
       this.#backlogBytes -= bytes;
+      this.#writes.delete(write);
     });
+    this.#writes.add(write);
   }
 
   /** Finishes the file. Rejects if anything could not be written. */
   async close(): Promise<void> {
-    await this.#call({ type: "close" });
+    await Promise.all(this.#writes);
+    await this.#noting(this.#thread.call({ type: "close" }));
     await this.#thread.close();
     if (this.#failure) throw this.#failure;
   }
 
-  async #call(call: Call): Promise<void> {
+  /** Keeps the first failure for the next request, or the end. */
+  async #noting(call: Promise<unknown>): Promise<void> {
     try {
-      await this.#thread.call(call);
+      await call;
     } catch (error) {
       this.#failure ??= error;
     }

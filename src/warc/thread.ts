@@ -1,4 +1,4 @@
-import { FreshetError, messageOf } from "../core/errors.ts";
+import { DiskFullError, FreshetError, messageOf } from "../core/errors.ts";
 import { answerCalls } from "../core/thread.ts";
 import type { Capture } from "../net/types.ts";
 import type { Validators } from "./originals.ts";
@@ -21,6 +21,7 @@ const PLAIN_WORDS: Record<string, string> = {
   ENOTDIR: "it is not a folder",
   ENOENT: "the folder or its open file is gone",
 };
+const NO_ROOM = ["ENOSPC", "SQLITE_FULL", "EDQUOT"];
 
 let folder: string;
 let writer: Writer;
@@ -36,7 +37,8 @@ answerCalls((call: Call) => {
     }
     return true;
   } catch (error) {
-    const cause = PLAIN_WORDS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
-    throw new FreshetError("file", `Cannot write WARC files in ${folder}: ${cause}.`);
+    const { code = "" } = error as NodeJS.ErrnoException;
+    const message = `Cannot write WARC files in ${folder}: ${PLAIN_WORDS[code] ?? messageOf(error)}.`;
+    throw new (NO_ROOM.includes(code) ? DiskFullError : FreshetError)("file", message);
   }
 });

@@ -1,13 +1,16 @@
 import pg from "pg";
-import { FreshetError, messageOf } from "../../core/errors.ts";
+import { DiskFullError, FreshetError, messageOf } from "../../core/errors.ts";
 
 // The codes are those of PostgreSQL's manual, appendix A.
 /** A stale snapshot, a deadlock, a row locked too long, or a key that another transaction has just inserted. */
 const CONFLICT = /^(40001|40P01|55P03|23505)$/;
-/** A lost or refused connection, a shutdown, a full disk or too many clients, or a primary that has become a standby. */
+/** A lost or refused connection, a shutdown, too little memory or too many clients, or a primary that has become a standby. */
 const AWAY = /^(08|57|53|25006|25P03)/;
 /** A wrong password, no such database, or too few rights. */
 const REFUSED = /^(28|3D000|42501)/;
+const DISK_FULL = /^53100/;
+/** A table, a column or a column's type that is missing, or a table that should be; a file that is corrupt, gone or unreadable. */
+const DAMAGED = /^(42P01|42703|42704|42P07|XX001|XX002|58)/;
 
 /** A failure of the connection, as opposed to one of our own code that ran between two statements. */
 export class ConnectionError extends Error {}
@@ -19,17 +22,26 @@ export function asDriverError(error: unknown): unknown {
 }
 
 export function isConflict(error: unknown): boolean {
-  return error instanceof pg.DatabaseError && CONFLICT.test(error.code ?? "");
-}
-
-export function isAway(error: unknown): boolean {
-  return error instanceof ConnectionError || (error instanceof pg.DatabaseError && AWAY.test(error.code ?? ""));
+  return hasCode(error, CONFLICT);
 }
 
 /** Says in the operator's terms what went wrong. Bugs pass through. */
 export function explain(error: unknown, name: string): unknown {
-  if (isAway(error))
-    return new FreshetError("store-unavailable", `Cannot reach the store ${name}: ${messageOf(error)}.`);
-  const isRefused = error instanceof pg.DatabaseError && REFUSED.test(error.code ?? "");
-  return isRefused ? new FreshetError("store", `Cannot use the store ${name}: ${messageOf(error)}.`) : error;
+  const detail = messageOf(error);
+  if (hasCode(error, DISK_FULL))
+    return new DiskFullError("store-unavailable", `Cannot write to the store ${name}: its disk is full (${detail}).`);
+  if (error instanceof ConnectionError || hasCode(error, AWAY))
+    return new FreshetError("store-unavailable", `Cannot reach the store ${name}: ${detail}.`);
+  if (hasCode(error, REFUSED)) return new FreshetError("store", `Cannot use the store ${name}: ${detail}.`);
+  // The store writes all the JSON that it reads.
+  if (hasCode(error, DAMAGED) || error instanceof SyntaxError)
+    return new FreshetError(
+      "store",
+      `Cannot use the store ${name}: it is damaged (${detail}). Restore it from a backup.`,
+    );
+  return error;
+}
+
+function hasCode(error: unknown, codes: RegExp): boolean {
+  return error instanceof pg.DatabaseError && codes.test(error.code ?? "");
 }

@@ -6,7 +6,7 @@ import { PostgresDatabase } from "./database.ts";
 let database: PostgresDatabase;
 
 answerCalls(
-  async (message: Message) => {
+  async (message: Exclude<Message, { name: "snapshot" }>) => {
     if (message.name === "time") return database.time();
     if (message.name === "close") return database.close();
     if (message.name === "open") {

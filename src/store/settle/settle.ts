@@ -19,7 +19,7 @@ import { seeSitemaps, settleSitemap } from "./sitemap.ts";
 
 /**
  * Records what many leases have done, in one transaction: pages and their links, feeds and their entries, the changes
- * to both, and the hosts' health. A report under a lease that is no longer held changes nothing.
+ * to both, and the hosts' health. A report under a lease that is no longer held can only lengthen a pause.
  */
 export async function settle(tx: Tx, allReports: Report[]): Promise<Settled> {
   const hosts = await loadHosts(

@@ -1,19 +1,26 @@
 import type { Database } from "better-sqlite3";
+import { SECOND } from "../../core/duration.ts";
 import { answerCallsInGroups } from "../../core/thread.ts";
 import { operationNamed } from "../operations.ts";
 import type { Message } from "../store.ts";
-import { explain, openDatabase, type SqliteOptions } from "./open.ts";
+import { explain, lackOfRoom } from "./errors.ts";
+import { openDatabase, useWriteAheadLog } from "./open.ts";
 import { SqliteTransactions, type Work } from "./transaction.ts";
 
-let options: SqliteOptions;
+/** A checkpoint that fails may first have copied the whole log. */
+const CHECKPOINT_AGAIN_MS = 10 * SECOND;
+
+let location: string;
 let db: Database;
 let transactions: SqliteTransactions;
+let hasWritten: boolean;
+let checkpointAgainAt = 0;
 
 answerCallsInGroups(async (waiting: Message[]) => {
   try {
     return (await answer(waiting)).map((value) => ({ status: "fulfilled", value }));
   } catch (error) {
-    return [{ status: "rejected", reason: explain(error, options.location) }];
+    return [{ status: "rejected", reason: explain(error, location) }];
   }
 });
 
@@ -21,19 +28,46 @@ answerCallsInGroups(async (waiting: Message[]) => {
 async function answer(waiting: Message[]): Promise<unknown[]> {
   const [first] = waiting;
   if (first?.name === "time") return [Date.now()];
+  if (first?.name === "snapshot") return [await (await import("../backup/snapshot.ts")).writeSnapshot(first)];
   if (first?.name === "open") {
-    options = first;
-    db = openDatabase(options);
+    location = first.location;
+    db = openDatabase(first);
     transactions = new SqliteTransactions(db);
+    hasWritten = false;
   } else if (first?.name === "close") {
     db.close();
   } else {
-    return transactions.performSome(workIn(waiting));
+    return perform(waiting);
   }
   return [null];
 }
 
-function* workIn(waiting: Message[]): Generator<Work> {
+async function perform(waiting: Message[]): Promise<unknown[]> {
+  if (!hasWritten && workIn(waiting).next().value?.writes) {
+    useWriteAheadLog(db);
+    hasWritten = true;
+  }
+  try {
+    return await transactions.performSome(workIn(waiting));
+  } catch (error) {
+    if (!lackOfRoom(error) || !emptyLog()) throw error;
+    return transactions.performSome(workIn(waiting));
+  }
+}
+
+/** The log itself may be what has filled the disk, and SQLite would empty it only after a commit. */
+function emptyLog(): boolean {
+  if (performance.now() < checkpointAgainAt) return false;
+  try {
+    const [result] = db.pragma("wal_checkpoint(PASSIVE)") as { log: number; checkpointed: number }[];
+    return result !== undefined && result.log === result.checkpointed;
+  } catch {
+    checkpointAgainAt = performance.now() + CHECKPOINT_AGAIN_MS;
+    return false;
+  }
+}
+
+function* workIn(waiting: Message[]): Generator<Work, undefined> {
   for (const message of waiting) {
     if (!("input" in message)) return;
     const { isolation, run } = operationNamed(message.name);

@@ -1,0 +1,22 @@
+import type { Command } from "commander";
+import { jsonLine } from "../../core/controls.ts";
+import { interruption, withFreshet } from "../session.ts";
+import { count, print, tell } from "../terminal.ts";
+
+export function backupCommand(program: Command): void {
+  const command = program
+    .command("backup")
+    .description("write a checked copy of the store to a file, while it is in use")
+    .argument("<file>", "a new file, or an earlier backup to replace");
+
+  command.action((file: string) =>
+    withFreshet(command, { create: false }, async ({ freshet, json }) => {
+      const summary = await freshet.backup(file, { signal: interruption() });
+      if (json) await print(jsonLine(summary));
+      const { indexed, cursor, bytes } = summary;
+      tell(
+        `Backed up ${count(indexed, "indexed page")}, up to cursor ${cursor}, to ${file} (${(bytes / 1e6).toFixed(1)} MB).`,
+      );
+    }),
+  );
+}

@@ -1,0 +1,85 @@
+// A store of either kind, read as it stands at one moment. Neither way of reading holds up a writer.
+import { explain } from "../sqlite/errors.ts";
+import { openDatabase } from "../sqlite/open.ts";
+import { type LastId, lastIdsOf } from "../sqlite/tables.ts";
+
+export interface Table {
+  name: string;
+  columns: { name: string; type: string }[];
+}
+
+export interface Source {
+  /** Each row has the values of the table's columns, in order. */
+  rowsOf(table: Table): Iterable<unknown[][]> | AsyncIterable<unknown[][]>;
+  lastIds(): Promise<LastId[]>;
+}
+
+type Use = (source: Source) => Promise<void>;
+
+const ROWS_AT_ONCE = { plain: 5000, withBlobs: 200 };
+
+const batchSizeOf = ({ columns }: Table) =>
+  columns.some(({ type }) => type === "BLOB") ? ROWS_AT_ONCE.withBlobs : ROWS_AT_ONCE.plain;
+
+export async function readSqlite(location: string, use: Use): Promise<void> {
+  // The errors of `use` are about another file.
+  const explained = <Result>(read: () => Result): Result => {
+    try {
+      return read();
+    } catch (error) {
+      throw explain(error, location);
+    }
+  };
+  const db = explained(() => openDatabase({ location, create: false }));
+  try {
+    db.exec("BEGIN");
+    await use({
+      lastIds: async () => explained(() => lastIdsOf(db)),
+      *rowsOf(table) {
+        // Past the indexes, so that damage to them does no harm. A URL's key needs all 64 bits.
+        const text = `SELECT ${table.columns.map(({ name }) => name)} FROM ${table.name} NOT INDEXED`;
+        const rows = explained(() => db.prepare<[], unknown[]>(text).safeIntegers().raw().iterate());
+        const size = batchSizeOf(table);
+        const batch: unknown[][] = [];
+        try {
+          for (let row = explained(() => rows.next()); !row.done; row = explained(() => rows.next()))
+            if (batch.push(row.value) === size) yield batch.splice(0);
+          yield batch;
+        } finally {
+          rows.return?.();
+        }
+      },
+    });
+  } finally {
+    db.close();
+  }
+}
+
+export async function readPostgres(location: string, use: Use): Promise<void> {
+  const { PostgresDatabase } = await import("../postgres/database.ts");
+  const database = await PostgresDatabase.open(location, { create: false });
+  try {
+    await database.perform("read", null, async (tx) => {
+      await tx.once("SET LOCAL idle_in_transaction_session_timeout = 0");
+      await use({
+        lastIds: () =>
+          tx.once(`
+            SELECT * FROM (
+              SELECT relname AS name, pg_sequence_last_value(pg_get_serial_sequence(c.oid::regclass::text, attname)) AS seq
+              FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+              WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attidentity <> '') ids
+            WHERE seq > 0`),
+        async *rowsOf(table) {
+          // As text, a whole number keeps all 64 bits, and SQLite makes a number of it again.
+          const columns = table.columns.map(({ name, type }) => (type === "INTEGER" ? `${name}::text` : name));
+          await tx.once(`DECLARE backup NO SCROLL CURSOR FOR SELECT ${columns} FROM ${table.name}`);
+          const next = () => tx.once<object>(`FETCH ${batchSizeOf(table)} FROM backup`);
+          for (let rows = await next(); rows.length > 0; rows = await next()) yield rows.map(Object.values);
+          await tx.once("CLOSE backup");
+        },
+      });
+    });
+  } finally {
+    await database.close();
+  }
+}

@@ -1,0 +1,21 @@
+import type { Database } from "better-sqlite3";
+import { type DocumentRow, index, type SearchContent } from "./search/update.ts";
+import type { Tx } from "./sql.ts";
+
+const DOCUMENTS_AT_ONCE = 200;
+
+/** Fills the empty search indexes of `tx` from the documents of `db`. Each kind of store has indexes of its own kind. */
+export async function rebuildSearch(db: Database, tx: Tx, onProgress: (documents: number) => void): Promise<void> {
+  const select = db.prepare<[number], DocumentRow & SearchContent>(
+    `SELECT d.id, d.entry_id AS entryId, d.is_main AS isMain, coalesce(c.title, e.title) AS title, c.description,
+      coalesce(c.packed, e.packed) AS packed
+    FROM search_documents d LEFT JOIN contents c ON c.url_id = d.url_id LEFT JOIN entry_contents e ON e.entry_id = d.entry_id
+    WHERE d.id > ? AND coalesce(c.url_id, e.entry_id) IS NOT NULL ORDER BY d.id LIMIT ${DOCUMENTS_AT_ONCE}`,
+  );
+  let count = 0;
+  for (let rows = select.all(Number.MIN_SAFE_INTEGER); rows.length > 0; rows = select.all(rows.at(-1)?.id ?? 0)) {
+    await index(tx, rows);
+    count += rows.length;
+    onProgress(count);
+  }
+}

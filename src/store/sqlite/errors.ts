@@ -1,0 +1,41 @@
+import { DiskFullError, FreshetError, messageOf } from "../../core/errors.ts";
+
+const NO_ROOM: Record<string, string> = {
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  SQLITE_FULL: "the disk is full",
+  SQLITE_IOERR_SHMSIZE: "the disk is full",
+  // SQLite does not pass on the system's reason.
+  SQLITE_IOERR_WRITE: "the disk is full or failing, or a quota is used up",
+};
+const SEARCH_DAMAGE = /^SQLITE_CORRUPT_VTAB|^SQLITE_(ERROR|CORRUPT) .*(fts5|search_index)/;
+const DAMAGE = /^SQLITE_CORRUPT|^SQLITE_ERROR (no such (table|column)|unsupported file format)/;
+const REFUSAL = /^SQLITE_(READONLY|CANTOPEN|IOERR|PERM)|^E[A-Z]+ /;
+
+/** In the operator's terms; or null if the error is about something else. */
+export function lackOfRoom(error: unknown): string | null {
+  return NO_ROOM[codeOf(error)] ?? null;
+}
+
+/** Says in the operator's terms what the driver or the file system objected to. Bugs pass through. */
+export function explain(error: unknown, path: string): unknown {
+  const options = { cause: error };
+  const lack = lackOfRoom(error);
+  if (lack) return new DiskFullError("store-unavailable", `Cannot write to the store ${path}: ${lack}.`, options);
+  const unusable = (why: string, code: FreshetError["code"] = "store") =>
+    new FreshetError(code, `Cannot use the store ${path}: ${why}.`, options);
+
+  const said = `${codeOf(error)} ${messageOf(error)}`;
+  if (said.startsWith("SQLITE_BUSY")) return unusable("another process has kept it locked", "store-unavailable");
+  if (said.startsWith("SQLITE_NOTADB")) return unusable("it is not a Freshet store, or its start is damaged");
+  if (SEARCH_DAMAGE.test(said))
+    return unusable('its search index is damaged. "freshet backup FILE" makes a copy of the store with a new one');
+  // The store writes all the JSON that it reads.
+  if (DAMAGE.test(said) || error instanceof SyntaxError)
+    return unusable("the file is damaged. Restore it from a backup");
+  return REFUSAL.test(said) ? unusable(messageOf(error)) : error;
+}
+
+function codeOf(error: unknown): string {
+  return String((error as { code?: unknown }).code);
+}

@@ -1,0 +1,50 @@
+// What must be known of a store's files before SQLite opens them, since it would apply or delete a log without asking.
+import { execFileSync } from "node:child_process";
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { FreshetError } from "../../core/errors.ts";
+
+// "Frsh", so that another program's database is never taken for ours.
+export const APPLICATION_ID = 0x46727368;
+
+const HEADER = { bytes: 100, writeVersionAt: 18, applicationIdAt: 68 };
+const PRINT_HEADER = `const header = Buffer.alloc(${HEADER.bytes});
+  fs.readSync(fs.openSync(process.argv[1]), header);
+  fs.writeSync(1, header)`;
+
+export function checkFiles(path: string, create: boolean): void {
+  const noStore = (remark: string) => new FreshetError("store", `There is no store at ${path}${remark}`);
+  if (!existsSync(path)) {
+    if (!create) throw noStore(". Crawl first, or name one with --db.");
+    mkdirSync(dirname(path), { recursive: true });
+    return;
+  }
+  // The log first: a process that is creating the store writes to the file before it.
+  const log = statSync(`${realpathSync(path)}-wal`, { throwIfNoEntry: false });
+  const file = statSync(path);
+  if (file.isDirectory()) throw new FreshetError("store", `${path} is a folder. Name a file as the store.`);
+  if (file.size === 0 && log?.size)
+    throw new FreshetError(
+      "store",
+      `Cannot use the store ${path}: it is damaged, and now empty. Restore it from a backup.`,
+    );
+  if (file.size === 0 && !create) throw noStore(": the file is empty.");
+  if (log?.size && file.ctimeMs > log.mtimeMs && isBackup(path)) {
+    throw new FreshetError(
+      "store",
+      `${path} is a backup, but ${path}-wal is left from the store that it replaced, and would damage it. ` +
+        "Stop whatever uses the old store, and move that file away.",
+    );
+  }
+}
+
+/** A store has a write-ahead log from its first write on, and a backup has had none. */
+export function isBackup(path: string): boolean {
+  accessSync(path, constants.R_OK);
+  // In another process, because to close a file drops every lock that this one's connections hold on it.
+  const header = execFileSync(process.execPath, ["-e", PRINT_HEADER, realpathSync(path)], {
+    env: { ...process.env, NODE_OPTIONS: "" },
+    stdio: "pipe",
+  });
+  return header[HEADER.writeVersionAt] === 1 && header.readUInt32BE(HEADER.applicationIdAt) === APPLICATION_ID;
+}

@@ -1,0 +1,18 @@
+import type { Database } from "better-sqlite3";
+
+/** The last id that a table has given out. */
+export interface LastId {
+  name: string;
+  seq: number;
+}
+
+/** Those that both kinds of store have, which is all but the search indexes. */
+export function tablesOf(db: Database): string[] {
+  const text =
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_index*'";
+  return db.prepare<[], string>(text).pluck().all();
+}
+
+export function lastIdsOf(db: Database): LastId[] {
+  return db.prepare<[], LastId>("SELECT name, seq FROM sqlite_sequence WHERE seq > 0").all();
+}
