@@ -1,8 +1,9 @@
 import { text as readText } from "node:stream/consumers";
 import { describe, expect, onTestFinished } from "vitest";
 import { serveDemoWeb } from "../../src/cli/demo/web.ts";
+import { item, rss } from "../support/feeds.ts";
 import { startService } from "../support/service.ts";
-import { page } from "../support/web.ts";
+import { page, serve } from "../support/web.ts";
 import { browserTest, eventually, openTab, textOf } from "./browser.ts";
 
 import { crawled, feed } from "./fixtures.ts";
@@ -11,6 +12,17 @@ const SCRIPT = "<script>alert(1)</script>";
 const escaped = (markup) => markup.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
 describe("a feed", () => {
+  browserTest("that has gone is revived", async () => {
+    const web = await serve({ "/feed": ({ nth }) => (nth === 2 ? { status: 410 } : rss([item(1)])) });
+    const service = await startService();
+    await service.api("/subscriptions", { body: { url: web.url("/feed") } });
+    await service.api("/feeds/refresh", { body: { force: true } });
+    const { button, visit } = await openTab(service.url);
+    await visit("Feeds");
+    await button("Revive").click();
+    await eventually(async () => (await service.get("/feeds")).items[0].state).toBe("ok");
+  });
+
   browserTest("is subscribed to, plays across pages, and goes out and in as OPML", async () => {
     const [web, service] = await Promise.all([serveDemoWeb(), startService()]);
     onTestFinished(web.close);

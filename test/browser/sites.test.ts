@@ -104,6 +104,10 @@ describe("a site", () => {
     await confirm("Confirm removals");
     await textOf(figure("Indexed")).toBe("3");
 
+    await service.api("/sites/1/settings", { method: "PUT", body: { exclude: ["/p/7"] } });
+    await confirm("Prune");
+    await textOf(figure("Indexed")).toBe("2");
+
     await button("Remove").click();
     await tab.keyboard.press("Escape");
     expect((await service.get("/sites")).items).toHaveLength(1);

@@ -38,7 +38,9 @@ export function FeedTable({ feeds, areOwn, onDone }: { feeds: Feed[]; areOwn: bo
     kind: "actions",
     cell: (feed) => (
       <div class="controls">
-        {feed.state !== "gone" && <ActionButton act={() => refreshFeeds(feed.url).then(onDone)}>Refresh</ActionButton>}
+        <ActionButton act={() => refreshFeeds(feed).then(onDone)}>
+          {feed.state === "gone" ? "Revive" : "Refresh"}
+        </ActionButton>
         {areOwn && (
           <DangerButton
             act={() => unsubscribe(feed)}
@@ -59,8 +61,12 @@ export function FeedTable({ feeds, areOwn, onDone }: { feeds: Feed[]; areOwn: bo
 }
 
 /** One feed, or all. */
-export async function refreshFeeds(url?: string): Promise<void> {
-  const { pending } = await api.post<{ pending: number }>("feeds/refresh", { url, force: true });
+export async function refreshFeeds(feed?: Feed): Promise<void> {
+  const { pending } = await api.post<{ pending: number }>("feeds/refresh", {
+    url: feed?.url,
+    force: true,
+    revive: feed?.state === "gone",
+  });
   notify(pending > 0 ? `Still waiting for ${count(pending, "feed")}.` : "Refreshed.");
 }
 

@@ -65,6 +65,11 @@ function Controls({ site, onDone }: SiteProps) {
     notify(site.state === "paused" ? "The crawl starts when the site is resumed." : "The crawl has started.");
     onDone();
   };
+  const prune = async () => {
+    const { indexed } = await api.post<SiteStatus>(`sites/${site.id}/prune`);
+    notify(`Pruned. The site has ${count(indexed, "page")} in the index.`);
+    onDone();
+  };
   const remove = async () => {
     const { removed } = await api.delete<{ removed: number }>(`sites/${site.id}`);
     notify(`Removed the site and ${count(removed, "page")}.`);
@@ -74,6 +79,13 @@ function Controls({ site, onDone }: SiteProps) {
     <>
       <ActionButton act={crawl}>Crawl now</ActionButton>
       <PauseButton site={site} onDone={onDone} />
+      <DangerButton
+        act={prune}
+        question="Prune this site?"
+        outcome="The pages that its settings no longer take will leave the index."
+      >
+        Prune
+      </DangerButton>
       <DangerButton
         act={remove}
         question="Remove this site?"
