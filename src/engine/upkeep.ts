@@ -1,9 +1,11 @@
 // The work that keeps a store in order between visits. Each step is a short transaction that is safe to repeat, so a
 // crawl goes on meanwhile, and whoever comes next finishes what a crash has cut short.
+
 import type { Clock } from "../core/clock.ts";
 import { scaledDayMs } from "../policy/revisit/limits.ts";
 import type { EndOfRun } from "../store/doubts/review.ts";
 import type { Store } from "../store/store.ts";
+import { forgetUnlinkedDead } from "./dead-urls.ts";
 import { refreshImportance } from "./importance.ts";
 import type { LeaseLoop } from "./lease-loop.ts";
 
@@ -22,8 +24,10 @@ export async function rankIfDue(
   const { changes, indexed, rankedAt } = await store.graphDrift();
   if (indexed === 0 || (changes === 0 && rankedAt > 0)) return;
   const isOld = clock.now() - rankedAt >= scaledDayMs(await store.loadPlan());
-  if (isOld || changes >= indexed * DRIFT_WORTH_RANKING || (eagerly && indexed <= SMALL_INDEX))
+  if (isOld || changes >= indexed * DRIFT_WORTH_RANKING || (eagerly && indexed <= SMALL_INDEX)) {
+    await forgetUnlinkedDead(store, signal);
     await refreshImportance(store, signal);
+  }
 }
 
 /** Brings prices up to date with the budget, and due times with the prices. */

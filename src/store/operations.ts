@@ -1,5 +1,6 @@
 import { entriesFollowedBy, historyOf, refusedUrlsAfter } from "./browse.ts";
 import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
+import { forgetDeadUrls, longDeadIdsAfter } from "./dead-urls.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
 import { entriesAfter, feedsAfter, subscribersAfter } from "./feeds/listing.ts";
@@ -112,6 +113,7 @@ const BY_ISOLATION = {
     listTokens,
     listWorkers,
     loadPlan,
+    longDeadIdsAfter,
     namedFeedAddresses,
     pageAt,
     pageIdsAfter,
@@ -160,6 +162,7 @@ const BY_ISOLATION = {
     fileChecks,
     fileHubRequest,
     followDocuments,
+    forgetDeadUrls,
     forgiveSinks,
     nominate,
     noteRanked,
