@@ -16,6 +16,7 @@ import { postgres } from "./postgres.js";
 import { queued } from "./queued.js";
 import { secondPass } from "./second-pass.js";
 import { searchWhileCrawling, websub } from "./service.js";
+import { printRows } from "./table.js";
 import { wide } from "./wide.js";
 
 const WORKLOADS = {
@@ -48,14 +49,4 @@ if (unknown) {
 
 if (names.some((name) => ["manual", "https", "large"].includes(name))) installPeers();
 isolateFromNetwork();
-for (const name of names) {
-  for (const { name: row, value, unit, atLeast = -Infinity, atMost = Infinity } of await WORKLOADS[name]()) {
-    const target = atLeast > -Infinity ? `at least ${atLeast}` : atMost < Infinity ? `at most ${atMost}` : "";
-    const missed = !(value >= atLeast && value <= atMost);
-    const figure = value < 100 ? String(Number(value.toPrecision(3))) : Math.round(value).toLocaleString("en");
-    console.log(
-      `${row.padEnd(52)}${figure.padStart(9)} ${unit.padEnd(12)}${target}${missed ? "  MISSED" : ""}`.trimEnd(),
-    );
-    if (missed) process.exitCode = 1;
-  }
-}
+for (const name of names) if (!printRows(await WORKLOADS[name]())) process.exitCode = 1;

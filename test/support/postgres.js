@@ -30,9 +30,9 @@ export async function runSql(connectionString, text) {
 }
 
 /** A throwaway cluster on loopback. Unless it is `durable`, it never waits for the disk. */
-export async function startPostgres({ durable = false, settings: more = [] } = {}) {
+export async function startPostgres({ durable = false, within = tmpdir(), settings: more = [] } = {}) {
   const programs = postgresPrograms();
-  const folder = mkdtempSync(join(tmpdir(), "freshet-postgres-"));
+  const folder = mkdtempSync(join(within, "freshet-postgres-"));
   const owner = unprivilegedUser();
   if (owner.uid) chownSync(folder, owner.uid, owner.gid);
   const options = { ...owner, cwd: folder, env: {} };
@@ -81,15 +81,17 @@ export async function startPostgres({ durable = false, settings: more = [] } = {
       await sleep(50);
     }
   };
+  const isRunning = () => server.exitCode === null && server.signalCode === null;
   /** With no checkpoint, as in a crash. */
   const stop = async () => {
-    if (server.exitCode === null && server.signalCode === null && server.kill("SIGQUIT")) await once(server, "exit");
+    if (isRunning() && server.kill("SIGQUIT")) await once(server, "exit");
   };
   await start();
   return {
     url,
     start,
     stop,
+    isRunning,
     async close() {
       await stop();
       rmSync(folder, { recursive: true, force: true });

@@ -1,0 +1,64 @@
+const TICK_MS = 5;
+/** A process that dies this soon after being told to wait may not have saved that. */
+const TIME_TO_SAVE_MS = 1000;
+
+/** Judges politeness as the sites see it. A user agent's contact says which process sent a request. */
+export class AccessLog {
+  requests = 0;
+  breaches = [];
+  /** Pauses that were asked of a process just before it was killed, and so never reached the others. */
+  lostPauses = 0;
+  #delayMs;
+  #killedAt = new Map();
+  #latest = new Map();
+  #ticks = [0, 0];
+  #timer = setInterval(() => {
+    this.#ticks = [this.#ticks[1], performance.now()];
+  }, TICK_MS);
+
+  constructor(delayMs) {
+    this.#delayMs = delayMs;
+  }
+
+  noteKill(sender) {
+    this.#killedAt.set(sender, performance.now());
+  }
+
+  open(site, request, response) {
+    const sender = /\/processes\/(\d+)/.exec(request.headers["user-agent"])[1];
+    const visit = { sender, path: request.url, startedAt: performance.now(), answeredAt: 0, pauseMs: 0, endedAt: null };
+    this.requests++;
+    this.#judge(site, this.#latest.get(site), visit);
+    this.#latest.set(site, visit);
+    // A client's leaving is noticed late on a busy machine. It happened after the last tick but one.
+    const end = () => {
+      visit.endedAt ??= response.writableEnded ? visit.answeredAt : this.#ticks[0];
+      request.socket.off("end", end);
+    };
+    request.socket.once("end", end);
+    response.once("close", end);
+    return {
+      answering: (pauseMs = 0) => Object.assign(visit, { answeredAt: performance.now(), pauseMs }),
+    };
+  }
+
+  close() {
+    clearInterval(this.#timer);
+  }
+
+  #judge(site, before, { path, sender, startedAt }) {
+    const breach = (what) => this.breaches.push(`${site.origin}${path}, by process ${sender}: ${what}`);
+    if (path.startsWith("/private/")) breach("robots.txt disallows it");
+    // What a killed process left in a socket may be read long after it was sent.
+    if (!before || this.#killedAt.has(sender)) return;
+    const killedAt = this.#killedAt.get(before.sender) ?? Infinity;
+    const gapMs = startedAt - Math.min(before.endedAt ?? startedAt, killedAt);
+    const after = `${Math.round(gapMs)} ms after ${before.path}, by process ${before.sender}`;
+    // Feedfetcher reads no robots.txt, and nobody knows a Crawl-delay before reading it.
+    const knowsDelay = ![path, before.path].some((one) => ["/feed.xml", "/robots.txt"].includes(one));
+    if (gapMs < Math.max(this.#delayMs, knowsDelay ? site.crawlDelayMs : 0)) breach(after);
+    else if (gapMs >= before.pauseMs) return;
+    else if (killedAt - before.answeredAt < TIME_TO_SAVE_MS) this.lostPauses++;
+    else breach(`${after}, who was told to wait for ${before.pauseMs} ms`);
+  }
+}

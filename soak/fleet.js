@@ -1,0 +1,88 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { FRESHET } from "../bench/measure.js";
+
+export const TOKEN = "the-operators-token-for-the-soak";
+const STACK_TRACE = /^\s+at .*:\d+:\d+\)?$|"stack":/;
+const FULL_DISK = /disk is full|no space left/i;
+
+/** One `serve` and some workers, each started again when it ends, as a service manager would. */
+export class Fleet {
+  members = [];
+  kills = 0;
+  /** Stack traces, and processes that ended unasked. */
+  crashes = [];
+  reportsOfFullDisk = 0;
+  #options;
+  #started = 0;
+
+  constructor(options) {
+    this.#options = options;
+  }
+
+  get server() {
+    return this.members[0];
+  }
+
+  start(workers) {
+    const roles = [["serve", "--port", String(this.#options.port)], ...Array(workers).fill(["worker"])];
+    this.members = roles.map((role) => this.#launch(role));
+  }
+
+  async kill(member) {
+    member.isDoomed = true;
+    member.child.kill("SIGKILL");
+    this.#options.onKill(member.name);
+    this.kills++;
+    await member.ended;
+    this.members[this.members.indexOf(member)] = this.#launch(member.role);
+  }
+
+  async stop(signal) {
+    for (const member of this.members) member.isDoomed = member.child.kill(signal);
+    await Promise.all(this.members.map(({ ended }) => ended));
+  }
+
+  /** Runs a command to its end, and returns its records. */
+  async run(...args) {
+    const { stdout } = await promisify(execFile)(process.execPath, this.#commandLine([...args, "--json"]), {
+      maxBuffer: 2 ** 28,
+    });
+    return stdout.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+  }
+
+  #commandLine(args) {
+    return [FRESHET, ...args, "--config", this.#options.config];
+  }
+
+  #launch(role) {
+    const name = String(++this.#started);
+    const child = spawn(
+      process.execPath,
+      this.#commandLine([...role, "--contact", `http://soak.test/processes/${name}`]),
+      {
+        env: { ...process.env, FRESHET_TOKEN: TOKEN },
+        stdio: ["ignore", "ignore", "pipe"],
+      },
+    );
+    const member = { name, role, child, isDoomed: false, ended: once(child, "close") };
+    let lastLine = "";
+    createInterface(child.stderr).on("line", (line) => {
+      lastLine = line;
+      appendFileSync(this.#options.log, `${new Date().toISOString()} ${name}: ${line}\n`);
+      if (STACK_TRACE.test(line)) this.crashes.push(`Process ${name} printed: ${line}`);
+      if (FULL_DISK.test(line)) this.reportsOfFullDisk++;
+    });
+    child.once("close", (code) => {
+      if (member.isDoomed) return;
+      // One that cannot open the store as it starts is right to say so and end.
+      if (!this.#options.mayFailToStart(lastLine)) this.crashes.push(`Process ${name} ended with ${code}: ${lastLine}`);
+      this.#options.onKill(name);
+      this.members[this.members.indexOf(member)] = this.#launch(role);
+    });
+    return member;
+  }
+}

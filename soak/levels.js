@@ -1,0 +1,30 @@
+import { readdirSync, readlinkSync } from "node:fs";
+import { sample } from "../bench/measure.js";
+
+const MEASURES = {
+  megabytes: { name: "Memory of serve", unit: "MB", mostGrowth: 1.1 },
+  sockets: { name: "Its open sockets", unit: "", mostGrowth: 1.25 },
+  descriptors: { name: "Its open descriptors", unit: "", mostGrowth: 1.1 },
+  storeMegabytes: { name: "Size of the store", unit: "MB", mostGrowth: 1.1 },
+};
+
+export async function takeSample({ fleet, store }) {
+  const { pid } = fleet.server.child;
+  const targets = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+  const sockets = targets.filter((target) => target.startsWith("socket:")).length;
+  return { ...sample(pid), sockets, storeMegabytes: (await store.bytes()) / 2 ** 20 };
+}
+
+/** The first third is for warming up. */
+export function levelsIn(samples) {
+  return Object.entries(MEASURES).flatMap(([key, { name, unit, mostGrowth }]) => {
+    const [middle, last] = [1, 2].map((third) => {
+      const part = samples.slice((third * samples.length) / 3, ((third + 1) * samples.length) / 3);
+      return part.reduce((total, one) => total + one[key], 0) / part.length;
+    });
+    return [
+      { name: `${name}, mean of the last third`, value: last, unit },
+      { name: "  against the middle third", value: last / middle, unit: "times", atMost: mostGrowth },
+    ];
+  });
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { disagreements, failuresOfSearch } from "./agreement.js";
+import { readArchive } from "./archive.js";
+import { inflictFaults } from "./faults.js";
+import { levelsIn, takeSample } from "./levels.js";
+import { seeded } from "./random.js";
+
+const WORKERS = 2;
+/** A site's permanent lie is found by a spot check, after which each of its pages needs another visit. */
+const DEEP_INTERVALS_TO_SETTLE = 8;
+
+/** Kills, then endurance, both with every other fault; then calm. Returns rows for the table. */
+export async function soak(rig) {
+  const { fleet, web, follower, accessLog } = rig;
+  await fleet.run("feed", "add", "--no-fetch", ...web.sites.map(({ origin }) => `${origin}/feed.xml`));
+  fleet.start(WORKERS);
+
+  const storm = new AbortController();
+  const meanwhile = async (ms, action) => {
+    while (await sleep(ms, true, { signal: storm.signal }).catch(() => false)) await action();
+  };
+  const random = seeded(rig.seed, "changes");
+  const background = Promise.all([
+    inflictFaults(rig, storm.signal),
+    meanwhile(1000 / rig.changesASecond, () => random.pick(web.sites).change()),
+    meanwhile(500, () => follower.catchUp().catch(() => {})),
+  ]);
+  const samples = await Promise.race([killAndEndure(rig), background]).finally(() => storm.abort());
+  const [faults] = await background;
+
+  const calmAt = Date.now();
+  const found = await settle(rig);
+  const settlingSeconds = (Date.now() - calmAt) / 1000;
+  found.search = await failuresOfSearch(rig);
+  await fleet.stop("SIGTERM");
+  const archive = await readArchive(rig.settings.warc);
+  const none = (name, items) => ({ name, value: items.length, unit: "", atMost: 0, details: items });
+  const some = (name, value) => ({ name, value, unit: "", atLeast: 1 });
+  return [
+    some("Processes killed", fleet.kills),
+    some("Times that the database went away", faults.store),
+    some("Times that the disk filled", faults.disk),
+    some("  messages that said so", fleet.reportsOfFullDisk),
+    some("Times that a sink was stopped", faults.sinks),
+    some("Times that a site misbehaved", faults.sites),
+    some("Requests", accessLog.requests),
+    some("Events in the change log", follower.events),
+    some("WARC records", archive.records),
+    { name: "Time to settle", value: settlingSeconds, unit: "s" },
+    ...Object.entries(found).map(([copy, items]) => none(`Differences between the web and ${copy}`, items)),
+    none("Events that contradict earlier ones", follower.contradictions),
+    none("Breaches of politeness", accessLog.breaches),
+    { name: "  pauses asked of a process as it was killed", value: accessLog.lostPauses, unit: "" },
+    none("Crashes", fleet.crashes),
+    none("Damage to the store or the archive", [await rig.store.damage(), ...archive.broken].filter(Boolean)),
+    ...(samples.length > 0 ? levelsIn(samples) : []),
+  ];
+}
+
+/** While it endures, `serve` is spared: a process that is killed every few seconds shows no leak. */
+async function killAndEndure(rig) {
+  const { fleet } = rig;
+  const random = seeded(rig.seed, "kills");
+  while (fleet.kills < rig.kills) {
+    await sleep(random.between(500, 3000));
+    await fleet.kill(random.pick(fleet.members));
+  }
+  const samples = [];
+  for (const until = Date.now() + rig.minutes * 60_000; Date.now() < until; await sleep(2000)) {
+    if (random.fraction() < 0.05) await fleet.kill(random.pick(fleet.members.slice(1)));
+    // A sample fails while the database is away.
+    samples.push(...(await takeSample(rig).then(Array.of, () => [])));
+  }
+  return samples;
+}
+
+async function settle(rig) {
+  const until = Date.now() + 1000 * Math.max(120, DEEP_INTERVALS_TO_SETTLE * rig.deepSeconds);
+  for (; Date.now() < until; await sleep(1000)) {
+    const found = await disagreements(rig).catch(() => null);
+    if (found && Object.values(found).flat().length === 0) return found;
+  }
+  return disagreements(rig);
+}

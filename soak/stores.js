@@ -1,0 +1,81 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "better-sqlite3";
+import { runSql, startPostgres } from "../test/support/postgres.js";
+
+/** Each is kept in `folder`, and can be taken away for a while. */
+export const STORES = {
+  async sqlite(folder) {
+    const db = join(folder, "freshet.db");
+    const withDatabase = async (use) => {
+      const database = new Database(db, { timeout: 0 });
+      try {
+        return await use(database);
+      } finally {
+        database.close();
+      }
+    };
+    return {
+      db,
+      /** There is no server to restart, so another program holds the lock. */
+      interrupt: (ms) =>
+        withDatabase(async (database) => {
+          await whenNotBusy(() => database.exec("BEGIN IMMEDIATE"));
+          await sleep(ms);
+        }),
+      /** A log that has room inside it would never notice that the disk has none. */
+      giveUpSpareRoom: () => withDatabase((database) => whenNotBusy(() => emptyLog(database))),
+      revive() {},
+      bytes: () => statSync(db).size,
+      damage: () =>
+        withDatabase((database) => database.pragma("integrity_check", { simple: true }).replace(/^ok$/, "")),
+      close() {},
+    };
+  },
+
+  async postgres(folder) {
+    const settings = ["min_wal_size=32MB", "max_wal_size=96MB", "shared_buffers=32MB"];
+    const server = await startPostgres({ within: folder, settings });
+    const answerTo = async (sql) => (await runSql(server.url, sql))[0].value;
+    const tables = "pg_class WHERE relnamespace = 'freshet'::regnamespace";
+    return {
+      db: server.url,
+      async interrupt(ms) {
+        await server.stop();
+        await sleep(ms);
+        await server.start();
+      },
+      giveUpSpareRoom() {},
+      /** It shuts down when it cannot write its log. */
+      revive: () => server.isRunning() || server.start(),
+      bytes: async () =>
+        Number(await answerTo(`SELECT sum(pg_total_relation_size(oid)) AS value FROM ${tables} AND relkind = 'r'`)),
+      damage: () =>
+        answerTo(
+          `CREATE EXTENSION IF NOT EXISTS amcheck;
+          SELECT count(bt_index_check(oid, true)) AS value FROM ${tables} AND relam = (SELECT oid FROM pg_am WHERE amname = 'btree')`,
+        ).then(
+          () => "",
+          (error) => error.message,
+        ),
+      close: () => server.close(),
+    };
+  },
+};
+
+function emptyLog(database) {
+  const [{ busy }] = database.pragma("wal_checkpoint(TRUNCATE)");
+  if (busy) throw Object.assign(new Error("The log is in use."), { code: "SQLITE_BUSY" });
+}
+
+/** The driver's own waiting would stop this process, and the sites with it. */
+async function whenNotBusy(action) {
+  for (; ; await sleep(10)) {
+    try {
+      return action();
+    } catch (error) {
+      if (!error.code?.startsWith("SQLITE_BUSY")) throw error;
+    }
+  }
+}
