@@ -35,7 +35,8 @@ export const STORES = {
   },
 
   async postgres(folder) {
-    const settings = ["min_wal_size=32MB", "max_wal_size=96MB", "shared_buffers=32MB"];
+    // A crash wipes the counts that call for a vacuum, and here crashes come every minute or two.
+    const settings = ["autovacuum_naptime=10s", "min_wal_size=32MB", "max_wal_size=96MB", "shared_buffers=32MB"];
     const server = await startPostgres({ within: folder, settings });
     const answerTo = async (sql) => (await runSql(server.url, sql))[0].value;
     const tables = "pg_class WHERE relnamespace = 'freshet'::regnamespace";
