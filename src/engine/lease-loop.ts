@@ -95,7 +95,7 @@ export class LeaseLoop {
       }),
       profileOf: (root, stored) => configuration.profileOf(root, stored),
       holdsLeases: () => this.#membership.holdsLeases && !parts.outages.isAway,
-      isCrowded: () => this.#turns.size >= this.#mostTurns,
+      isCrowded: () => this.#roomForTurns <= 0,
       onResolved: contactReminder(configuration.general, parts.onNotice),
     };
     this.#turns = new Turns(this.context, configuration, {
@@ -198,10 +198,15 @@ export class LeaseLoop {
     this.#jobs.push(repeat().catch((error) => this.#fail(error)));
   }
 
+  /** A turn that waits for a slow name costs next to nothing, so it keeps no other out. */
+  get #roomForTurns(): number {
+    return this.#mostTurns + Math.min(this.#parts.network.slowLookups, 2 * this.#mostTurns) - this.#turns.size;
+  }
+
   async #claimUntilStopped(): Promise<void> {
     const { store, clock, configuration } = this.#parts;
     while (!this.#stopCause) {
-      const room = Math.min(this.#mostTurns - this.#turns.size, CLAIMS_AT_ONCE);
+      const room = Math.min(this.#roomForTurns, CLAIMS_AT_ONCE);
       if (room <= 0 || !this.context.holdsLeases()) {
         await this.#alarm.sleep(POLL_MS);
         continue;

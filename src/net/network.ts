@@ -51,6 +51,11 @@ export class Network {
     return resolution.ok ? resolution : { ok: true, addresses: [] };
   }
 
+  /** Names whose servers are keeping it waiting. */
+  get slowLookups(): number {
+    return this.#resolver.slowLookups;
+  }
+
   /** Whether an origin that the operator did not name may have this address. */
   permits(address: string): boolean {
     return this.#rules.guard.permits(address);

@@ -1,12 +1,10 @@
-import type { RecordWithTtl } from "node:dns";
-import { Resolver as DnsClient } from "node:dns/promises";
 import { isIP } from "node:net";
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../core/clock.ts";
 import { inStableOrder } from "./address.ts";
+import { DnsQuestions, within } from "./dns-questions.ts";
 import { codeOf, failure } from "./failure.ts";
 import type { Overrides } from "./overrides.ts";
-import { Pacer } from "./pacer.ts";
 import { type SystemNameOptions, SystemNames } from "./system-names.ts";
 import type { Resolution } from "./types.ts";
 
@@ -24,10 +22,6 @@ interface Answer {
 const CACHED_NAMES = 50_000;
 const TIMEOUT_MS = 8000;
 const TTL_MS = { least: 5000, most: 3_600_000, system: 30_000, noSuchName: 10_000, temporaryFailure: 2000 };
-/** Some name servers never answer for IPv6. This is how long they can delay a host that has IPv4. */
-const IPV6_GRACE_MS = 100;
-/** A UDP socket buffers about 250 packets and drops the rest: unpaced, many of 3,000 names at once timed out. */
-const BURST = { names: 48, holdMs: 50 };
 const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
 
 /** Names to addresses, with a bounded cache and one lookup in flight for each name. */
@@ -36,20 +30,20 @@ export class Resolver {
   readonly #overrides: Overrides;
   readonly #system: SystemNames;
   readonly #timeoutMs: number;
-  // Once a server has answered quickly, c-ares waits only 250 ms for it, doubling each time. Fewer tries would give up on
-  // a slow name long before our own limit.
-  readonly #dns = new DnsClient({ timeout: 1500, tries: 6 });
-  readonly #pacer = new Pacer(BURST.names, BURST.holdMs);
+  readonly #dns: DnsQuestions;
   readonly #cache = new LRUCache<string, { resolution: Resolution; expiresAt: number }>({ max: CACHED_NAMES });
   readonly #inFlight = new Map<string, Promise<Resolution>>();
-  #closed = false;
 
   constructor(overrides: Overrides, options: ResolverOptions) {
     this.#clock = options.clock;
     this.#overrides = overrides;
     this.#system = new SystemNames(options);
     this.#timeoutMs = options.dnsTimeoutMs ?? TIMEOUT_MS;
-    if (options.dnsServers) this.#dns.setServers(options.dnsServers);
+    this.#dns = new DnsQuestions(options.dnsServers);
+  }
+
+  get slowLookups(): number {
+    return this.#dns.overdue;
   }
 
   /** Never rejects. A failure is remembered for at least `failureTtlMs`. */
@@ -68,8 +62,7 @@ export class Resolver {
   }
 
   close(): void {
-    this.#closed = true;
-    this.#dns.cancel();
+    this.#dns.close();
   }
 
   async #refresh(host: string, failureTtlMs: number): Promise<Resolution> {
@@ -93,29 +86,16 @@ export class Resolver {
     }
 
     try {
-      const records = await this.#pacer.run(() => this.#query(host));
+      const records = await this.#dns.addressesOf(host);
       const ttlMs = Math.min(TTL_MS.most, ...records.map((record) => record.ttl * 1000));
       const addresses = records.map((record) => record.address);
       return found(host, addresses, Math.max(TTL_MS.least, ttlMs));
     } catch (error) {
       // The system would ask the same silent servers, and hold a thread while it waited.
-      if (codeOf(error) === "ETIMEOUT" || this.#closed) throw error;
+      if (codeOf(error) === "ETIMEOUT" || this.#dns.isClosed) throw error;
       const addresses = await this.#system.secondOpinion(host);
       if (addresses.length === 0) throw error;
       return found(host, addresses, TTL_MS.system);
-    }
-  }
-
-  async #query(host: string): Promise<RecordWithTtl[]> {
-    if (this.#closed) return [];
-    const ipv6 = this.#dns.resolve6(host, { ttl: true }).catch(() => []);
-    try {
-      const ipv4 = await this.#dns.resolve4(host, { ttl: true });
-      return [...ipv4, ...((await within(IPV6_GRACE_MS, ipv6)) ?? [])];
-    } catch (error) {
-      const records = await ipv6;
-      if (records.length === 0) throw error;
-      return records;
     }
   }
 }
@@ -129,12 +109,4 @@ function failed(host: string, code: string): Answer {
   if (NO_SUCH_NAME.has(code)) return { resolution: failure("dns", `${host} has no address`), ttlMs: TTL_MS.noSuchName };
   const detail = code === "ETIMEOUT" ? `the lookup of ${host} timed out` : `the lookup of ${host} failed (${code})`;
   return { resolution: failure("dns", detail), ttlMs: TTL_MS.temporaryFailure };
-}
-
-/** The promise's value, or null if it takes longer than `ms`. */
-function within<T>(ms: number, promise: Promise<T>): Promise<T | null> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, ms, null);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -14,14 +14,14 @@ type Zone = (name: string, family: 4 | 6) => string[] | "missing" | "broken" | "
 /** A network whose DNS server answers from `zone` with a TTL of 60 s. `asked` lists the IPv4 questions. */
 async function withDns(zone: Zone, options: Partial<NetworkOptions> = {}) {
   const asked: string[] = [];
-  const server = createSocket("udp4").on("message", (query, peer) => {
+  const server = createSocket("udp4").on("message", async (query, peer) => {
     const labels: string[] = [];
     let at = 12;
     for (; query[at]; at += query.readUInt8(at) + 1) labels.push(query.toString("latin1", at + 1, at + 1 + query[at]));
     const type = query.readUInt16BE(at + 1);
     const name = labels.join(".").toLowerCase();
     if (type === 1) asked.push(name);
-    const answer = zone(name, type === 1 ? 4 : 6);
+    const answer = await zone(name, type === 1 ? 4 : 6);
     if (answer === "silent") return;
     const addresses = Array.isArray(answer) ? answer.map((address) => ipaddr.parse(address).toByteArray()) : [];
     const records = addresses
@@ -124,9 +124,19 @@ it("lets dead names occupy only one system lookup", async () => {
   expect(systemLookup).toHaveBeenCalledTimes(2);
 });
 
-it("keeps asking about a slow name, although the server has been quick for others", async () => {
-  const isEarly = (name: string) => name === "slow.test" && asked.filter((one) => one === name).length < 4;
-  const { asked, resolve } = await withDns((name) => (isEarly(name) ? "silent" : ["127.0.0.2"]));
+it("waits for a slow name, although the server has been quick for others", async () => {
+  const late = () => new Promise((resolve) => setTimeout(resolve, 1600, ["127.0.0.3"]));
+  const { asked, resolve } = await withDns((name) => (name === "slow.test" ? late() : ["127.0.0.2"]));
   for (let n = 0; n < 5; n++) await resolve(`quick${n}.test`);
-  expect(await resolve("slow.test")).toEqual(["127.0.0.2"]);
+  expect(await resolve("slow.test")).toEqual(["127.0.0.3"]);
+  expect(asked.filter((name) => name === "slow.test")).toHaveLength(2);
+});
+
+it.each([
+  [4, ["127.0.0.2", "::1"]],
+  [6, ["::1"]],
+])("asks again when the question about IPv%i is lost", async (lostFamily, addresses) => {
+  let lost = 0;
+  const { resolve } = await withDns((_, family) => (family === lostFamily && lost++ === 0 ? "silent" : addresses));
+  expect(await resolve("a.test")).toEqual(addresses);
 });
