@@ -6,14 +6,15 @@ import { promisify } from "node:util";
 import { FRESHET } from "../bench/measure.js";
 
 export const TOKEN = "the-operators-token-for-the-soak";
-const STACK_TRACE = /^\s+at .*:\d+:\d+\)?$|"stack":/;
+const STACK_TRACE = /^\s+at .*:\d+:\d+\)?$|"stack":|^\(node:\d+\)/;
+const IS_UP = /worker is running|"listening"/;
 const FULL_DISK = /disk is full|no space left/i;
 
 /** One `serve` and some workers, each started again when it ends, as a service manager would. */
 export class Fleet {
   members = [];
   kills = 0;
-  /** Stack traces, and processes that ended unasked. */
+  /** Stack traces, Node's warnings, and processes that ended unasked. */
   crashes = [];
   reportsOfFullDisk = 0;
   #options;
@@ -68,10 +69,11 @@ export class Fleet {
         stdio: ["ignore", "ignore", "pipe"],
       },
     );
-    const member = { name, role, child, isDoomed: false, ended: once(child, "close") };
+    const member = { name, role, child, isUp: false, isDoomed: false, ended: once(child, "close") };
     let lastLine = "";
     createInterface(child.stderr).on("line", (line) => {
       lastLine = line;
+      member.isUp ||= IS_UP.test(line);
       appendFileSync(this.#options.log, `${new Date().toISOString()} ${name}: ${line}\n`);
       if (STACK_TRACE.test(line)) this.crashes.push(`Process ${name} printed: ${line}`);
       if (FULL_DISK.test(line)) this.reportsOfFullDisk++;

@@ -32,7 +32,7 @@ async function soakOn(name) {
   const folder = mkdtempSync(join(tmpdir(), `freshet-soak-${name}-`));
   // PostgreSQL may run as another user.
   chmodSync(folder, 0o755);
-  console.error(`Soaking on ${name}, with seed ${plan.seed}. The service's log is in ${folder}.`);
+  console.error(`Soaking on ${name}, with seed ${plan.seed}. Its logs are in ${folder}.`);
   const rig = await setUp(name, plan, folder);
   const rows = await soak(rig)
     .catch((error) => [{ name: "Failures of the soak itself", value: 1, unit: "", atMost: 0, details: [error.stack] }])

@@ -62,5 +62,19 @@ export async function setUp(storeName, plan, folder) {
     await store.close();
     disk.unmount();
   };
-  return { ...plan, settings, disk, store, accessLog, web, sinks, fleet, ask, follower: new Follower(ask), tearDown };
+  const samplesFile = join(folder, "samples.jsonl");
+  return {
+    ...plan,
+    samplesFile,
+    settings,
+    disk,
+    store,
+    accessLog,
+    web,
+    sinks,
+    fleet,
+    ask,
+    follower: new Follower(ask),
+    tearDown,
+  };
 }

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { disagreements, failuresOfSearch } from "./agreement.js";
 import { readArchive } from "./archive.js";
@@ -16,6 +18,7 @@ export async function soak(rig) {
   fleet.start(WORKERS);
 
   const storm = new AbortController();
+  setMaxListeners(0, storm.signal);
   const meanwhile = async (ms, action) => {
     while (await sleep(ms, true, { signal: storm.signal }).catch(() => false)) await action();
   };
@@ -62,16 +65,26 @@ async function killAndEndure(rig) {
   const { fleet } = rig;
   const random = seeded(rig.seed, "kills");
   while (fleet.kills < rig.kills) {
-    await sleep(random.between(500, 3000));
+    // Most kills should find a process at work, however long this machine takes to start one.
+    if (random.fraction() < 0.8) await untilAllAreUp(fleet);
+    await sleep(random.between(100, 2500));
     await fleet.kill(random.pick(fleet.members));
   }
   const samples = [];
   for (const until = Date.now() + rig.minutes * 60_000; Date.now() < until; await sleep(2000)) {
     if (random.fraction() < 0.05) await fleet.kill(random.pick(fleet.members.slice(1)));
     // A sample fails while the database is away.
-    samples.push(...(await takeSample(rig).then(Array.of, () => [])));
+    const sample = await takeSample(rig).catch(() => null);
+    if (!sample) continue;
+    samples.push(sample);
+    appendFileSync(rig.samplesFile, `${JSON.stringify(sample)}\n`);
   }
   return samples;
+}
+
+async function untilAllAreUp(fleet) {
+  for (const until = Date.now() + 120_000; !fleet.members.every(({ isUp }) => isUp); await sleep(100))
+    if (Date.now() > until) throw new Error("A process took over two minutes to start.");
 }
 
 async function settle(rig) {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "../core/clock.ts";
 import { DiskFullError, FreshetError } from "../core/errors.ts";
 import { dispatchTo, type Store } from "../store/store.ts";
@@ -28,6 +29,8 @@ export class OutageGuard {
 
   constructor(store: Store, terms: Terms) {
     this.#terms = terms;
+    // Every call that is held listens to it.
+    setMaxListeners(0, terms.signal);
     this.store = dispatchTo((name, input) =>
       this.#call(() => (store[name] as (...input: unknown[]) => Promise<unknown>)(...input)),
     );

@@ -3,6 +3,7 @@ import { matchedRoutes } from "hono/route";
 import { secureHeaders } from "hono/secure-headers";
 import type { Logger } from "pino";
 import { SECOND } from "../core/duration.ts";
+import { FreshetError } from "../core/errors.ts";
 import type { Service } from "../engine/service.ts";
 import { parseRange } from "../net/address.ts";
 import { addFormRoutes, isFormPost } from "./add-url/routes.ts";
@@ -41,7 +42,9 @@ export function createApp(service: Service, log: Logger): Hono<Env> {
   const metrics = new Metrics(service);
   app.onError((error, c) => {
     const problem = problemOf(error);
-    if (problem.status >= 500) log.error({ err: error, route: routeOf(c) }, "request failed");
+    // Only a bug needs its stack.
+    const cause = error instanceof FreshetError ? { cause: error.message } : { err: error };
+    if (problem.status >= 500) log.error({ ...cause, route: routeOf(c) }, "request failed");
     return problem.toResponse();
   });
   app.notFound((c) => unrouted(app, c).toResponse());
