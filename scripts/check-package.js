@@ -79,7 +79,11 @@ async function install() {
   const source = flags.git ? `git+${pathToFileURL(checkout)}` : `./${tarball}`;
   await run("npm", ["install", source, "--prefer-offline", `--ignore-scripts=${!compiles}`], { timeout: 0 });
   const binary = join(sqlite, "build/Release/better_sqlite3.node");
-  if (!compiles) cpSync(join(checkout, binary), join(project, binary));
+  if (!compiles) {
+    const advice = { code: 1, stderr: /^freshet: .*npm rebuild better-sqlite3.*\n$/ };
+    await assert.rejects(run(freshet, ["token", "create", "without-binary"]), advice);
+    cpSync(join(checkout, binary), join(project, binary));
+  }
   assert.equal((await run(freshet, ["--version"])).trim(), readJson(checkout, "package.json").version);
 }
 

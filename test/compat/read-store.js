@@ -4,6 +4,7 @@ const OTHER_URLS = ["old", "moved", "copy", "private", "missing"].map((path) => 
 /** Wording, ranking and estimates, which a later version may improve. */
 const NOT_PROMISED = [
   "explanation",
+  "error",
   "nextFetchWhy",
   "score",
   "snippet",

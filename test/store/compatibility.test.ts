@@ -1,8 +1,9 @@
 // test/compat/stores has a store of each released schema. If one of these fails, users' stores would fail too.
 import { createHmac, hash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import Database from "better-sqlite3";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { HOUR } from "../../src/core/duration.ts";
@@ -14,7 +15,7 @@ import { CALLBACK_SECRET, INDEXNOW_KEY, news, startWeb, WEBHOOK_SECRET } from ".
 import { cli } from "../support/cli.ts";
 import { until } from "../support/crawler.ts";
 import { startService } from "../support/service.ts";
-import { emptyStore, ON_POSTGRES, scratchStore, sqlOn } from "../support/stores.ts";
+import { emptyStore, ON_POSTGRES, scratchFolder, scratchStore, sqlOn } from "../support/stores.ts";
 
 const STORES = new URL("../compat/stores/", import.meta.url);
 
@@ -153,4 +154,15 @@ describe("a store from a newer version is refused, untouched", () => {
     await sqlOn(db, ON_POSTGRES ? `UPDATE freshet_version SET version = ${NEWER}` : `PRAGMA user_version = ${NEWER}`);
     await expectRefusal(db, ON_POSTGRES ? async () => [await schemaOf(db), await tuplesOf(db)] : filesOf);
   });
+
+  if (!ON_POSTGRES) {
+    test("if that version was killed, with its migration still in the write-ahead log", async () => {
+      const { db } = await restore(MIGRATIONS.length);
+      const running = new Database(db).exec(`CREATE TABLE later (id); PRAGMA user_version = ${NEWER}`);
+      const folder = scratchFolder();
+      cpSync(dirname(db), folder, { recursive: true });
+      running.close();
+      await expectRefusal(join(folder, "test.db"), filesOf);
+    });
+  }
 });

@@ -10,6 +10,8 @@ const NO_ROOM: Record<string, string> = {
 };
 const SEARCH_DAMAGE = /^SQLITE_CORRUPT_VTAB|^SQLITE_(ERROR|CORRUPT) .*(fts5|search_index)/;
 const DAMAGE = /^SQLITE_CORRUPT|^SQLITE_ERROR (no such (table|column)|unsupported file format)/;
+/** npm 12 runs no install script unless it is told to; and a binary serves one major version of Node. */
+const NO_DRIVER = /^ERR_DLOPEN_FAILED|Could not locate the bindings file/;
 const REFUSAL = /^SQLITE_(READONLY|CANTOPEN|IOERR|PERM)|^E[A-Z]+ /;
 
 /** In the operator's terms; or null if the error is about something else. */
@@ -26,6 +28,13 @@ export function explain(error: unknown, path: string): unknown {
     new FreshetError(code, `Cannot use the store ${path}: ${why}.`, options);
 
   const said = `${codeOf(error)} ${messageOf(error)}`;
+  if (NO_DRIVER.test(said)) {
+    return unusable(
+      `better-sqlite3 has not been built for Node ${process.versions.node}. In a project, run "npm approve-scripts ` +
+        'better-sqlite3" (if your npm has that) and "npm rebuild better-sqlite3". After "npm install -g", install ' +
+        "again with --allow-scripts=better-sqlite3",
+    );
+  }
   if (said.startsWith("SQLITE_BUSY")) return unusable("another process has kept it locked", "store-unavailable");
   if (said.startsWith("SQLITE_NOTADB")) return unusable("it is not a Freshet store, or its start is damaged");
   if (SEARCH_DAMAGE.test(said))

@@ -1,6 +1,6 @@
 // What must be known of a store's files before SQLite opens them, since it would apply or delete a log without asking.
 import { execFileSync } from "node:child_process";
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { FreshetError } from "../../core/errors.ts";
 
@@ -20,7 +20,7 @@ export function checkFiles(path: string, create: boolean): void {
     return;
   }
   // The log first: a process that is creating the store writes to the file before it.
-  const log = statSync(`${realpathSync(path)}-wal`, { throwIfNoEntry: false });
+  const log = logOf(path);
   const file = statSync(path);
   if (file.isDirectory()) throw new FreshetError("store", `${path} is a folder. Name a file as the store.`);
   if (file.size === 0 && log?.size)
@@ -36,6 +36,10 @@ export function checkFiles(path: string, create: boolean): void {
         "Stop whatever uses the old store, and move that file away.",
     );
   }
+}
+
+export function logOf(path: string): Stats | undefined {
+  return existsSync(path) ? statSync(`${realpathSync(path)}-wal`, { throwIfNoEntry: false }) : undefined;
 }
 
 /** A store has a write-ahead log from its first write on, and a backup has had none. */

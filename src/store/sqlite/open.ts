@@ -1,7 +1,7 @@
 import Database from "better-sqlite3";
 import { FreshetError } from "../../core/errors.ts";
 import { MIGRATIONS } from "../schema.ts";
-import { APPLICATION_ID, checkFiles } from "./files.ts";
+import { APPLICATION_ID, checkFiles, logOf } from "./files.ts";
 import { FULL_TEXT_SCHEMA } from "./full-text.ts";
 
 export interface SqliteOptions {
@@ -16,6 +16,11 @@ const BUSY_TIMEOUT_MS = 120_000;
 /** A backup that is opened stays as it is, so call `useWriteAheadLog` before the first write. */
 export function openDatabase({ location: path, create }: SqliteOptions): Database.Database {
   if (path !== ":memory:") checkFiles(path, create);
+  // A connection that may write would move the log into the file as it closed, even that of a store that is refused.
+  if (logOf(path)?.size) {
+    const reader = new Database(path, { readonly: true, timeout: BUSY_TIMEOUT_MS });
+    closingOnFailure(reader, () => reader.transaction(() => versionOf(reader, path))()).close();
+  }
   const db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
   return closingOnFailure(db, () => {
     db.pragma(PAGE_SIZE);
