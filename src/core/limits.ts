@@ -9,6 +9,8 @@ export const LIMITS = {
   nesting: 2000,
   /** Distinct addresses on one page. */
   linksPerPage: 20_000,
+  /** What the relative addresses of one document, or its indentation, come to when they are written out. */
+  expandedCharacters: 50_000_000,
   /** RFC 9309 section 2.5 asks for at least 500 KiB. The rest is dropped. */
   robotsBytes: 512 * 1024,
   sitemapBytes: 50 * 1024 * 1024,

@@ -19,13 +19,26 @@ const NEEDS_MORE_THAN_PARSING = /[%?;(@]/;
 const UNRESERVED = /[\w.~-]/;
 const ENDS_IN_STRAY_PERCENT = /%[\da-f]?$/i;
 
+/** Twice what DNS allows, which leaves room for escapes and a port. */
+const LONGEST_HOST = 512;
+const AUTHORITY = /^[\0- ]*(?:[a-z][a-z\d+.-]*:|[/\\]{2})[/\\]*([^/\\?#]*)/i;
+
+/** `URL.parse` for a stranger's text. That takes time in the square of a host name's length: 20 s for 2 MB. */
+export function parseUrl(url: string, base?: string): URL | null {
+  if (url.length > LONGEST_HOST) {
+    const authority = AUTHORITY.exec(url.replace(/[\t\n\r]/g, ""))?.[1] ?? "";
+    if (authority.length - authority.lastIndexOf("@") - 1 > LONGEST_HOST) return null;
+  }
+  return URL.parse(url, base);
+}
+
 /**
  * The one spelling under which a web address is stored, or null if `url` is not an HTTP(S) address.
  * Drops the fragment, credentials, tracking parameters and session ids. Whatever a server might
  * tell apart stays: the order of parameters, doubled and trailing slashes, the case of the path.
  */
 export function normalizeUrl(url: string, base?: string): string | null {
-  const parsed = URL.parse(url, base);
+  const parsed = parseUrl(url, base);
   if (parsed === null) return null;
   const href = before("#", parsed.href);
   if (!href.startsWith("https:") && !href.startsWith("http:")) return null;

@@ -1,6 +1,17 @@
 import { dirname, resolve } from "node:path";
-import { type Document, type ErrorCode, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import { FreshetError } from "../core/errors.ts";
+import {
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from "yaml";
+import { FreshetError, messageOf } from "../core/errors.ts";
 import { decodeSavedText } from "../parse/saved-text.ts";
 import { readNamedFile } from "./named-file.ts";
 import { type CheckedSettings, checkSettings, type SettingPath } from "./settings.ts";
@@ -8,6 +19,8 @@ import { type CheckedSettings, checkSettings, type SettingPath } from "./setting
 // What a file picks up when it is pasted from a web page or a chat.
 const MARKDOWN_FENCE = /^```\w*$/gm;
 const INDENT_AND_NAME = /^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]+)?/gm;
+/** The library's own limit is 100, and more sites than that may share their settings. */
+const MOST_ALIAS_USES = 10_000;
 
 export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<CheckedSettings> {
   const lines = new LineCounter();
@@ -28,10 +41,8 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
   const [error] = [...document.errors, ...document.warnings];
   if (error) fail(error.pos[0], `${error.message.replace(/: .*/s, "")}. ${adviceOn(error.code)}`);
 
+  checkAliases(document, fail);
   visit(document, {
-    Alias(_, node) {
-      if (!node.resolve(document)) fail(node.range?.[0], "a value that starts with * needs quotes.");
-    },
     Pair(_, { key, value }, ancestors) {
       const parent = ancestors.at(-2);
       const isHeader = parent !== undefined && "key" in parent && String(parent.key) === "headers";
@@ -48,15 +59,49 @@ export async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Prom
     },
   });
 
+  visit(document, {
+    Map(_, { items }) {
+      const names = new Set<string>();
+      for (const { key } of items) {
+        if (!isScalar(key) || key.source === "<<") continue;
+        if (names.has(String(key))) fail(key.range?.[0], `${key} is set twice. Write each setting once.`);
+        names.add(String(key));
+      }
+    },
+  });
+
   const locate = (setting: SettingPath) =>
     [lineAt(offsetOf(document, setting)), setting.findLast((key) => typeof key === "string")]
       .filter(Boolean)
       .join(": ");
-  const settings = checkSettings(document.toJS() || {}, locate);
+  const settings = checkSettings(valuesOf(document, path), locate);
   if (settings.db !== undefined && !settings.db.includes("://")) settings.db = resolve(dirname(path), settings.db);
   if (settings.warc !== undefined) settings.warc = resolve(dirname(path), settings.warc);
   for (const sink of settings.sinks ?? []) if (sink.type === "folder") sink.path = resolve(dirname(path), sink.path);
   return settings;
+}
+
+/** Asking each alias to resolve itself would search the whole document each time. */
+function checkAliases(document: Document, fail: (offset: number | undefined, message: string) => never): void {
+  const anchored = new Map<string, Node>();
+  visit(document, {
+    Node(_, node, ancestors) {
+      if (node.anchor) anchored.set(node.anchor, node);
+      if (!isAlias(node)) return;
+      const source = anchored.get(node.source) ?? fail(node.range?.[0], "a value that starts with * needs quotes.");
+      if (ancestors.includes(source)) fail(node.range?.[0], `*${node.source} stands within &${node.source} itself.`);
+    },
+  });
+}
+
+function valuesOf(document: Document, path: string): unknown {
+  try {
+    return document.toJS({ maxAliasCount: MOST_ALIAS_USES }) || {};
+  } catch (error) {
+    const why =
+      error instanceof ReferenceError ? `an anchor is used more than ${MOST_ALIAS_USES} times` : messageOf(error);
+    throw new FreshetError("usage", `${path}: ${why}.`);
+  }
 }
 
 /** No-break spaces within a value stay, since it may be a password. */

@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { FreshetError } from "../core/errors.ts";
 
 const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
@@ -6,8 +6,10 @@ const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
 /** For a file that the operator named. */
 export async function readNamedFile(path: string): Promise<Uint8Array> {
   try {
-    if ((await stat(path)).size > LARGEST_FILE_BYTES) throw new Error("it is larger than 64 MB");
-    return await readFile(path);
+    // A pipe has no size to ask for, so this reads as far as the byte after the limit.
+    const bytes = Buffer.concat(await createReadStream(path, { end: LARGEST_FILE_BYTES }).toArray());
+    if (bytes.length > LARGEST_FILE_BYTES) throw new Error("it is larger than 64 MB");
+    return bytes;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const why = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : message;

@@ -46,7 +46,7 @@ export const agentName = reading("a name of letters, - and _", (text) => (/^[a-z
 export const text = reading("some text", (text) => text || null);
 export const flag = z.preprocess(
   String,
-  reading("true or false", (text) => ({ true: true, false: false, 1: true, 0: false })[text.toLowerCase()] ?? null),
+  reading("true or false", (text) => (/^(?:true|false|1|0)$/i.test(text) ? /^[t1]/i.test(text) : null)),
 );
 export const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);
 export const list = z.preprocess(asList, z.array(text));

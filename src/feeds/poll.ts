@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { FEED_LIMITS } from "../core/feed.ts";
 import type { FeedPoll, FeedReading, FeedTask, PollOutcome } from "../core/feed-work.ts";
+import { parseUrl } from "../core/url.ts";
 import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../fetch/exchange.ts";
 import type { TurnParts } from "../fetch/turn.ts";
 import { maxAgeMs } from "../net/cache-control.ts";
@@ -81,7 +82,7 @@ async function outcomeOf(
 /** WebSub section 4: `Link` headers come before the links in the document. */
 function withHubOf(headers: ResponseHeaders, base: string, feed: FeedReading): FeedReading {
   const linked = (relation: string) =>
-    linksFromHeader(headers.all("link"), relation).flatMap((target) => URL.parse(target, base)?.href ?? []);
+    linksFromHeader(headers.all("link"), relation).flatMap((target) => parseUrl(target, base)?.href ?? []);
   return { ...feed, hubs: [...linked("hub"), ...feed.hubs], selfUrl: linked("self")[0] ?? feed.selfUrl };
 }
 

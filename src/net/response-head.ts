@@ -40,13 +40,17 @@ export class HeadReader {
     for (let start = 0; start < chunk.length; ) {
       const lineFeed = chunk.indexOf(LF, start);
       const end = lineFeed < 0 ? chunk.length : lineFeed + 1;
+      const dueIn = this.#statusDueBy - this.#bytes;
       this.#bytes += end - start;
       if (this.#bytes > MAX_HEAD_BYTES) throw new NetError("bad-response", "the headers are larger than 256 KB");
+      const dueAt = this.#line.length + dueIn;
       this.#line += chunk.toString("latin1", start, lineFeed < 0 ? end : lineFeed);
+      // Judged on the same bytes, however they were split into packets.
+      const isDue = !this.#status && dueIn >= 0 && this.#bytes > this.#statusDueBy;
+      if (isDue && !STATUS_LINE.test(this.#line.slice(0, dueAt))) throw notHttp();
       start = end;
       const head = lineFeed < 0 ? null : this.#endLine();
       if (head) return { head, rest: chunk.subarray(end) };
-      if (!this.#status && this.#bytes > this.#statusDueBy && !STATUS_LINE.test(this.#line)) throw notHttp();
     }
     return null;
   }

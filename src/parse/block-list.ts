@@ -1,4 +1,6 @@
 import { isIP } from "node:net";
+import { cutTo } from "../core/text.ts";
+import { parseUrl } from "../core/url.ts";
 import { decodeSavedText } from "./saved-text.ts";
 
 export interface ParsedBlockList {
@@ -12,7 +14,7 @@ const COMMENT = /^[#![]|^\/\//;
 const BLOCKS_NO_DOMAIN = /^@@|#[@?$%]?#|^\|\|[^/^]*\/.|\$(?!(?:all|document|important)\b)/;
 const SINKHOLE = /^(?:0\.0\.0\.0|0|127\.0\.0\.1|255\.255\.255\.255|[\da-f]*::[\da-f%\w]*)\s+/i;
 const OF_EVERY_HOSTS_FILE = /^(?:local|localhost(?:\.localdomain)?|broadcasthost|ip6-\w+|0\.0\.0\.0)$/i;
-const DOMAIN = /^(?:[a-z\d_-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
+const DOMAIN = /^(?=.{1,253}$)(?:[a-z\d_-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
 
 const SPREADSHEET_ERROR = /^#(?:N\/A|[A-Z/0]+[!?])(?=[,;\t])/;
 const NAMES_DOMAINS = /\b(?:domain|host|url|site|website)/i;
@@ -41,7 +43,7 @@ export function parseBlockList(bytes: Uint8Array): ParsedBlockList {
     for (const domain of SINKHOLE.test(text) ? named : named.slice(0, 1)) domains.add(domain);
     if (named.length > 0 || wordsOf(text).length === 0) continue;
     if (domains.size === 0 && (NAMES_DOMAINS.test(text) || /^sep=/i.test(text))) column = columnIn(line) ?? column;
-    else problems.push({ line: index + 1, text: text.slice(0, 100) });
+    else problems.push({ line: index + 1, text: cutTo(text, 100) });
   }
   return { domains: [...domains], problems };
 }
@@ -68,11 +70,11 @@ function cellsOf(row: string, cell: RegExp): string[] {
 
 function domainIn(cell: string): string | null {
   const bare = cell
-    .replace(/^["'“”‘’<]+|["'“”‘’>]+$/g, "")
+    .replace(/^["'“”‘’<]+|(?<!["'“”‘’>])["'“”‘’>]+$/g, "")
     .replace(/^(?:address|server|local)=\/|^\|\||^domain:|^[a-z*]+:\/\//i, "")
     .replace(/^\*?\./, "")
     .replace(/[/^$?].*/, "");
-  const host = URL.parse(`http://${bare}`)?.hostname.replace(/\.$/, "") ?? "";
+  const host = parseUrl(`http://${bare}`)?.hostname.replace(/\.$/, "") ?? "";
   // The URL parser would read a bare number as an address.
   return !bare.includes("@") && (DOMAIN.test(host) || isIP(bare) === 4) ? host : null;
 }

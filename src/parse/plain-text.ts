@@ -1,9 +1,11 @@
 import { UnreadableError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { normalizeUrl } from "../core/url.ts";
+import { normalizeUrl, parseUrl } from "../core/url.ts";
 import { codecs } from "./codecs.ts";
 import type { ExtractedDocument } from "./document.ts";
 import { detectEncoding } from "./encoding.ts";
+import { Expansion } from "./expansion.ts";
+import { parseFeedDate } from "./feed/date.ts";
 import { literalBlock, literalLine } from "./literal-markdown.ts";
 import { sniffUnicode } from "./saved-text.ts";
 
@@ -81,9 +83,10 @@ function fromMarkdown(source: string, url: string): ExtractedDocument {
       ?.trim()
       .replace(/^(["'])(.*)\1$/, "$2") || null;
   const body = source.slice(frontMatter.length);
+  const expansion = new Expansion("addresses");
   const markdown = body.replace(CODE_OR_LINK, (whole, _fence, words, target, title) => {
-    const absolute = target && URL.parse(target, url);
-    return absolute ? `[${words}](${absolute.href}${title})` : whole;
+    const absolute = target && parseUrl(target, url);
+    return absolute ? `[${words}](${expansion.add(absolute.href)}${title})` : whole;
   });
   const prose = markdown.replace(FENCED_CODE, "");
   const [, hashed, underlined] = HEADING.exec(prose) ?? [];
@@ -105,7 +108,7 @@ function asTitle(line: string | undefined): string | null {
 }
 
 function asInstant(date: string | null): string | null {
-  return date && /^\d{4}-\d\d-\d\d/.test(date) ? new Date(date).toJSON() : null;
+  return date && /^\d{4}-\d\d-\d\d/.test(date) ? parseFeedDate(date) : null;
 }
 
 function linksIn(text: string): string[] {

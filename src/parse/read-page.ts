@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { AiUse, PageDetails } from "../core/content.ts";
 import { packContent } from "../core/packing.ts";
+import { cutTo } from "../core/text.ts";
 import { borrowUtf8 } from "../core/utf8.ts";
 import type { PageReading } from "../core/work.ts";
 import { NO_STATEMENT, stricter } from "./ai-use.ts";
@@ -45,7 +46,7 @@ export function readPage(request: PageRequest): PageReading {
     language,
     details: JSON.stringify({ contentType, author, publishedAt, modifiedAt, aiUse } satisfies PageDetails),
     packed: packContent(text, page.markdown),
-    opening: text.slice(0, OPENING_LENGTH),
+    opening: cutTo(text, OPENING_LENGTH),
     textLength: text.length,
     // Whoever holds a copy must hear when a site withdraws its permission.
     hash: hash("sha256", borrowUtf8(page.stableText, Object.values(aiUse).join())).slice(0, 32),

@@ -12,7 +12,9 @@ const LONGEST_FRAME_TEXT = 100;
 const LONGEST_NOTICE = 200;
 /** This runs on the thread that does the networking. */
 const SCANNED_BYTES = 1024 * 1024;
-const CHUNK_LENGTH = 8192;
+const CHUNK_LENGTH = 2048;
+/** No shell nests so deep, and each tag costs the parser a step for every element that is open. */
+const DEEPEST = 256;
 
 const UNSEEN = new Set(["script", "style", "template", "title", "svg", "noscript", "nav", "header", "footer", "aside"]);
 const MEDIA = new Set(["img", "video", "audio", "iframe", "frame", "embed", "object", "canvas", "form"]);
@@ -36,8 +38,10 @@ export function isShell(page: Pick<PageReading, "textLength">, bytes: Uint8Array
   const signs = new Signs();
   const parser = new (htmlparser2().Parser)(signs);
   const html = utf8.toString();
-  for (let at = 0; at < html.length && signs.textLength <= LONGEST_FRAME_TEXT; at += CHUNK_LENGTH)
+  for (let at = 0; at < html.length && signs.textLength <= LONGEST_FRAME_TEXT; at += CHUNK_LENGTH) {
     parser.write(html.slice(at, at + CHUNK_LENGTH));
+    if (signs.depth > DEEPEST) return false;
+  }
   parser.end();
   if (!signs.hasScript || signs.textLength > LONGEST_FRAME_TEXT) return false;
   if (signs.hasEmptyMount || signs.isLoading) return true;
@@ -62,6 +66,10 @@ class Signs {
   #contents = 0;
   #text = "";
   readonly #open: { name: string; isMount: boolean; contents: number }[] = [];
+
+  get depth(): number {
+    return this.#open.length;
+  }
 
   onopentag(name: string, { id = "", type = "" }: Record<string, string>): void {
     this.#endText();

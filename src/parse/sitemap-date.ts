@@ -1,11 +1,16 @@
+import { parseFeedDate } from "./feed/date.ts";
+
 const W3C_DATETIME =
   /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?))? ?(?:Z|UTC|GMT|([+-]\d\d)(?::?(\d\d))?)?)?)?$/i;
-const RFC_822_DATE = /^(?:[a-z]+, *)?(\d\d? [a-z]{3,9} \d{2,4} \d\d?:\d\d(?::\d\d)?)(?: ([a-z]{1,3}|[+-]\d{4}))?$/i;
+const RFC_822_DATE = /^(?:[a-z]+, *)?\d\d? [a-z]{3,9} \d{2,4} \d\d?:\d\d/i;
+/** Years of four digits. A zone can push a date past either end. */
+const [FIRST_AT, END_AT] = [Date.parse("0000-01-01"), Date.UTC(10_000, 0)];
 
 /** A sitemap's or feed's date as ISO 8601 in UTC, or null if it is none. With no zone given, UTC is assumed. */
 export function parseSitemapDate(text: string): string | null {
-  const time = parseW3cDatetime(text) ?? parseRfc822Date(text);
-  return time === null || Number.isNaN(time) ? null : new Date(time).toISOString();
+  if (RFC_822_DATE.test(text)) return parseFeedDate(text);
+  const time = parseW3cDatetime(text);
+  return time !== null && time >= FIRST_AT && time < END_AT ? new Date(time).toISOString() : null;
 }
 
 function parseW3cDatetime(text: string): number | null {
@@ -16,9 +21,4 @@ function parseW3cDatetime(text: string): number | null {
   // Date.parse would turn 30 February into a day in March.
   if (new Date(date).getUTCDate() !== Number(day)) return null;
   return Date.parse(`${date}T${time}${zoneHours}:${zoneMinutes}`);
-}
-
-function parseRfc822Date(text: string): number | null {
-  const match = RFC_822_DATE.exec(text);
-  return match === null ? null : Date.parse(`${match[1]} ${match[2] ?? "GMT"}`);
 }

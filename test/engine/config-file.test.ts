@@ -77,3 +77,22 @@ test("a site's settings beat the file's general ones, and a later layer beats bo
   expect(otherOrigin.secretsFor("http://a.example/")).toEqual({});
   expect(configuration.with({ delay: 3000 }).profileOf("https://a.example/", {}).delayMs).toBe(3000);
 });
+
+test.for([
+  ["perHost: 1\nper-host: 2", "line 2: perHost is set twice"],
+  ["openHub: constructor", "expected true or false"],
+  ["include: &a [*a]", "line 1: *a stands within &a itself"],
+  ["sites:\n  - <<: a", "freshet.yaml: Merge sources must be maps"],
+])("%j is refused", async ([content, message]) => {
+  await expect(read(content)).rejects.toMatchObject({ code: "usage", message: expect.stringContaining(message) });
+});
+
+test("hundreds of sites may share their settings", async () => {
+  const others = Array.from({ length: 300 }, (_, number) => `  - { <<: *usual, url: a${number}.example }\n`);
+  const { sites } = await read(`sites:\n  - &usual { url: a.example, delay: 2s }\n${others.join("")}`);
+  expect(sites.at(-1)).toEqual({ url: "https://a299.example/", delay: 2000 });
+});
+
+test.skipIf(process.platform === "win32")("a file with no size is read only as far as the limit", async () => {
+  await expect(readConfigFile("/dev/zero", {})).rejects.toThrow("larger than 64 MB");
+});

@@ -93,9 +93,9 @@ describe("a long section", () => {
   });
 
   test.each(["a ", "😀", "\n", "`", "> ", "# a\n", "```\n", "a\n\n", "|-"])("of %j takes linear time", (unit) => {
-    const startedAt = performance.now();
+    const before = process.cpuUsage();
     const parts = chunks(`x\n${unit.repeat(unit.length > 2 ? 20_000 : 100_000)}`);
-    expect(performance.now() - startedAt).toBeLessThan(3000);
+    expect(process.cpuUsage(before).user / 1000).toBeLessThan(3000);
     expect(parts.filter(({ markdown }) => markdown.length > 9000 || /\p{Cs}/u.test(markdown))).toEqual([]);
   });
 });

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { extractPlainText } from "../../src/parse/plain-text.ts";
+import { parseSitemapDate } from "../../src/parse/sitemap-date.ts";
 import { pdf } from "../support/pdf.ts";
 import { prose } from "../support/web.ts";
 
@@ -56,4 +57,11 @@ test("Markdown is kept, with its links made absolute and its front matter read",
     modifiedAt: null,
     links: ["http://site.test/dams.md"],
   });
+});
+
+test("a date with no zone is in UTC, wherever the crawler runs", () => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(read("---\ndate: 2024-03-01 10:00\n---\nA", "text/markdown").publishedAt).toBe("2024-03-01T10:00:00.000Z");
+  expect(parseSitemapDate("1 Mar 2024 10:00 PM")).toBe("2024-03-01T22:00:00.000Z");
 });

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../core/limits.ts";
 import { decodeEscapes } from "../../core/site.ts";
-import { normalizeEscapes } from "../../core/url.ts";
+import { normalizeEscapes, parseUrl } from "../../core/url.ts";
 import { readSeed } from "../seeds-address.ts";
 import { withoutFeedScheme } from "./links.ts";
 
@@ -45,7 +45,7 @@ export function readFeedAddress(text: string): FeedAddress | { problem: string }
 
 /** Null if it is no web address, or is too long. */
 export function normalizeFeedUrl(url: string): string | null {
-  const parsed = URL.parse(url);
+  const parsed = parseUrl(url);
   if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return null;
   const normal = parsed.origin + parsed.pathname + parsed.search;
   return normal.length > LIMITS.urlLength ? null : normal;

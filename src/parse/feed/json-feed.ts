@@ -1,4 +1,5 @@
 import { FEED_LIMITS, type RawEntry, type RawFeed } from "../../core/feed.ts";
+import { Expansion } from "../expansion.ts";
 import { readJson } from "./json-repair.ts";
 import { resolveLink, webAddress } from "./links.ts";
 import { notAFeed, tooMany } from "./refusals.ts";
@@ -24,7 +25,8 @@ export function readJsonFeed(json: string, url: string | null, warnings: Warning
   const base = url ?? webAddress(text(feed.feed_url), null) ?? webAddress(text(feed.home_page_url), null);
   const author = authorOf(feed);
   const image = resolveLink(text(feed.icon) ?? text(feed.favicon), base);
-  const read = items.map((item) => ({ item, entry: readItem(item, base, warnings) }));
+  const expansion = new Expansion("addresses");
+  const read = items.map((item) => ({ item, entry: readItem(item, base, warnings, expansion) }));
   const entries = read.map(({ entry }) => entry);
   const isShow = isPodcast(entries, "_itunes" in feed);
   for (const { item, entry } of read) {
@@ -49,7 +51,7 @@ export function readJsonFeed(json: string, url: string | null, warnings: Warning
     image,
     selfUrl: webAddress(text(feed.feed_url), base),
     newFeedUrl: null,
-    hubs: distinct(hubs.map((hub) => webAddress(text(hub.url), base))),
+    hubs: distinct(hubs.map((hub) => expansion.add(webAddress(text(hub.url), base)))),
     ttlMinutes: null,
     skipHours: [],
     skipDays: [],
@@ -61,7 +63,7 @@ export function readJsonFeed(json: string, url: string | null, warnings: Warning
   };
 }
 
-function readItem(item: Fields, base: string | null, warnings: Warnings): RawEntry {
+function readItem(item: Fields, base: string | null, warnings: Warnings, expansion: Expansion): RawEntry {
   const id = text(item.id);
   // The specification would discard it, but an entry can be told from others without an id.
   if (id === null) warnings.add("An item has no id");
@@ -78,7 +80,11 @@ function readItem(item: Fields, base: string | null, warnings: Warnings): RawEnt
     summary: plain(item.summary),
     content: html(text(item.content_html)) ?? plain(item.content_text),
     enclosures: objects(item.attachments).flatMap((attachment) =>
-      enclosure(resolveLink(text(attachment.url), base), text(attachment.mime_type), text(attachment.size_in_bytes)),
+      enclosure(
+        expansion.add(resolveLink(text(attachment.url), base)),
+        text(attachment.mime_type),
+        text(attachment.size_in_bytes),
+      ),
     ),
     categories: distinct(list(item.tags).map((tag) => oneLine(text(tag)))),
     image: resolveLink(text(item.image) ?? text(item.banner_image), base),

@@ -1,3 +1,5 @@
+import { parseUrl } from "../../core/url.ts";
+
 /** A reader will put these addresses into pages, so `javascript:` and its like must not get through. */
 const SAFE_SCHEME = /^(?:https?|ftp|mailto|tel|magnet|gemini):/;
 const HAS_SCHEME = /^[\s\p{Cc}]*[a-z][a-z\d+.\-\t\n\r]*:/iu;
@@ -6,7 +8,7 @@ const LONGEST = 8192;
 /** An absolute address, or null if it is unusable or unsafe. With no base, a relative one stays as it is. */
 export function resolveLink(reference: string | null, base: string | null): string | null {
   if (!reference || reference.length > LONGEST) return null;
-  const href = URL.parse(reference.startsWith("www.") ? `http://${reference}` : reference, base ?? undefined)?.href;
+  const href = parseUrl(reference.startsWith("www.") ? `http://${reference}` : reference, base ?? undefined)?.href;
   if (href !== undefined) return SAFE_SCHEME.test(href) ? href : null;
   if (base !== null || HAS_SCHEME.test(reference)) return null;
   return reference.startsWith("//") ? resolveLink(`https:${reference}`, null) : reference;

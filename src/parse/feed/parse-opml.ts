@@ -1,7 +1,9 @@
 // Exports are often pasted together without escaping: a description may hold quotes and whole tags.
 // An XML tokenizer loses the attributes that follow those, so outlines are cut apart first and read as text.
+
 import { UnreadableError } from "../../core/errors.ts";
 import { FEED_LIMITS, type OpmlFeed } from "../../core/feed.ts";
+import { Expansion } from "../expansion.ts";
 import { decodeDocument } from "./decode.ts";
 import { webAddress, withoutFeedScheme } from "./links.ts";
 import { describeDocument, tooDeep, tooMany } from "./refusals.ts";
@@ -30,6 +32,7 @@ export function parseOpml(bytes: Uint8Array): OpmlFeed[] {
   }
 
   const references = new References(entities, warnings);
+  const expansion = new Expansion("folders");
   const feeds: OpmlFeed[] = [];
   const open: { folder: string | null; isFeed: boolean }[] = [];
   for (const tag of outlineTags(text.slice(rootAt))) {
@@ -42,7 +45,7 @@ export function parseOpml(bytes: Uint8Array): OpmlFeed[] {
     const title = value("title") ?? value("text");
     const url = value("xmlurl") ?? (/^(?:rss|atom)$/i.test(value("type") ?? "") ? value("url") : null);
     if (url !== null) {
-      const folders = open.flatMap(({ folder }) => folder ?? []);
+      const folders = open.flatMap(({ folder }) => expansion.add(folder) ?? []);
       feeds.push({
         url: withoutFeedScheme(url),
         title,
@@ -101,5 +104,7 @@ function endOfValue(tag: string, start: number, quote: string, isAddress: boolea
 
 /** OPML 2.0's `category` lists paths such as `/Tech/Linux`, with commas between them. */
 function categoryPath(category: string | null): string[] {
-  return (category?.split(",")[0] ?? "").split("/").flatMap((folder) => oneLine(folder) ?? []);
+  const folders = (category?.split(",")[0] ?? "").split("/").flatMap((folder) => oneLine(folder) ?? []);
+  if (folders.length > FEED_LIMITS.nesting) throw tooDeep();
+  return folders;
 }

@@ -1,5 +1,6 @@
 import { UnreadableError } from "../../core/errors.ts";
 import { FEED_LIMITS } from "../../core/feed.ts";
+import { cutTo } from "../../core/text.ts";
 
 const BY_SIGNATURE: [RegExp, string][] = [
   [/^%PDF-/, "a PDF file"],
@@ -38,7 +39,7 @@ export function describeDocument(text: string, root: string | null): string {
 
 /** A scrap of the document, short enough for a message. */
 export function quoted(text: string): string {
-  return JSON.stringify(text.replace(/\s+/g, " ").trim().slice(0, 40));
+  return JSON.stringify(cutTo(text.replace(/\s+/g, " ").trim(), 40));
 }
 
 export function tooMany(limit: number, things: string): UnreadableError {

@@ -3,6 +3,7 @@ import { Parser } from "htmlparser2";
 import type { FilterXSS } from "xss";
 import { type Entry, FEED_LIMITS, type RawEntry, type UnsafeHtml } from "../../core/feed.ts";
 import { lazily } from "../../core/package.ts";
+import { cutTo } from "../../core/text.ts";
 import { isInline, isUnread, isVoid } from "./html-names.ts";
 import { resolveLink, webAddress } from "./links.ts";
 import { htmlToText, textToHtml } from "./text.ts";
@@ -30,6 +31,8 @@ const ADDRESSES = new Set(["href", "src", "poster"]);
 const INLINE_IMAGE = /^data:image\/(?:png|gif|jpeg|webp|avif);base64,[\w+/=]*$/;
 /** The sanitiser's time grows with the square of the spaces in a tag. */
 const LONGEST_LABEL = 1000;
+/** Every relative link repeats the base, which may be hundreds of times as long. */
+const MOST_GROWTH = { factor: 10, characters: 32 * 1024 };
 
 let filter: FilterXSS | undefined;
 
@@ -51,14 +54,17 @@ function createFilter(): FilterXSS {
   return new xss.FilterXSS({ allowList: Object.fromEntries(ALLOWED), stripIgnoreTag: true, css: false });
 }
 
-/** Balanced markup with absolute links. Null if it is nested past the limit. */
+/** Balanced markup with absolute links. Null if it is nested past the limit, or its links make it many times as long. */
 function tidy({ unsafe, base }: UnsafeHtml): string | null {
   let html = "";
   let depth = 0;
   let unreadDepth = 0;
+  const longest = unsafe.length * MOST_GROWTH.factor + MOST_GROWTH.characters;
+  const isPastLimit = () => depth > FEED_LIMITS.nesting || html.length > longest;
   const parser = new Parser({
     onopentag(tag, attributes) {
-      if (++depth > FEED_LIMITS.nesting) parser.pause();
+      depth++;
+      if (isPastLimit()) parser.pause();
       if (unreadDepth > 0) return;
       if (isUnread(tag)) unreadDepth = depth;
       html += tag === "iframe" ? linkToEmbedded(attributes.src, base) : startTag(tag, attributes, base);
@@ -72,7 +78,7 @@ function tidy({ unsafe, base }: UnsafeHtml): string | null {
     },
   });
   parser.write(unsafe);
-  if (depth > FEED_LIMITS.nesting) return null;
+  if (isPastLimit()) return null;
   parser.end();
   return html;
 }
@@ -84,7 +90,7 @@ function startTag(tag: string, attributes: Record<string, string>, base: string 
   for (const name of allowed) {
     const written = attributes[name];
     if (written === undefined) continue;
-    const value = ADDRESSES.has(name) ? safeAddress(tag, written.trim(), base) : written.slice(0, LONGEST_LABEL);
+    const value = ADDRESSES.has(name) ? safeAddress(tag, written.trim(), base) : cutTo(written, LONGEST_LABEL);
     if (value !== null) html += ` ${name}="${escapeAttribute(value)}"`;
   }
   return `${html}>`;

@@ -1,5 +1,6 @@
 import { decodeHTML, decodeHTMLStrict, escapeText } from "entities";
 import type { Entry } from "../../core/feed.ts";
+import { cutTo } from "../../core/text.ts";
 import { printable } from "../html/characters.ts";
 import { isInline, isUnread } from "./html-names.ts";
 
@@ -8,6 +9,8 @@ const MARKUP = /<!--.*?(?:-->|$)|<(\/?)([a-z][\w:-]*)(?:[\s/][^<>]*)?>/gis;
 const USES_MARKUP = /<\/[a-z][a-z\d]*>|<br\s*\/?>|<img\s+\w+=/i;
 const EMAIL = /(?<![^\s<>()[\],;"])(?:mailto:)?[^\s<>()[\],;"@]+@[^\s<>()[\],;"@.]+\.[^\s<>()[\],;"@]+/g;
 const LONGEST_AUTHOR = 1000;
+/** Searching for a longer text can take time in the product of the two lengths. */
+const SOUGHT_LENGTH = 200;
 
 /** What to index an entry under, besides its title: its summary and content as plain text, a block a line. */
 export function entryText({ summary, content }: Pick<Entry, "summary" | "content">): string {
@@ -15,7 +18,8 @@ export function entryText({ summary, content }: Pick<Entry, "summary" | "content
   const body = htmlToText(content ?? "");
   // Most summaries are the start of the content with an ellipsis, and would count its words twice.
   const opening = teaser.replace(/[ [(]{0,2}(?:…|\.{3})[\])]?$/, "").replaceAll("\n", " ");
-  if (body.replaceAll("\n", " ").includes(opening)) return body;
+  const flat = body.replaceAll("\n", " ");
+  if (flat.startsWith(opening, flat.indexOf(opening.slice(0, SOUGHT_LENGTH)))) return body;
   return body === "" ? teaser : `${teaser}\n${body}`;
 }
 
@@ -61,7 +65,7 @@ export function plainLine(textOrHtml: string | null): string | null {
 
 /** The name in "ann@example.org (Ann)" or "Ann <ann@example.org>". Null for an address alone. */
 export function personName(text: string | null): string | null {
-  const line = plainLine(text)?.slice(0, LONGEST_AUTHOR) ?? null;
+  const line = cutTo(plainLine(text) ?? "", LONGEST_AUTHOR) || null;
   const rest = line?.replace(EMAIL, "");
   if (rest === undefined || rest === line) return line;
   const name = rest.replace(/<\s*>|\(\s*\)|\[\s*\]/g, "").replace(/^[\s,;-]+|[\s,;-]+$/g, "");

@@ -1,5 +1,6 @@
 import { DAY, HOUR } from "../../core/duration.ts";
 import { FEED_LIMITS, type FeedFormat, type RawEntry, type RawFeed } from "../../core/feed.ts";
+import { Expansion } from "../expansion.ts";
 import { webAddress } from "./links.ts";
 import { hasPodcastTags, isBlocked, itunesImage, readEpisode, readExplicit } from "./media.ts";
 import { describeDocument, notAFeed, tooMany } from "./refusals.ts";
@@ -43,7 +44,13 @@ export function readXmlFeed(text: string, url: string | null, warnings: Warnings
   const items = itemsOf(root, channel);
   if (format === "rdf" && channel === root && items.length === 0) throw notAFeed("RDF data with no channel");
 
-  const start: Context = { isAtom: format === "atom", base: url ?? ownAddress(channel), isBaseStated: false, warnings };
+  const start: Context = {
+    isAtom: format === "atom",
+    base: url ?? ownAddress(channel),
+    isBaseStated: false,
+    warnings,
+    expansion: new Expansion("addresses"),
+  };
   const context = isLoneEntry ? start : channel === root ? within(root, start) : within(channel, within(root, start));
   const about = readChannel(root, channel, context);
   const read = items.map((item) => ({ item, entry: readEntry(item, within(item, context)) }));
@@ -93,7 +100,11 @@ function ownAddress(channel: Element): string | null {
 function readChannel(root: Element, channel: Element, context: Context) {
   const line = (element: Element) => lineOf(element, context);
   const addresses = (relation: string) =>
-    distinct(linksOf(channel, relation).map((link) => webAddress(attribute(link, "href"), within(link, context).base)));
+    distinct(
+      linksOf(channel, relation).map((link) =>
+        context.expansion.add(webAddress(attribute(link, "href"), within(link, context).base)),
+      ),
+    );
   const image = (parent: Element) => pick(parent, ["image"], (element) => addressOf(first(element, "url"), context));
   return {
     id: pick(channel, ["podcast:guid", "id", "atom:id"], textOf),

@@ -1,5 +1,7 @@
 // Fields that RSS and Atom write alike, or borrow from each other.
+
 import type { UnsafeHtml } from "../../core/feed.ts";
+import type { Expansion } from "../expansion.ts";
 import { resolveLink, webAddress } from "./links.ts";
 import { htmlToText, oneLine, personName, plainLine, textToHtml } from "./text.ts";
 import type { Warnings } from "./warnings.ts";
@@ -13,18 +15,20 @@ export interface Context {
   /** Whether `base` comes from `xml:base`. */
   isBaseStated: boolean;
   warnings: Warnings;
+  expansion: Expansion;
 }
 
 /** The context inside an element. */
 export function within(element: Element, context: Context): Context {
-  const base = webAddress(attribute(element, "xml:base"), context.base);
+  const base = context.expansion.add(webAddress(attribute(element, "xml:base"), context.base));
   return base === null ? context : { ...context, base, isBaseStated: true };
 }
 
 /** The address in an element's attribute, or with no attribute named, in its text. */
 export function addressOf(element: Element | undefined, context: Context, name?: string): string | null {
   if (element === undefined) return null;
-  return resolveLink(name === undefined ? textOf(element) : attribute(element, name), within(element, context).base);
+  const reference = name === undefined ? textOf(element) : attribute(element, name);
+  return context.expansion.add(resolveLink(reference, within(element, context).base));
 }
 
 /** Atom's links of one relation, in either kind of feed. */

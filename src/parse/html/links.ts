@@ -3,6 +3,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { lazily } from "../../core/package.ts";
 import { normalizeUrl, originOf } from "../../core/url.ts";
 import { codecs } from "../codecs.ts";
+import { Expansion } from "../expansion.ts";
 import type { Reference } from "./declarations.ts";
 
 const whatwg = lazily<typeof import("@exodus/bytes/whatwg.js")>("@exodus/bytes/whatwg.js");
@@ -27,6 +28,7 @@ export class LinkResolver {
   /** Null where queries are sent as UTF-8. */
   private readonly queryEncoding: string | null;
   private readonly resolved = new Map<string, string | null>();
+  private readonly expansion = new Expansion("addresses");
 
   constructor(pageUrl: string, baseHref: string | null, encoding: string) {
     this.base = baseUrl(pageUrl, baseHref);
@@ -44,7 +46,7 @@ export class LinkResolver {
       url = this.resolvePlainPath(target) ?? normalizeUrl(this.encodeQuery(target), this.base);
       this.resolved.set(target, url);
     }
-    return url;
+    return this.expansion.add(url);
   }
 
   /** The same with its fragment, for a reader to follow. */

@@ -1,3 +1,4 @@
+import { Expansion } from "../expansion.ts";
 import { fenceFor, type Line } from "./inline-writer.ts";
 
 /** Deeper lists and quotations are written at this depth, or indentation would grow with the square of the input. */
@@ -24,6 +25,7 @@ export interface Cell {
 export class MarkdownWriter {
   output = "";
   private readonly containers: Container[] = [];
+  private readonly expansion = new Expansion("lists and quotations");
   private depth = 0;
   private previous: "item" | "broken-line" | "other" = "other";
 
@@ -97,7 +99,7 @@ export class MarkdownWriter {
       prefix += container.marker ?? container.indent;
       container.marker = null;
     }
-    return prefix;
+    return this.expansion.add(prefix);
   }
 }
 

@@ -31,8 +31,8 @@ function headingLevels(paragraphs: Paragraph[], bodySize: number, outline: strin
     .filter((each) => isLarge(each, bodySize) || (each.size >= bodySize && bookmarked.has(keyOf(each.text))));
   const sizes = headings.map(({ size }) => size).sort((a, b) => b - a);
   // A cover has several sizes that are never seen again, and they would use up the levels.
-  const ranks = [...new Set(sizes.filter((size, at) => at === 0 || size === sizes[at - 1]))];
-  return new Map(headings.map((each) => [each, Math.min(6, 1 + ranks.filter((size) => size > each.size).length)]));
+  const ranks = [...new Set(sizes.filter((size, at) => at === 0 || size === sizes[at - 1]))].slice(0, 5);
+  return new Map(headings.map((each) => [each, 1 + ranks.filter((size) => size > each.size).length]));
 }
 
 function mayBeHeading({ text, isCode }: Paragraph): boolean {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../core/collections.ts";
 import type { Line } from "./lines.ts";
 
 const NUMBER = /\d+|\b[ivx]+\b/g;
@@ -15,11 +16,13 @@ export function withoutFurniture(pages: Line[][], bodySize: number): Line[][] {
     if (!byHeight.get(height)?.push(line)) byHeight.set(height, [line]);
   }
 
+  const pageOf = new Map(pages.flatMap((page) => page.map((line) => [line, page] as const)));
   const furniture = new Set<Line>();
   for (const lines of byHeight.values()) {
-    const counts = new Map<string, number>();
-    for (const line of lines) counts.set(patternOf(line), (counts.get(patternOf(line)) ?? 0) + 1);
-    const recurring = lines.filter((line) => (counts.get(patternOf(line)) ?? 0) > 1 || isPageNumber(line));
+    // Two columns of one page may start alike, and that is no recurrence.
+    const pagesWith = new Map<string, Set<unknown>>();
+    for (const line of lines) getOrAdd(pagesWith, patternOf(line), () => new Set()).add(pageOf.get(line));
+    const recurring = lines.filter((line) => (pagesWith.get(patternOf(line))?.size ?? 0) > 1 || isPageNumber(line));
     // A header names its chapter, so that of a short chapter is known only by its place.
     const isRunning = recurring.length > lines.length / 2 && lines.length >= pages.length / 3;
     for (const line of isRunning ? lines : lines.filter(isPageNumber)) furniture.add(line);

@@ -38,7 +38,8 @@ export function paragraphsOf(pages: Line[][], bodySize: number): Paragraph[] {
         !isCode(above) &&
         !isWhole &&
         carriesOn(above, line);
-      groups.push(isCarriedOver ? (groups.pop() ?? []).concat(first) : first);
+      if (isCarriedOver) for (const carried of first) groups.at(-1)?.push(carried);
+      else groups.push(first);
       for (const group of rest) groups.push(group);
     }
   }

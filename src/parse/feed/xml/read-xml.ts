@@ -35,6 +35,8 @@ class XmlReader implements TokenizerCallbacks {
   #tagAt = 0;
   #attributes: Map<string, string> | null = null;
   #attribute = "";
+  /** What unclosed CDATA sections have swallowed. Each may run to the end of the document, which is then read again. */
+  #reread = 0;
 
   constructor(references: References, warnings: Warnings) {
     this.#references = references;
@@ -110,6 +112,9 @@ class XmlReader implements TokenizerCallbacks {
       return;
     }
     this.#warnings.add("A CDATA section is not closed");
+    this.#reread += text.length - lostAt;
+    if (this.#reread > FEED_LIMITS.unclosedCharacters)
+      throw tooMany(FEED_LIMITS.unclosedCharacters, "characters in unclosed CDATA sections");
     this.#tree.text(text.slice(0, lostAt));
     this.#restartAt(start + lostAt);
   }
