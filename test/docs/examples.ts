@@ -1,0 +1,96 @@
+// A page's sh, console and js blocks are run in order, in one folder. Other blocks are checked by their language.
+// A new block that works as it stands needs nothing here.
+
+/** By page: some text that only that block has, and why it is not run. Its commands and flags are still checked. */
+export const NOT_RUN = {
+  "README.md": {
+    "npm ci && npx freshet demo": "It installs from the registry. test/cli/demo.test.ts runs the demo",
+    "npm ci && npm test": "It would run this test",
+  },
+  "docs/cluster.md": {
+    "CREATE ROLE": "It needs PostgreSQL's superuser",
+    "export FRESHET_DB=": "It needs a database on another machine. test/postgres runs several workers",
+  },
+  "docs/feeds.md": { "Freshet-Feedfetcher/VERSION": "It is the pattern of a header" },
+  "docs/guides/webmasters.md": {
+    "Freshetbot/0.1.0": "It is an excerpt from a log",
+    $http_user_agent: "It is a line for the webmaster's own nginx",
+  },
+  "docs/install.md": {
+    "npm install -g": "It installs from the registry. scripts/check-package.js installs the tarball",
+    "npm pkg set": "Likewise",
+    systemctl: "It needs root and systemd",
+    "docker build": "It needs Docker",
+    "docker compose up": "It needs Docker",
+  },
+  "docs/operations.md": { "freshet copy": "It needs a database on another machine. test/postgres/copy.test.ts copies" },
+  "docs/performance.md": { "npm run bench": "Benchmarks take minutes, and must run alone" },
+  "docs/rendering.md": { "--render always": "It needs Chromium. test/browser/rendering.test.ts renders pages" },
+};
+
+const OPML = '<opml><body><outline xmlUrl="https://other.example/feed.xml"/></body></opml>';
+
+/**
+ * By page, all optional:
+ * - `files` and `before` (a script): what the page takes for granted. `after`: a script that shows its effect.
+ * - `saves`: the file that a block of this language becomes. A yaml block that starts with `# freshet.yaml` is that file.
+ * - `jsBefore`: the start of a js block that is a fragment. `jsUntil`: what one that never ends must print.
+ * - `prints`: what the output must hold, besides that nothing fails.
+ */
+export const SETTINGS = {
+  "README.md": { prints: [/Install guide/, /page\.added/, /Subscribed to/] },
+  "docs/commands.md": { prints: [/4 new pages/, /docs\/install Install guide/, /page\.added/] },
+  "docs/crawling.md": { prints: [/4 added/] },
+  "docs/feed-formats.md": {
+    files: { "feed.xml": "<rss><channel><item><title>Otters</title><link>/1</link></item></channel></rss>" },
+    prints: [/null Otters http:\S+\/1/],
+  },
+  "docs/feeds.md": {
+    files: { "subscriptions.opml": OPML },
+    prints: [/"entry\.added"/, /Added 1 subscription/, /^Rivers 2$/m],
+  },
+  "docs/fresh-crawl.md": { prints: [/page\.added/] },
+  "docs/guides/manuals.md": {
+    prints: [
+      /7 added/,
+      /folder is up to date/,
+      /excluded: it matches/,
+      /\+Take a base backup daily/,
+      /and 3 indexed pages/,
+    ],
+  },
+  "docs/guides/podcasts.md": {
+    files: { "subscriptions.opml": OPML },
+    jsUntil: "Tell ann: Rivers",
+    prints: [/"added":1/, /"entryKey":1/, /"items":\[\{"subscriber":"ann"\}\]/, /"subscriber":"app:podcasts\/ann"/],
+  },
+  "docs/guides/webmasters.md": {
+    before: "freshet serve --egress 192.0.2.7",
+    prints: [/"192\.0\.2\.7\/32"/, /Paused/, /example\.com is rejected/],
+  },
+  "docs/operations.md": {
+    before: "freshet crawl https://example.com/docs/; mkdir -p var/backups",
+    after: "freshet search install",
+    prints: [/Install guide/],
+  },
+  "docs/revisit-policy.md": { saves: { json: "trace.jsonl" } },
+  "docs/service.md": { prints: [/"state":"active"/, /Revoked reader-app/] },
+  "docs/sinks.md": {
+    jsBefore: `
+      import { Freshet } from "freshet";
+      const freshet = await Freshet.open({});
+      process.once("SIGTERM", () => freshet.close());
+      await freshet.crawl("https://example.com/docs/");
+      const savedCursor = undefined;
+      const vectors = { embedWhatChanged: (id, chunks) => console.log("embed", id, chunks[0].headings) };
+      const saveCursor = (cursor) => console.log("saved", cursor);`,
+    jsUntil: "saved 4",
+    prints: [/embed \w{32} \[ 'Backups' \]/],
+  },
+  "docs/spam-gate.md": {
+    files: { "hosts.txt": "0.0.0.0 spam.example" },
+    prints: [/other\.example is accepted/, /has 1 domain/],
+  },
+  "docs/warc.md": { prints: [/4 added/] },
+  "docs/websub.md": { before: "freshet serve" },
+};
