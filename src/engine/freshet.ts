@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { FreshetError } from "../core/errors.ts";
 import type {
   BackupSummary,
@@ -20,6 +19,7 @@ import type { OpenStore } from "../store/store.ts";
 import { catchUpLog, catchUpSearch, unlessFull } from "./catch-up.ts";
 import type { Configuration } from "./configuration.ts";
 import { checkSubscriber, Feeds } from "./feeds.ts";
+import { Lifetime } from "./lifetime.ts";
 import {
   type Base,
   type Listeners,
@@ -64,12 +64,9 @@ export class Freshet {
   readonly tokens: Tokens;
   readonly #opened: OpenStore;
   readonly #configuration: Configuration;
-  readonly #closing = new AbortController();
-  readonly #runs = new Set<Promise<unknown>>();
+  readonly #lifetime = new Lifetime();
 
   private constructor({ opened, configuration }: Base) {
-    // Every run listens to it, and a busy backend has many at once.
-    setMaxListeners(0, this.#closing.signal);
     this.#opened = opened;
     this.#configuration = configuration;
     this.sites = new Sites(opened.store, configuration);
@@ -138,7 +135,7 @@ export class Freshet {
    * store closes. A cursor past the retention throws an error with the code `cursor-expired`.
    */
   changes(options: FollowOptions = {}): AsyncGenerator<Change> {
-    return streamChanges({ ...options, ...this.#opened, signal: this.#untilClosed(options.signal) });
+    return this.#lifetime.stream(options.signal, (signal) => streamChanges({ ...options, ...this.#opened, signal }));
   }
 
   /**
@@ -146,7 +143,7 @@ export class Freshet {
    * on later, keep the last `cursor` that is not null.
    */
   updates(options: FollowOptions & { chunks?: boolean } = {}): AsyncGenerator<Update> {
-    return streamUpdates({ ...options, ...this.#opened, signal: this.#untilClosed(options.signal) });
+    return this.#lifetime.stream(options.signal, (signal) => streamUpdates({ ...options, ...this.#opened, signal }));
   }
 
   /** How a URL was found, what decided its fate, and when it is fetched. */
@@ -178,13 +175,12 @@ export class Freshet {
    * only once it is whole and checked, and replaces nothing but an earlier backup.
    */
   backup(file: string, { signal }: { signal?: AbortSignal } = {}): Promise<BackupSummary> {
-    return this.#beforeClosing(backUp(this.#configuration.general.db, file, this.#untilClosed(signal)));
+    return this.#lifetime.run(signal, (own) => backUp(this.#configuration.general.db, file, own));
   }
 
   /** Stops any crawl cleanly first. */
   async close(): Promise<void> {
-    this.#closing.abort();
-    await Promise.allSettled(this.#runs);
+    await this.#lifetime.end();
     await this.#opened.close();
   }
 
@@ -194,21 +190,6 @@ export class Freshet {
     start: (parts: RunParts, listeners: Listeners) => Promise<Result>,
   ): Promise<Result> {
     const base = { opened: this.#opened, configuration: this.#configuration };
-    return this.#beforeClosing(
-      startRun(base, { ...options, signal: this.#untilClosed(options.signal) }, patienceMs, start),
-    );
-  }
-
-  async #beforeClosing<Result>(run: Promise<Result>): Promise<Result> {
-    this.#runs.add(run);
-    try {
-      return await run;
-    } finally {
-      this.#runs.delete(run);
-    }
-  }
-
-  #untilClosed(signal: AbortSignal | undefined): AbortSignal {
-    return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+    return this.#lifetime.run(options.signal, (signal) => startRun(base, { ...options, signal }, patienceMs, start));
   }
 }

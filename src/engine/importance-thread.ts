@@ -1,6 +1,7 @@
 import { closeSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { FreshetError } from "../core/errors.ts";
 import { answerCalls } from "../core/thread.ts";
 import { pageRank } from "../policy/importance.ts";
 import type { LinkChunk } from "../store/importance.ts";
@@ -10,14 +11,24 @@ export type ImportanceCall = { pageIds: Float64Array } | { links: LinkChunk } | 
 
 let pageIds: Float64Array = new Float64Array();
 const blockLengths: number[] = [];
-const spool = openSpool();
+let opened: number | undefined;
+const spool = () => (opened ??= openSpool());
 
 // In this order: the pages, their links chunk by chunk, and then the seeds, which brings the answer.
 answerCalls((call: ImportanceCall) => {
-  if ("rankFrom" in call) return rank(call.rankFrom);
-  if ("pageIds" in call) startAfresh(call.pageIds);
-  else spoolLinks(call.links);
-  return null;
+  try {
+    if ("rankFrom" in call) return rank(call.rankFrom);
+    if ("pageIds" in call) startAfresh(call.pageIds);
+    else spoolLinks(call.links);
+    return null;
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    startAfresh(new Float64Array());
+    throw new FreshetError(
+      "file",
+      `Cannot rank the pages, which needs a temporary file in ${tmpdir()}: ${error.message}.`,
+    );
+  }
 });
 
 /** The thread may be kept for another ranking. */
@@ -30,7 +41,7 @@ function rank(seedIds: number[]): Float32Array {
 function startAfresh(ids: Float64Array): void {
   pageIds = ids;
   blockLengths.length = 0;
-  ftruncateSync(spool);
+  if (opened !== undefined) ftruncateSync(opened);
 }
 
 /** The links wait in a file, so memory grows with the pages alone. It has no name, so no crash can leave it behind. */
@@ -62,7 +73,7 @@ function spoolLinks({ sources, ends, bytes }: LinkChunk): void {
     block.set(targets, length + 2);
     length += 2 + targets.length;
   });
-  for (let written = 0; written < 4 * length; ) written += writeSync(spool, block, written, 4 * length - written);
+  for (let written = 0; written < 4 * length; ) written += writeSync(spool(), block, written, 4 * length - written);
   blockLengths.push(length);
 }
 
@@ -70,7 +81,7 @@ function* blocks(): Iterable<Uint32Array> {
   const buffer = new Uint32Array(blockLengths.reduce((longest, length) => Math.max(longest, length), 0));
   let position = 0;
   for (const length of blockLengths) {
-    position += readSync(spool, buffer, 0, 4 * length, position);
+    position += readSync(spool(), buffer, 0, 4 * length, position);
     yield buffer.subarray(0, length);
   }
 }

@@ -1,19 +1,19 @@
 import { setMaxListeners } from "node:events";
 import type { Clock } from "../core/clock.ts";
-import { sum } from "../core/collections.ts";
 import { MINUTE, SECOND } from "../core/duration.ts";
-import type { RefreshSummary } from "../core/feed-records.ts";
 import type { Verdict } from "../core/screening.ts";
 import { Courier } from "../feeds/websub/courier.ts";
 import { Sender } from "../feeds/websub/sender.ts";
 import { Readers } from "../fetch/readers.ts";
 import type { FeedFilter } from "../store/feeds/listing.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { awaitAskedFeeds } from "./await-feeds.ts";
 import type { Configuration } from "./configuration.ts";
 import { Feeds } from "./feeds.ts";
 import { identityOf } from "./identity.ts";
 import type { LeaseLoop } from "./lease-loop.ts";
 import { type Base, type Listeners, type OpenOptions, openBase, type RunParts, startRun } from "./run.ts";
+import { sampler } from "./sampler.ts";
 import { awaitVerdict } from "./screening/check.ts";
 import { Review } from "./screening/review.ts";
 import { Sinks } from "./sinks/sinks.ts";
@@ -24,12 +24,7 @@ import { Tokens } from "./tokens.ts";
 import { WebSub } from "./websub.ts";
 import { agreeOnPlan, runWorker } from "./worker.ts";
 
-/** How long a request waits for its new feeds. They are fetched all the same. */
-const FEED_WAIT_MS = 20 * SECOND;
-const FEED_POLL_MS = 50;
 const LONGEST_SAMPLE_STEP_MS = 5 * SECOND;
-/** Staleness takes longer to work out than the rest of a sample. It may have this share of the time. */
-const STALENESS_DUTY = 0.01;
 
 /** All that stands behind the HTTP routes, while it runs. */
 export interface Service {
@@ -131,46 +126,4 @@ async function startJobs(
     loop.every(MINUTE, () => parts.store.tidyHub());
   };
   return [runWorker(parts, { ...listeners, onStart }), courier.run(signal).finally(() => readers.close())];
-}
-
-function sampler(store: Store, clock: Clock, stepMs: number): () => Promise<void> {
-  let staleShare: number | null = null;
-  let staleAgainAt = 0;
-  return async () => {
-    const startedAt = clock.now();
-    if (startedAt >= staleAgainAt) {
-      const { sites, indexed } = await store.status();
-      staleShare = indexed === 0 ? null : sum(sites.map((site) => (site.staleShare ?? 0) * site.indexed)) / indexed;
-      staleAgainAt = startedAt + (clock.now() - startedAt) / STALENESS_DUTY;
-    }
-    await store.takeSample(stepMs, staleShare);
-  };
-}
-
-/** The worker's counts are not this request's, so only what is left is known. */
-async function awaitAskedFeeds(
-  store: Store,
-  clock: Clock,
-  filter: FeedFilter,
-  signal: AbortSignal,
-): Promise<RefreshSummary> {
-  const startedAt = clock.now();
-  const asked = await store.feedsAskedFor(filter);
-  let postponed = asked;
-  for (
-    let waitMs = FEED_POLL_MS;
-    postponed > 0 && clock.now() - startedAt < FEED_WAIT_MS && !signal.aborted;
-    waitMs = Math.min(waitMs * 1.2, SECOND)
-  ) {
-    await clock.sleep(waitMs, signal);
-    postponed = await store.feedsAskedFor(filter);
-  }
-  return {
-    fetched: Math.max(0, asked - postponed),
-    newEntries: 0,
-    editedEntries: 0,
-    errors: 0,
-    postponed,
-    elapsedMs: clock.now() - startedAt,
-  };
 }

@@ -1,4 +1,5 @@
 import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
+import { FreshetError } from "../core/errors.ts";
 import type { Progress } from "../core/records.ts";
 import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
 import { catchUpSearch } from "./catch-up.ts";
@@ -10,6 +11,7 @@ import { dropOldRecords, purgeRemovedSites, rankIfDue, replan, reviewDoubts } fr
 
 /** Before a worker asks again whether it is the steward. Two at once do no harm. */
 const STEWARD_FOR_MS = 2 * SECOND;
+const RANK_RETRY_MS = 10 * MINUTE;
 
 /** Crawls every site in the store, present and future, and polls every feed, each on its schedule, until stopped. */
 export async function runWorker(
@@ -38,10 +40,19 @@ export async function runWorker(
     if ((await store.releaseDue(null)) > 0) loop.wake();
     await reviewDoubts(store, loop, null);
   };
+  let rankAgainAt = 0;
   const keepRanks = async () => {
     await store.closeDrainedPasses();
     await purgeRemovedSites(store, loop.signal);
-    await rankIfDue(store, clock, { signal: loop.signal, eagerly: false });
+    if (clock.now() < rankAgainAt) return;
+    try {
+      await rankIfDue(store, clock, { signal: loop.signal, eagerly: false });
+      rankAgainAt = 0;
+    } catch (error) {
+      if (!(error instanceof FreshetError && error.code === "file")) throw error;
+      if (rankAgainAt === 0) onNotice(`${error.message} The old ranks stay until it can.`);
+      rankAgainAt = clock.now() + RANK_RETRY_MS;
+    }
   };
 
   const start = () => {
@@ -68,6 +79,10 @@ export async function runWorker(
       clamp(plan.retentionMs / 10, tickMs, 10 * MINUTE),
       asSteward(() => dropOldRecords(store, loop.signal)),
       { atOnce: true },
+    );
+    loop.every(
+      HOUR,
+      asSteward(() => store.dropOldHostKnowledge()),
     );
     if (onProgress) loop.every(2 * SECOND, async () => onProgress(await loop.progress({ rough: true })));
   };

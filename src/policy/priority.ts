@@ -8,7 +8,7 @@ export const BACKING = {
   listed: 2,
 } as const;
 
-export const PRIORITY_PER_DEPTH = 64;
+const PRIORITY_PER_DEPTH = 64;
 /** After every original, so that a copy is compared with what the original says now. */
 export const PRIORITY_OF_DUPLICATES = 1_000_000;
 

@@ -26,7 +26,7 @@ export const TIMEOUT_MS = { webhook: 30 * SECOND, engine: 120 * SECOND };
 const LONGEST_REPLY = 4 * 1024 * 1024;
 const QUOTED_LENGTH = 300;
 const SHORTEST_SECRET = 8;
-export const MOST_CONNECTIONS = 32;
+const MOST_CONNECTIONS = 32;
 /** Meilisearch's errors, and those of most web frameworks. */
 const explained = z.object({ message: z.string() });
 

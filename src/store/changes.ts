@@ -4,6 +4,7 @@ import type { Change, PageChange } from "../core/records.ts";
 import { lockCounter, readCounter, setCounter } from "./counters.ts";
 import { loadPlan } from "./plan.ts";
 import type { Tx } from "./sql.ts";
+import { findUrls, storable } from "./url-rows.ts";
 
 /** A row of `changes`, before it has its time and its cursor. */
 export interface NewChange extends Pick<PageChange, "url" | "reason" | "cause"> {
@@ -15,6 +16,7 @@ export interface NewChange extends Pick<PageChange, "url" | "reason" | "cause"> 
 export type ChangeRow = NewChange & { cursor: number; at: number };
 
 const NUMBERED_AT_ONCE = 5000;
+const HISTORY_SHOWN = 50;
 
 export async function appendChanges(tx: Tx, changes: NewChange[]): Promise<void> {
   await tx.insert(
@@ -58,6 +60,15 @@ export async function changesAfter(tx: Tx, cursor: number | null, limit: number)
 export async function changeRowsAfter(tx: Tx, cursor: number | null, limit: number): Promise<ChangeRow[]> {
   if (cursor !== null) await checkCursor(tx, cursor);
   return tx.all`SELECT * FROM changes WHERE cursor > ${cursor ?? 0} ORDER BY cursor LIMIT ${limit}`;
+}
+
+/** A page's latest changes, newest first. */
+export async function historyOf(tx: Tx, url: string): Promise<PageChange[]> {
+  const [row] = await findUrls(tx, [storable(url)]);
+  const changes = await tx.all<Omit<PageChange, "at"> & { at: number }>`
+    SELECT cursor, type, url, at, reason, cause FROM changes WHERE subject_id = ${row?.id ?? 0} AND entry IS NULL
+    ORDER BY cursor + 0 DESC LIMIT ${HISTORY_SHOWN}`;
+  return changes.map((change) => ({ ...change, at: isoTime(change.at) }));
 }
 
 /** Throws unless the log goes on from this cursor. */

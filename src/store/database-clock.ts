@@ -11,18 +11,18 @@ const FIRST_SYNCS = 3;
 export class DatabaseClock implements Clock {
   readonly sleep = systemClock.sleep;
   readonly #read: () => Promise<number>;
-  readonly #timer: NodeJS.Timeout;
+  #timer: NodeJS.Timeout | undefined;
   #offsetMs = Number.POSITIVE_INFINITY;
 
   private constructor(read: () => Promise<number>) {
     this.#read = read;
-    // While the database is away, the last offset is as good as any.
-    this.#timer = setInterval(() => this.#sync().catch(() => {}), SYNC_EVERY_MS).unref();
   }
 
   static async start(read: () => Promise<number>): Promise<DatabaseClock> {
     const clock = new DatabaseClock(read);
     for (let syncs = 0; syncs < FIRST_SYNCS; syncs++) await clock.#sync();
+    // While the database is away, the last offset is as good as any.
+    clock.#timer = setInterval(() => clock.#sync().catch(() => {}), SYNC_EVERY_MS).unref();
     return clock;
   }
 

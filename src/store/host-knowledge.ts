@@ -4,6 +4,7 @@ import { hostOf } from "../core/url.ts";
 import type { Probe, RobotsFile } from "../core/work.ts";
 import { type SavedParameters, SessionParameters } from "../policy/session-parameters.ts";
 import { type SavedTraps, TrapMemory } from "../policy/traps.ts";
+import { loadPlan } from "./plan.ts";
 import type { Tx } from "./sql.ts";
 
 export interface HostMemory {
@@ -64,4 +65,15 @@ export async function loadProbes(tx: Tx, hostId: number): Promise<Probe[]> {
 export async function saveProbes(tx: Tx, hostId: number, probes: Probe[]): Promise<void> {
   const rows = probes.map((probe) => ({ ...probe, hostId, errorPage: JSON.stringify(probe.errorPage) }));
   await tx.upsert("probes", "directory", rows);
+}
+
+/**
+ * Drops the probes that have run out, and the old robots.txt of hosts that no site is on, such as those of a refused
+ * submission or a removed site. A site's own stays however old it is, since a new one is compared with it.
+ */
+export async function dropOldHostKnowledge(tx: Tx): Promise<void> {
+  await tx.run`DELETE FROM probes WHERE expires_at <= ${tx.now}`;
+  await tx.run`
+    DELETE FROM robots WHERE expires_at < ${tx.now - (await loadPlan(tx)).retentionMs}
+      AND NOT EXISTS (SELECT 1 FROM queues WHERE host_id = robots.host_id AND site_id > 0)`;
 }

@@ -21,7 +21,7 @@ interface KeyRow {
   urls: string;
 }
 
-export const URLS_A_DAY = 10_000;
+const URLS_A_DAY = 10_000;
 /** Each costs the site a request, and anyone can name one. */
 const UNPROVEN_KEYS_AN_HOUR = 5;
 const VERDICT_LASTS_MS = { pending: HOUR, valid: DAY, wrong: 5 * MINUTE };

@@ -1,10 +1,9 @@
-import { entriesFollowedBy, historyOf, refusedUrlsAfter } from "./browse.ts";
-import { changesAfter, dropOldChanges, hasUnnumberedChanges, numberChanges } from "./changes.ts";
+import { changesAfter, dropOldChanges, hasUnnumberedChanges, historyOf, numberChanges } from "./changes.ts";
 import { forgetDeadUrls, longDeadIdsAfter } from "./dead-urls.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
 import { entriesAfter, feedsAfter, subscribersAfter } from "./feeds/listing.ts";
-import { namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscriptions.ts";
+import { entriesFollowedBy, namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscriptions.ts";
 import { takeFeeds } from "./feeds/take.ts";
 import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
 import { fetchSoon } from "./fetch-soon.ts";
@@ -12,6 +11,7 @@ import { borrow } from "./frontier/borrow.ts";
 import { claim } from "./frontier/claim.ts";
 import { occupyAddress, release } from "./frontier/leases.ts";
 import { take } from "./frontier/take.ts";
+import { dropOldHostKnowledge } from "./host-knowledge.ts";
 import { graphDrift, linksAfter, noteRanked, pageIdsAfter, saveRanks, seedIds } from "./importance.ts";
 import { notifyOfChanges } from "./indexnow.ts";
 import { inspect } from "./inspect.ts";
@@ -20,6 +20,7 @@ import { lastChange } from "./last-change.ts";
 import { pageAt, pagesAfter } from "./pages.ts";
 import { beginPass, closeDrainedPasses, finishPass, forgiveHosts, passOutlook } from "./passes.ts";
 import { loadPlan, savePlan } from "./plan.ts";
+import { refusedUrlsAfter } from "./refused-urls.ts";
 import { samplesOver, takeSample, totals } from "./samples.ts";
 import { releaseDue } from "./schedule/release.ts";
 import { isRetiming, poolsToReprice, reprice, retimeSome } from "./schedule/reprice.ts";
@@ -156,6 +157,7 @@ const BY_ISOLATION = {
     dropOldChanges,
     dropOldDoubts,
     dropOldEntries,
+    dropOldHostKnowledge,
     dropOldScreeningRecords,
     endSession,
     fetchSoon,

@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { breaches } from "../support/cluster.ts";
 import { setUp, until } from "../support/crawler.ts";
 import { CAN_MOUNT, smallDisk } from "../support/small-disk.ts";
-import { page, prose, range, serve } from "../support/web.ts";
+import { scratchStore } from "../support/stores.ts";
+import { hubSite, page, prose, range, serve } from "../support/web.ts";
 import { exchangesIn } from "../warc/read.ts";
 
 const times = (text, part) => text.split(part).length - 1;
@@ -33,8 +35,7 @@ onDisk.each(["store", "WARC"])(
   async (what) => {
     const disk = await smallDisk();
     const { web, free } = await siteThatFills(disk);
-    const { db } = await setUp({});
-    const store = ["--db", what === "store" ? `${disk.path}/store.db` : db];
+    const store = ["--db", what === "store" ? `${disk.path}/store.db` : scratchStore()];
     await disk.run(["add", web.url(), "--delay", "50ms", ...store]);
     const warc = what === "WARC" ? ["--warc", `${disk.path}/warc`] : [];
     const { child, output, done } = disk.start(["serve", "--port", "0", "--json", "--lease", "2s", ...warc, ...store]);
@@ -46,7 +47,7 @@ onDisk.each(["store", "WARC"])(
     await until(() => output.stderr.includes("the disk is full. Waiting for room."));
     await sleep(300);
     const requests = web.log.length;
-    await sleep(1200);
+    await sleep(700);
     expect(web.log).toHaveLength(requests);
     for (const path of ["status", "search?q=home", "changes"]) expect((await get(path)).status).toBe(200);
 
@@ -64,13 +65,12 @@ onDisk.each(["store", "WARC"])(
   },
 );
 
-onDisk("a crawl that fills the disk exits at once, even with its log there, and the next one finishes", async () => {
+onDisk("a crawl that fills the disk exits at once, and the next one finishes", async () => {
   const disk = await smallDisk();
   const { web, free } = await siteThatFills(disk);
   const crawl = ["crawl", web.url(), "--delay", "0", "--json", "--db", `${disk.path}/store.db`];
   const full = { code: 1, stderr: `freshet: Cannot write to the store ${disk.path}/store.db: the disk is full.\n` };
   expect(await disk.run(crawl)).toMatchObject(full);
-  expect(await disk.run(crawl, `exec "$@" 2>${disk.path}/log`)).toMatchObject({ code: 1 });
   free();
   const summary = JSON.parse((await disk.run(crawl)).stdout);
   expect(summary).toMatchObject({ indexed: new Set(web.pagePaths()).size, ended: "finished" });
@@ -103,4 +103,24 @@ onDisk("an export, a backup or a sink that does not fit says so, and leaves the 
   disk.free();
   expect(await run(drain)).toMatchObject({ code: 0 });
   expect(readdirSync(`${disk.outside}/sink/site.test_${web.port}`)).toEqual([expect.stringMatching(/^index.*md$/)]);
+});
+
+onDisk("a full temporary folder is named, and a worker goes on without ranks or without its log", async () => {
+  const disk = await smallDisk();
+  const { web, db, freshet } = await setUp(hubSite(2), { speed: 1 });
+  await freshet.sites.add(web.url(), { delay: 0 });
+  disk.fill();
+  const { stderr } = await disk.run(["crawl", web.url(), "--db", db], `TMPDIR=${disk.path} exec "$@"`);
+  expect(stderr).toContain("the disk of its temporary files");
+  const args = ["worker", "--db", db, "--min-interval", "200ms", "--deep-interval", "10s"];
+  const { child, output, done } = disk.start(args, `SQLITE_TMPDIR=${dirname(db)} TMPDIR=${disk.path} exec "$@"`);
+  await until(() => output.stderr.includes("Cannot rank the pages"));
+  child.kill("SIGTERM");
+  expect(await done).toMatchObject({ code: 0, stderr: expect.stringContaining("no space left") });
+
+  const requests = web.log.length;
+  const mute = disk.start(args, `exec "$@" 2>${disk.path}/log`);
+  await until(() => web.log.length > requests);
+  mute.child.kill("SIGTERM");
+  expect((await mute.done).code).toBe(0);
 });

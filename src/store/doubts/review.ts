@@ -18,7 +18,6 @@ export interface EndOfRun {
 }
 
 export interface Reviewed {
-  reviewed: number;
   counts: Counts;
   /** The sites on which removals have begun to be held. */
   heldOn: string[];
@@ -65,7 +64,7 @@ export async function reviewDoubts(tx: Tx, run: EndOfRun | null): Promise<Review
     }
   }
   await settlement.save();
-  return { reviewed: waiting.length, counts: settlement.index.counts, heldOn };
+  return { counts: settlement.index.counts, heldOn };
 }
 
 async function carryOut(settlement: Settlement, doubt: DoubtRow, ruling: Ruling, run: EndOfRun | null): Promise<void> {

@@ -123,3 +123,12 @@ export async function namedFeedAddresses(tx: Tx, urls: string[]): Promise<{ url:
     JOIN queues q ON q.id = f.queue_id JOIN hosts h ON h.id = q.host_id
     WHERE k.key IN ${urls.map(feedKeyOf)} AND k.owner = ${SHARED} AND f.is_named = 1 AND h.address IS NOT NULL`;
 }
+
+/** Those of these entries whose feeds a subscriber has, or any subscriber whose id is that one's and a slash. */
+export async function entriesFollowedBy(tx: Tx, subscriber: string, entryIds: number[]): Promise<number[]> {
+  const rows = await tx.all<{ id: number }>`
+    SELECT id FROM entries WHERE id IN ${entryIds} AND EXISTS (
+      SELECT 1 FROM subscriptions WHERE feed_id = entries.feed_id
+        AND (subscriber = ${subscriber} OR (subscriber > ${`${subscriber}/`} AND subscriber < ${`${subscriber}0`})))`;
+  return rows.map(({ id }) => id);
+}

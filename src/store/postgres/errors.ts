@@ -13,7 +13,7 @@ const DISK_FULL = /^53100/;
 const DAMAGED = /^(42P01|42703|42704|42P07|XX001|XX002|58)/;
 
 /** A failure of the connection, as opposed to one of our own code that ran between two statements. */
-export class ConnectionError extends Error {}
+class ConnectionError extends Error {}
 
 export function asDriverError(error: unknown): unknown {
   if (error instanceof pg.DatabaseError) return error;

@@ -51,12 +51,12 @@ export function bindings(values: Parameter[]): unknown[] {
   return values.flatMap((value): unknown[] => {
     if (value instanceof Fragment) return [];
     if (value instanceof Pairs) return [value.values.map(([first]) => first), value.values.map(([, second]) => second)];
-    return [Array.isArray(value) ? value.map(storable) : storable(value)];
+    return [Array.isArray(value) ? value.map(forDriver) : forDriver(value)];
   });
 }
 
 /** PostgreSQL's text cannot hold U+0000. */
-export function storable(value: unknown): unknown {
+export function forDriver(value: unknown): unknown {
   if (typeof value === "string") return value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
   return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : value;
 }

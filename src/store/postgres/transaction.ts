@@ -3,7 +3,7 @@ import { hash32 } from "../../core/hash.ts";
 import { overwriting, type Parameter, type Tx, toColumn, toField, toRow } from "../sql.ts";
 import { asDriverError } from "./errors.ts";
 import { TextSearch } from "./full-text.ts";
-import { bindings, type Statement, type Statements, storable } from "./statements.ts";
+import { bindings, forDriver, type Statement, type Statements } from "./statements.ts";
 
 /** Rows go in bulk, one statement for each table, since every statement costs a round trip. */
 export class PostgresTransaction implements Tx {
@@ -85,7 +85,7 @@ function rowsOf<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
 }
 
 function columnsOf(fields: string[], rows: object[]): unknown[][] {
-  return fields.map((field) => rows.map((row) => storable((row as Record<string, unknown>)[field])));
+  return fields.map((field) => rows.map((row) => forDriver((row as Record<string, unknown>)[field])));
 }
 
 /** One statement cannot write a row twice. */

@@ -6,7 +6,7 @@ import type { Settlement } from "./settlement.ts";
 
 type Validators = Pick<ResponseFacts, "etag" | "lastModified">;
 
-export function hasValidators({ etag, lastModified }: Validators): boolean {
+function hasValidators({ etag, lastModified }: Validators): boolean {
   return etag !== null || lastModified !== null;
 }
 

@@ -1,3 +1,4 @@
+import { statfsSync } from "node:fs";
 import { DiskFullError, FreshetError, messageOf } from "../../core/errors.ts";
 
 const NO_ROOM: Record<string, string> = {
@@ -8,6 +9,8 @@ const NO_ROOM: Record<string, string> = {
   // SQLite does not pass on the system's reason.
   SQLITE_IOERR_WRITE: "the disk is full or failing, or a quota is used up",
 };
+/** More than a write that has just failed can have needed. */
+const AMPLE_BYTES = 64 * 1024 * 1024;
 const SEARCH_DAMAGE = /^SQLITE_CORRUPT_VTAB|^SQLITE_(ERROR|CORRUPT) .*(fts5|search_index)/;
 const DAMAGE = /^SQLITE_CORRUPT|^SQLITE_ERROR (no such (table|column)|unsupported file format)/;
 /** npm 12 runs no install script unless it is told to; and a binary serves one major version of Node. */
@@ -22,7 +25,9 @@ export function lackOfRoom(error: unknown): string | null {
 /** Says in the operator's terms what the driver or the file system objected to. Bugs pass through. */
 export function explain(error: unknown, path: string): unknown {
   const options = { cause: error };
-  const lack = lackOfRoom(error);
+  // SQLite says the same of its temporary files, which may be on another disk.
+  const isElsewhere = codeOf(error) === "SQLITE_FULL" && freeBytesAt(path) > AMPLE_BYTES;
+  const lack = isElsewhere ? "the disk of its temporary files (TMPDIR, or /var/tmp) is full" : lackOfRoom(error);
   if (lack) return new DiskFullError("store-unavailable", `Cannot write to the store ${path}: ${lack}.`, options);
   const unusable = (why: string, code: FreshetError["code"] = "store") =>
     new FreshetError(code, `Cannot use the store ${path}: ${why}.`, options);
@@ -47,4 +52,13 @@ export function explain(error: unknown, path: string): unknown {
 
 function codeOf(error: unknown): string {
   return String((error as { code?: unknown }).code);
+}
+
+function freeBytesAt(path: string): number {
+  try {
+    const { bavail, bsize } = statfsSync(path);
+    return bavail * bsize;
+  } catch {
+    return 0;
+  }
 }

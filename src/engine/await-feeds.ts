@@ -1,0 +1,37 @@
+import type { Clock } from "../core/clock.ts";
+import { SECOND } from "../core/duration.ts";
+import type { RefreshSummary } from "../core/feed-records.ts";
+import type { FeedFilter } from "../store/feeds/listing.ts";
+import type { Store } from "../store/store.ts";
+
+/** How long a request waits for its new feeds. They are fetched all the same. */
+const FEED_WAIT_MS = 20 * SECOND;
+const FEED_POLL_MS = 50;
+
+/** Waits for the service's worker to fetch them. Its counts are not this request's, so only what is left is known. */
+export async function awaitAskedFeeds(
+  store: Store,
+  clock: Clock,
+  filter: FeedFilter,
+  signal: AbortSignal,
+): Promise<RefreshSummary> {
+  const startedAt = clock.now();
+  const asked = await store.feedsAskedFor(filter);
+  let postponed = asked;
+  for (
+    let waitMs = FEED_POLL_MS;
+    postponed > 0 && clock.now() - startedAt < FEED_WAIT_MS && !signal.aborted;
+    waitMs = Math.min(waitMs * 1.2, SECOND)
+  ) {
+    await clock.sleep(waitMs, signal);
+    postponed = await store.feedsAskedFor(filter);
+  }
+  return {
+    fetched: Math.max(0, asked - postponed),
+    newEntries: 0,
+    editedEntries: 0,
+    errors: 0,
+    postponed,
+    elapsedMs: clock.now() - startedAt,
+  };
+}
