@@ -5,6 +5,7 @@ export class Follower {
   pages = new Map();
   entries = new Set();
   events = 0;
+  caughtUpAt = Date.now();
   /** Events that cannot follow those before them. */
   contradictions = [];
   #ask;
@@ -21,6 +22,7 @@ export class Follower {
       for (const change of answer.items) await this.#apply(change);
       hasMore = answer.hasMore;
     }
+    this.caughtUpAt = Date.now();
   }
 
   async #apply({ cursor, type, url, entryId }) {

@@ -35,7 +35,7 @@ export async function setUp(storeName, plan, folder) {
     feedInterval: "1s",
     deepInterval: `${plan.deepSeconds}s`,
     removalGrace: `${plan.deepSeconds / 4}s`,
-    retention: "2m",
+    retention: "3m",
     rateLimit: 10_000,
   };
   writeFileSync(config, stringify(settings));

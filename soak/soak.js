@@ -11,7 +11,7 @@ const WORKERS = 2;
 /** A site's permanent lie is found by a spot check, after which each of its pages needs another visit. */
 const DEEP_INTERVALS_TO_SETTLE = 8;
 
-/** Kills, then endurance, both with every other fault; then calm. Returns rows for the table. */
+/** Endurance, then kills, both with every other fault; then calm. Returns rows for the table. */
 export async function soak(rig) {
   const { fleet, web, follower, accessLog } = rig;
   await fleet.run("feed", "add", "--no-fetch", ...web.sites.map(({ origin }) => `${origin}/feed.xml`));
@@ -28,7 +28,12 @@ export async function soak(rig) {
     meanwhile(1000 / rig.changesASecond, () => random.pick(web.sites).change()),
     meanwhile(500, () => follower.catchUp().catch(() => {})),
   ]);
-  const samples = await Promise.race([killAndEndure(rig), background]).finally(() => storm.abort());
+  const foreground = async () => {
+    const samples = await endure(rig);
+    await killAtRandom(rig);
+    return samples;
+  };
+  const samples = await Promise.race([foreground(), background]).finally(() => storm.abort());
   const [faults] = await background;
 
   const calmAt = Date.now();
@@ -60,16 +65,10 @@ export async function soak(rig) {
   ];
 }
 
-/** While it endures, `serve` is spared: a process that is killed every few seconds shows no leak. */
-async function killAndEndure(rig) {
+/** `serve` is spared for this long: a process that is killed every few seconds shows no leak. */
+async function endure(rig) {
   const { fleet } = rig;
-  const random = seeded(rig.seed, "kills");
-  while (fleet.kills < rig.kills) {
-    // Most kills should find a process at work, however long this machine takes to start one.
-    if (random.fraction() < 0.8) await untilAllAreUp(fleet);
-    await sleep(random.between(100, 2500));
-    await fleet.kill(random.pick(fleet.members));
-  }
+  const random = seeded(rig.seed, "endurance");
   const samples = [];
   for (const until = Date.now() + rig.minutes * 60_000; Date.now() < until; await sleep(2000)) {
     if (random.fraction() < 0.05) await fleet.kill(random.pick(fleet.members.slice(1)));
@@ -82,9 +81,21 @@ async function killAndEndure(rig) {
   return samples;
 }
 
-async function untilAllAreUp(fleet) {
-  for (const until = Date.now() + 120_000; !fleet.members.every(({ isUp }) => isUp); await sleep(100))
-    if (Date.now() > until) throw new Error("A process took over two minutes to start.");
+async function killAtRandom({ fleet, follower, seed, kills }) {
+  const random = seeded(seed, "kills");
+  while (fleet.kills < kills) {
+    // Most kills should find a process at work, however long this machine takes to start one.
+    if (random.fraction() < 0.8) await waitFor("every process to start", () => fleet.members.every(({ isUp }) => isUp));
+    // Or its cursor would expire.
+    await waitFor("the follower to catch up", () => Date.now() - follower.caughtUpAt < 30_000);
+    await sleep(random.between(100, 2500));
+    await fleet.kill(random.pick(fleet.members));
+  }
+}
+
+async function waitFor(what, isSo) {
+  for (const until = Date.now() + 120_000; !isSo(); await sleep(100))
+    if (Date.now() > until) throw new Error(`It waited two minutes for ${what}.`);
 }
 
 async function settle(rig) {
