@@ -1,4 +1,5 @@
 export {
+    type BackupSummary,
     type Change,
     type CrawlOptions,
     type CrawlSummary,

@@ -3,6 +3,7 @@ export type { Enclosure, Entry, Episode, OpmlFeed, ParsedFeed } from "./core/fee
 export type { Feed, FeedEntry, RefreshSummary } from "./core/feed-records.ts";
 export type { Reason } from "./core/reasons.ts";
 export type {
+  BackupSummary,
   Change,
   CrawlSummary,
   Inspection,
