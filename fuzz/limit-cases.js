@@ -205,6 +205,13 @@ export const LIMIT_CASES = {
   "named file: bytes": parsed("trace", 64 * MB, "usage", (size) =>
     filled(size, '{"url":"http://a.example/","changes":[]}'),
   ),
+  "block list: a line": parsed(
+    "block-list",
+    1e6,
+    "ignored",
+    (size) => ["Note,Domain\n", filled(size, '"', "a", '",b.example')],
+    ({ domains }) => domains.length > 0,
+  ),
   "query: characters": parsed(
     "query",
     1000,

@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
 import { inputFor } from "./mutate.js";
 import { TARGETS } from "./targets/index.js";
+import { cpuMsSince } from "./trial.js";
 
 const USAGE = `node fuzz/main.js [--seconds N] [--seed N] [--grow BYTES] [--input N] [TARGET...]
 Targets: ${Object.keys(TARGETS).join(" ")}`;
@@ -64,13 +65,13 @@ function runWorker(workerData, report) {
   const worker = new Worker(new URL("./worker.js", import.meta.url), { workerData, resourceLimits });
   let death = null;
   let lastIndex = workerData.progress[0];
+  let lastUsage = process.cpuUsage();
   const watchdog = setInterval(() => {
-    if (workerData.progress[0] === lastIndex) {
-      death = `no answer in ${HANG_MS / 1000} s`;
-      worker.terminate();
-    }
-    lastIndex = workerData.progress[0];
-  }, HANG_MS);
+    if (workerData.progress[0] !== lastIndex) [lastIndex, lastUsage] = [workerData.progress[0], process.cpuUsage()];
+    if (cpuMsSince(lastUsage) < HANG_MS) return;
+    death = `no answer after ${HANG_MS / 1000} s of CPU time`;
+    worker.terminate();
+  }, 1000);
   worker.on("message", report).on("error", (error) => {
     death = error.message;
   });

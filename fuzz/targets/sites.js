@@ -24,7 +24,8 @@ export const SITES = {
     check({ robots, rule, delayMs }) {
       assert(robots.allows("/robots.txt", "Freshetbot"));
       assert(delayMs === null || (Number.isSafeInteger(delayMs) && delayMs >= 0));
-      assertStorable({ rule, sitemaps: robots.sitemaps });
+      assert.equal(robots.allows(url, "FRESHETBOT/2"), rule?.allow ?? true);
+      assertNormal(robots.sitemaps.map((sitemap) => normalizeUrl(sitemap, url)));
     },
   },
   sitemap: {

@@ -9,7 +9,7 @@ const NOISE_PARAMETER = new RegExp(`^(?:${TRACKING_NAMES}|${SESSION_NAMES})(?:=|
 
 // These names also label stories and conference talks, so the value has to look random as well.
 // PHP's shortest usual token has 26 characters; numbers, slugs, UUIDs and MongoDB ids do not qualify.
-const LIKELY_SESSION_PARAMETER = /^(?:sid|sess_?id|session(?:[_-]?id)?)=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,}$/i;
+const LIKELY_SESSION_PARAMETER = /^(?:sid|sess_?id|session(?:[_-]?id)?)=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,2048}$/i;
 
 const PATH_PARAMETER_SESSION = /;(?:jsessionid|phpsessid)=[^;/]*/gi;
 const ASP_NET_SESSION_SEGMENT = /\/\((?:[AFX]\([\w-]+\))*S\([a-z\d]{24}\)(?:[AFX]\([\w-]+\))*\)(?=\/)/gi;

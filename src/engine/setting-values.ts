@@ -45,7 +45,7 @@ export const boost = reading(
 export const agentName = reading("a name of letters, - and _", (text) => (/^[a-z_-]{1,60}$/i.test(text) ? text : null));
 export const text = reading("some text", (text) => text || null);
 export const flag = z.preprocess(
-  String,
+  (input) => (typeof input === "boolean" ? String(input) : input),
   reading("true or false", (text) => (/^(?:true|false|1|0)$/i.test(text) ? /^[t1]/i.test(text) : null)),
 );
 export const asList = (input: unknown) => (Array.isArray(input) ? input : [input]);

@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { plain } from "../core/controls.ts";
 import { cutTo } from "../core/text.ts";
 import { parseUrl } from "../core/url.ts";
 import { decodeSavedText } from "./saved-text.ts";
@@ -9,6 +10,8 @@ export interface ParsedBlockList {
   problems: { line: number; text: string }[];
 }
 
+/** A line of millions of characters would overflow the stack of a pattern. */
+const LONGEST_LINE = 1_000_000;
 const COMMENT = /^[#![]|^\/\//;
 /** Adblock's exceptions, its rules for parts of a page, and those for some paths or some requests of a domain. */
 const BLOCKS_NO_DOMAIN = /^@@|#[@?$%]?#|^\|\|[^/^]*\/.|\$(?!(?:all|document|important)\b)/;
@@ -33,6 +36,10 @@ export function parseBlockList(bytes: Uint8Array): ParsedBlockList {
   const problems: ParsedBlockList["problems"] = [];
   let column: Column | null = null;
   for (const [index, raw] of decodeSavedText(bytes).split("\n").entries()) {
+    if (raw.length > LONGEST_LINE) {
+      problems.push({ line: index + 1, text: cutTo(plain(raw), 100) });
+      continue;
+    }
     const line = raw.replace(/\p{Cf}|(?!\t)\p{Cc}/gu, "").replace(SPREADSHEET_ERROR, "?");
     const text = line.trim().replace(/\s#.*/, "");
     if (text === "" || COMMENT.test(text) || (!column && (text.startsWith(";") || BLOCKS_NO_DOMAIN.test(text))))

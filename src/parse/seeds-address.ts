@@ -16,10 +16,12 @@ const TOP_LEVEL_DOMAIN = /\.(?:[a-z]{2,}|xn--[\w-]+)\.?$/;
 // None of these is a top-level domain, so "seeds.txt" is a file given where an address was expected.
 const FILE_EXTENSION = /\.(?:txt|[ct]sv|xlsx?|docx?|pdf|jsonl?|ya?ml|xml|html?|php|aspx?|png|jpe?g|gif|db)$/;
 const SHOWN_CHARACTERS = 80;
+/** Longer text is refused as it stands, since millions of blanks would overflow the stack of a pattern. */
+export const LONGEST_TYPED = 100_000;
 
 /** Reads one address as a person types or pastes it. */
 export function readSeed(text: string): SeedReading {
-  const typed = unwrap(text);
+  const typed = text.length > LONGEST_TYPED ? text : unwrap(text);
   const refuse = (why: string): SeedReading => ({ url: null, problem: `${show(typed)} ${why}` });
   const tooLong = `is longer than ${LIMITS.urlLength} characters`;
   if (typed.length > LIMITS.urlLength) return refuse(tooLong);

@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { readSeed } from "./seeds-address.ts";
+import { LONGEST_TYPED, readSeed } from "./seeds-address.ts";
 
 /** What one line of a seed file offers as an address, or why it cannot be made out. */
 export type SeedCell = { line: number; text: string } | { line: number; problem: string };
@@ -135,6 +135,7 @@ function readRows(text: string, delimiter: string, lastLine = -1): { rows: Row[]
 }
 
 function headingRank(text: string): number {
+  if (text.length > LONGEST_TYPED) return 0;
   const words = text
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, " ")

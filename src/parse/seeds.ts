@@ -1,5 +1,5 @@
 import { decodeSavedText } from "./saved-text.ts";
-import { readSeed } from "./seeds-address.ts";
+import { LONGEST_TYPED, readSeed } from "./seeds-address.ts";
 import { isAddressHeading, readSeedTable, type SeedCell } from "./seeds-table.ts";
 
 export interface SeedList {
@@ -54,7 +54,10 @@ export function parseSeedList(bytes: Uint8Array): SeedList {
 function readPlainList(text: string): SeedCell[] {
   const cells = text
     .split("\n")
-    .map((line, index) => ({ line: index + 1, text: line.replace(COMMENT, "").replace(EMPTY_CELLS, "") }))
+    .map((line, index) => ({
+      line: index + 1,
+      text: line.length > LONGEST_TYPED ? line : line.replace(COMMENT, "").replace(EMPTY_CELLS, ""),
+    }))
     .filter((cell) => cell.text !== "" && !/^sep=.?$/i.test(cell.text));
   // A spreadsheet of one column has no delimiter, but still a heading and perhaps a title above it.
   const start = cells.findIndex((cell) => isAddressHeading(cell.text) || parseSeed(cell.text) !== null);

@@ -81,6 +81,7 @@ test("a site's settings beat the file's general ones, and a later layer beats bo
 test.for([
   ["perHost: 1\nper-host: 2", "line 2: perHost is set twice"],
   ["openHub: constructor", "expected true or false"],
+  ["openHub: { toString: a }", "expected true or false"],
   ["include: &a [*a]", "line 1: *a stands within &a itself"],
   ["sites:\n  - <<: a", "freshet.yaml: Merge sources must be maps"],
 ])("%j is refused", async ([content, message]) => {

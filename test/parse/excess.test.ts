@@ -7,6 +7,7 @@ import { parseOpml } from "../../src/parse/feed/parse-opml.ts";
 import { sanitizeHtml } from "../../src/parse/feed/sanitize.ts";
 import { MarkdownWriter } from "../../src/parse/html/markdown-writer.ts";
 import { read } from "../../src/parse/read.ts";
+import { whyNotSeed } from "../../src/parse/seeds.ts";
 import { isShell } from "../../src/parse/shell.ts";
 import { jsonFeed, rss } from "./feed/documents.ts";
 
@@ -47,6 +48,13 @@ test("an overlong host name is no address, though a long path or password is", (
   for (const text of [long, `/${long}`, `//${long}@a.example`, `//a.example?${long}`])
     expect(normalizeUrl(text, url)).not.toBeNull();
   expect(parseBlockList(Buffer.from(`${"a.".repeat(130)}example`)).domains).toEqual([]);
+});
+
+test("a line of millions of characters costs only itself", () => {
+  const list = parseBlockList(Buffer.from(`Note,Domain\n"${"a".repeat(1e6)}",a.example\n,b.example`));
+  expect(list).toMatchObject({ domains: ["b.example"], problems: [{ line: 2 }] });
+  expect(whyNotSeed(`a${"\u200b ".repeat(5e6)}b`)).toContain("is longer than 2048 characters");
+  expect(normalizeUrl(`/?sid=${"a1".repeat(5e6)}`, url)).toHaveLength(1e7 + "https://site.example/?sid=".length);
 });
 
 test("a page of tags that never close is no shell", () => {

@@ -53,5 +53,5 @@ function joinNames(written: string[]): string | null {
     .slice(0, MOST_AUTHORS)
     .filter((name) => name.length <= LONGEST_NAME)
     .map((name) => tidyLine(decodeHTML(name).replace(/<[^<>]*>/g, ""))?.replace(/^by:? /i, "") ?? "");
-  return [...new Set(tidy.filter((name) => !NOT_A_NAME.test(name)))].join(", ") || null;
+  return [...new Set(tidy.filter((name) => !NOT_A_NAME.test(name)))].join(", ").toWellFormed() || null;
 }

@@ -48,3 +48,8 @@ test.each([
   const instant = (dayAndTime: string | null) => dayAndTime && `2026-03-${dayAndTime}:00.000Z`;
   expect(read(html)).toMatchObject({ publishedAt: instant(published), modifiedAt: instant(modified) });
 });
+
+test("half a character in JSON-LD does not reach the author's name", () => {
+  const { author } = read('<script type=application/ld+json>{"@type":"Article","author":"Ann\\ud800"}</script>');
+  expect(author).toBe("Ann\uFFFD");
+});

@@ -10,6 +10,8 @@ import { TreeBuilder } from "./tree-builder.ts";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: XML forbids these
 const FORBIDDEN = /[\x00-\x08\x0B\x0C\x0E-\x1F]/g;
 const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_.-]*(?::[\p{L}\p{M}\p{N}_.-]+)?$/u;
+/** A name of millions of characters would overflow the stack of the pattern. */
+const LONGEST_NAME = 1000;
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
 const CDATA = "<![CDATA[";
 
@@ -60,7 +62,7 @@ class XmlReader implements TokenizerCallbacks {
     this.#tag = this.#xml.slice(start, end).toLowerCase();
     this.#tagAt = start - 1;
     this.#attributes = null;
-    if (!NAME.test(this.#tag)) this.#takeAsText(start, end);
+    if (this.#tag.length > LONGEST_NAME || !NAME.test(this.#tag)) this.#takeAsText(start, end);
   }
 
   onattribname(start: number, end: number): void {
