@@ -13,6 +13,8 @@ export interface ParsedBlockList {
 /** A line of millions of characters would overflow the stack of a pattern. */
 const LONGEST_LINE = 1_000_000;
 const COMMENT = /^[#![]|^\/\//;
+/** A row may start with a cell such as "#12" or "[bot]". */
+const COMMENT_IN_TABLE = /^#(?!\d+[,;|\t])|^\/\//;
 /** Adblock's exceptions, its rules for parts of a page, and those for some paths or some requests of a domain. */
 const BLOCKS_NO_DOMAIN = /^@@|#[@?$%]?#|^\|\|[^/^]*\/.|\$(?!(?:all|document|important)\b)/;
 const SINKHOLE = /^(?:0\.0\.0\.0|0|127\.0\.0\.1|255\.255\.255\.255|[\da-f]*::[\da-f%\w]*)\s+/i;
@@ -42,7 +44,11 @@ export function parseBlockList(bytes: Uint8Array): ParsedBlockList {
     }
     const line = raw.replace(/\p{Cf}|(?!\t)\p{Cc}/gu, "").replace(SPREADSHEET_ERROR, "?");
     const text = line.trim().replace(/\s#.*/, "");
-    if (text === "" || COMMENT.test(text) || (!column && (text.startsWith(";") || BLOCKS_NO_DOMAIN.test(text))))
+    if (
+      text === "" ||
+      (column ? COMMENT_IN_TABLE : COMMENT).test(text) ||
+      (!column && (text.startsWith(";") || BLOCKS_NO_DOMAIN.test(text)))
+    )
       continue;
     const cells = column ? wordsOf(cellsOf(line, column.cell)[column.index] ?? "") : wordsOf(text);
     const named = cells.flatMap((cell) => domainIn(cell) ?? []);

@@ -37,3 +37,11 @@ test("a line with no domain is named, and never blocks a whole suffix or a numbe
   const { domains, problems } = parseBlockList(Buffer.from("192.0.2.7\ncom\n42\nann@mail.example\n"));
   expect([domains, problems.map(({ line }) => line)]).toEqual([["192.0.2.7"], [2, 3, 4]]);
 });
+
+test("a table's row is no comment for starting with a mark", () => {
+  const table = "Case,Domain\n#12,a.example\n[bot],b.example\n!,c.example\n# old,d.example";
+  expect(parseBlockList(Buffer.from(table))).toEqual({
+    domains: ["a.example", "b.example", "c.example"],
+    problems: [],
+  });
+});
