@@ -4,6 +4,7 @@ import * as z from "zod";
 import { CHANGE_TYPES, type Change } from "../core/records.ts";
 import { SINK_TYPES, type SinkType } from "../core/sink-records.ts";
 import { decodeEscapes } from "../core/site.ts";
+import { parseUrl } from "../core/url.ts";
 import type { SinkDefinition } from "../sinks/destination.ts";
 import type { Registration } from "../store/sinks/registry.ts";
 import { asList, credentials, flag, headersOf, reading, secret, text, whole } from "./setting-values.ts";
@@ -39,7 +40,7 @@ const FIELDS_OF: Record<SinkType, { needs: string[]; takes: string[] }> = {
 
 // Neither message quotes the value, which may hold a password.
 const address = secret.refine(
-  (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
+  (url) => /^https?:$/.test(parseUrl(url)?.protocol ?? ""),
   "expected an address such as http://localhost:7700",
 );
 const signingSecret = secret.refine(

@@ -143,6 +143,7 @@ describe("IndexNow", () => {
     expect(await post(["/p/0"], { key: "short" })).toBe(422);
     expect(await post(["/p/0", web.url("/", "other.test")])).toBe(422);
     expect(await post([web.url("/", "other.test")], { host: "other.test" })).toBe(422);
+    expect(await post(["/"], { host: `site.test${"\u00ad".repeat(600)}` })).toBe(422);
     expect(await post(["/"], { keyLocation: web.url("/p/key.txt") })).toBe(422);
     for (const path of ["/closed", "/closed?a=.txt"])
       expect(await post(["/"], { keyLocation: web.url(path) })).toBe(422);

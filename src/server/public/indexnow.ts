@@ -2,7 +2,7 @@ import type { Hono } from "hono";
 import * as z from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { directoryOf } from "../../core/site.ts";
-import { normalizeUrl, originOf } from "../../core/url.ts";
+import { normalizeUrl, originOf, parseUrl } from "../../core/url.ts";
 import type { Service } from "../../engine/service.ts";
 import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
 import type { Env, RequestContext } from "../context.ts";
@@ -47,7 +47,7 @@ async function notify(
   const withoutScheme = (url: string) => url.slice(url.indexOf("/"));
   const reach = withoutScheme(directoryOf(keyLocation));
   const { protocol, host: keyHost, hostname } = new URL(keyLocation);
-  const isItsHost = host === undefined || [keyHost, hostname].includes(URL.parse(`${protocol}//${host}`)?.host ?? "");
+  const isItsHost = host === undefined || [keyHost, hostname].includes(parseUrl(`${protocol}//${host}`)?.host ?? "");
   if (!isItsHost || !urls.every((url) => withoutScheme(url).startsWith(reach))) {
     throw new Problem(422, "Every URL must lie on the named host, in the key file's directory or below it.");
   }

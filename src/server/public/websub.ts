@@ -1,5 +1,6 @@
 import type { Hono } from "hono";
 import type { Logger } from "pino";
+import { parseUrl } from "../../core/url.ts";
 import type { HubRequest } from "../../core/websub.ts";
 import type { Service } from "../../engine/service.ts";
 import { normalizeFeedUrl, readFeedAddress } from "../../parse/feed/address.ts";
@@ -111,7 +112,7 @@ function readRequest(form: URLSearchParams, opensTopic: boolean): HubRequest | s
   const address = readFeedAddress(topic);
   if (mode !== "subscribe" && mode !== "unsubscribe") return "hub.mode must be subscribe, unsubscribe or publish.";
   if (callback === null) return "hub.callback must be an http or https address.";
-  if (URL.parse(form.get("hub.callback") ?? "")?.username)
+  if (parseUrl(form.get("hub.callback") ?? "")?.username)
     return "hub.callback cannot hold a user name or password. Put a secret in its path or query.";
   if ("problem" in address || normalizeFeedUrl(topic) === null) return "hub.topic must be an http or https address.";
   if (address.hasCredentials) return "A feed with credentials is not served by this hub.";
