@@ -55,7 +55,8 @@ const postgres = {
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Most tests wait on a clock for much of their time, so two cores have room for three.
+    maxWorkers: 3,
     projects: [{ test: sqlite }, { test: browser }, ...(hasPostgres ? [{ test: postgres }] : [])],
   },
 });

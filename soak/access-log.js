@@ -30,16 +30,14 @@ export class AccessLog {
     this.requests++;
     this.#judge(site, this.#latest.get(site), visit);
     this.#latest.set(site, visit);
-    // A client's leaving is noticed late on a busy machine. It happened after the last tick but one.
+    // On a busy machine a client's leaving is noticed late. All that is sure is that it was there at the last tick but one.
     const end = () => {
       visit.endedAt ??= response.writableEnded ? visit.answeredAt : this.#ticks[0];
       request.socket.off("end", end);
     };
     request.socket.once("end", end);
     response.once("close", end);
-    return {
-      answering: (pauseMs = 0) => Object.assign(visit, { answeredAt: performance.now(), pauseMs }),
-    };
+    return { answering: (pauseMs = 0) => Object.assign(visit, { answeredAt: this.#ticks[0], pauseMs }) };
   }
 
   close() {

@@ -175,7 +175,9 @@ export class Gate {
         hasRoom = true;
         if (!(await requests.acquire())) break;
         try {
-          if (isAdmitted() && nextRequestAt(this.health) <= clock.now()) return await this.#send(request);
+          if (!isAdmitted() || nextRequestAt(this.health) > clock.now()) continue;
+          const result = await this.#send(request);
+          if (result !== "again") return result;
         } finally {
           requests.release();
         }
@@ -184,7 +186,7 @@ export class Gate {
     return null;
   }
 
-  async #send(request: GateRequest): Promise<FetchResponse | Failure | null> {
+  async #send(request: GateRequest): Promise<FetchResponse | Failure | "again" | null> {
     const { clock, stats } = this.#context;
     const { timeoutMs, delayMs } = this.#profile;
     const { signal } = this.#aborting;
@@ -194,12 +196,14 @@ export class Gate {
       headers: request.headers(),
       timeoutMs,
       headersTimeoutMs: headersTimeoutMs(this.health, timeoutMs),
+      // The server may as well have read the request and then dropped it.
+      pausesBeforeRepeat: this.pauseMs > 0,
       signal,
     });
     const endedAt = clock.now();
-    if (!result || signal.aborted) {
+    if (!result || signal.aborted || (!result.ok && result.isWorthRepeating)) {
       this.health = { ...this.health, readyAt: Math.max(this.health.readyAt, endedAt + this.pauseMs) };
-      return null;
+      return result && !signal.aborted ? "again" : null;
     }
     if (!result.ok && result.reason === "private-address") return result;
 

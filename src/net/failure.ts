@@ -12,12 +12,16 @@ export class NetError extends Error {
   }
 }
 
+/** A kept connection ended unanswered, which need be no fault of the server. */
+export class KeptConnectionError extends NetError {}
+
 export function failure(reason: Reason, detail: string): Failure {
   return { ok: false, reason, detail };
 }
 
 export function failureOf(error: unknown): Failure {
-  return failure(error instanceof NetError ? error.reason : "connection", describe(error));
+  const failed = failure(error instanceof NetError ? error.reason : "connection", describe(error));
+  return error instanceof KeptConnectionError ? { ...failed, isWorthRepeating: true } : failed;
 }
 
 const PLAIN_WORDS: Record<string, string> = {

@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import type { Deadline } from "./deadline.ts";
 import type { Dialer } from "./dialer.ts";
 import { Exchange, type RawResponse, UnansweredError } from "./exchange.ts";
+import { KeptConnectionError } from "./failure.ts";
 import type { Route } from "./route.ts";
 import { Transcript } from "./transcript.ts";
 import type { FetchRequest, Recorder } from "./types.ts";
@@ -35,6 +36,7 @@ export class Pool {
       } catch (error) {
         // The server may have closed the idle socket just as we wrote to it (RFC 9112 section 9.3.1).
         if (!(error instanceof UnansweredError)) throw error;
+        if (request.pausesBeforeRepeat) throw new KeptConnectionError(error.reason, error.message);
       }
       await this.#takeTurn(deadline);
     }

@@ -37,6 +37,8 @@ export interface FetchRequest {
   wantsBody(status: number, headers: ResponseHeaders): boolean;
   /** May be shared by any number of requests. An abort gives a Failure that says nothing about the host. */
   signal: AbortSignal;
+  /** A kept connection that ends unanswered then gives a Failure that `isWorthRepeating`, and not a second try at once. */
+  pausesBeforeRepeat?: boolean;
   /** What a crawl wants it for. The recorder hears only of requests that have one. */
   purpose?: string;
   /** Says of a feed that it is no subscriber's secret. */
@@ -86,6 +88,7 @@ export interface Failure {
   ok: false;
   reason: Reason;
   detail: string;
+  isWorthRepeating?: boolean;
 }
 
 export type Resolution = { ok: true; addresses: string[] } | Failure;

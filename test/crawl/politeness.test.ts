@@ -26,6 +26,18 @@ test("every request waits 250 ms after the one before: robots.txt, sitemaps, red
   expect(Math.min(...gaps(web.log))).toBeGreaterThanOrEqual(250);
 });
 
+test("a request that is dropped on a kept connection is repeated after the pause, and is no error", async () => {
+  const dropOnce = ({ nth, response }) => {
+    if (nth > 1) return page("Dropped");
+    response.socket.resetAndDestroy();
+    return HANDLED;
+  };
+  const { crawl, web } = await setUp({ "/": page("Home", ["/dropped"]), "/dropped": dropOnce }, { delay: "1s" });
+  expect(await crawl()).toMatchObject({ indexed: 2, errors: 0 });
+  const [first, second] = web.hits("/dropped");
+  expect(second.startedAt - first.startedAt).toBeGreaterThanOrEqual(1000);
+});
+
 test("a slow host gets twice its response time", async () => {
   const { crawl, web } = await setUp(slowly(hubSite(2), 1500), { ...DEFAULTS, speed: 20 });
   await crawl();
