@@ -17,8 +17,8 @@ const ON_BOTH = [
 ];
 /** Long runs of a policy that is the same on any store. FRESHET_TEST_THOROUGH has them on PostgreSQL too. */
 const OF_POLICY = [
-  "test/crawl/traps.test.ts",
-  "test/fresh/{hints,schedule}.test.ts",
+  "test/crawl/{politeness,traps}.test.ts",
+  "test/fresh/{hints,removals,schedule}.test.ts",
   "test/gate/farms.test.ts",
   "test/cli/fresh.test.ts",
 ];
@@ -55,8 +55,7 @@ const postgres = {
 
 export default defineConfig({
   test: {
-    // Most tests wait on a clock for much of their time, so two cores have room for three.
-    maxWorkers: 3,
+    maxWorkers: 2,
     projects: [{ test: sqlite }, { test: browser }, ...(hasPostgres ? [{ test: postgres }] : [])],
   },
 });

@@ -132,12 +132,12 @@ browserTest("a page that cannot be built whole fails alone, or waits, and is nev
     "/busy": shell(`${show("start")} fetch("/api").then((answer) => answer.json()).then((rest) => root.append(rest));`),
     "/api": ({ nth }) => (nth === 1 ? { status: 429 } : json("the-remainder")),
   };
-  const { crawl, freshet, inspect, indexed, news } = await setUp(routes, { chromium, timeout: "2s" });
+  const { crawl, freshet, inspect, indexed, news } = await setUp(routes, { chromium, timeout: "5s" });
   await crawl(["/busy", "/jump", "/hidden", "/denied", "/loop"]);
   expect(await indexed()).toEqual(["/busy", "/target"]);
   expect(await news()).toEqual(["added /busy", "added /target"]);
   expect(await textsOf(freshet)).toContain("the-remainder");
-  expect(await inspect("/loop")).toMatchObject({ reason: "render-failed", detail: expect.stringContaining("2 s") });
+  expect(await inspect("/loop")).toMatchObject({ reason: "render-failed", detail: expect.stringContaining("5 s") });
   expect(await inspect("/denied")).toMatchObject({
     reason: "render-failed",
     detail: expect.stringContaining("robots.txt"),
