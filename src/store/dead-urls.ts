@@ -2,7 +2,7 @@
 // and the site a request in every deep crawl.
 import { loadPlan } from "./plan.ts";
 import { sql, type Tx } from "./sql.ts";
-import { TallyChanges } from "./tallies.ts";
+import { uncount } from "./tallies.ts";
 import { URL_COLUMNS, type UrlRow } from "./url-rows.ts";
 
 const DEAD = sql`
@@ -26,9 +26,7 @@ export async function forgetDeadUrls(tx: Tx, ids: number[]): Promise<void> {
   const forgotten = rows.map(({ id }) => id);
   await tx.run`DELETE FROM pages WHERE url_id IN ${forgotten}`;
   await tx.run`DELETE FROM links WHERE url_id IN ${forgotten}`;
-  const tallies = new TallyChanges();
-  for (const row of rows) tallies.count(row, -1);
-  await tallies.save(tx);
+  await uncount(tx, rows);
 }
 
 async function retainedSince(tx: Tx): Promise<number> {

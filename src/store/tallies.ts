@@ -45,6 +45,13 @@ export class TallyChanges {
   }
 }
 
+/** For rows that have been deleted. */
+export async function uncount(tx: Tx, rows: Counted[]): Promise<void> {
+  const tallies = new TallyChanges();
+  for (const row of rows) tallies.count(row, -1);
+  await tallies.save(tx);
+}
+
 /** The totals of the sites that a worker serves. */
 export async function workerTally(tx: Tx, workerId: number): Promise<Tally> {
   return toTally(

@@ -2,7 +2,7 @@ import { readCounter, setCounter } from "./counters.ts";
 import { linksFrom } from "./links.ts";
 import { loadPlan } from "./plan.ts";
 import type { Tx } from "./sql.ts";
-import { TallyChanges } from "./tallies.ts";
+import { uncount } from "./tallies.ts";
 import { URL_COLUMNS, type UrlRow } from "./url-rows.ts";
 
 const SWEPT_AT_ONCE = 20_000;
@@ -27,7 +27,5 @@ export async function sweepOutsideUrls(tx: Tx): Promise<void> {
   const linked = new Set([...links.values()].flat());
   const dropped =
     await tx.all<UrlRow>`DELETE FROM urls WHERE id IN ${outside.flatMap(({ id }) => (linked.has(id) ? [] : id))} RETURNING ${URL_COLUMNS}`;
-  const tallies = new TallyChanges();
-  for (const row of dropped) tallies.count(row, -1);
-  await tallies.save(tx);
+  await uncount(tx, dropped);
 }
