@@ -1,6 +1,7 @@
 export {
     type BackupSummary,
     type Change,
+    type CopySummary,
     type CrawlOptions,
     type CrawlSummary,
     type Enclosure,
@@ -21,6 +22,7 @@ export {
     type Reason,
     type RefreshSummary,
     type RefusedUpdate,
+    type RefusedUrl,
     type Robots,
     type Screening,
     type SearchHit,
@@ -61,14 +63,9 @@ interface AiUse {
     aiTrain: boolean | null;
 }
 
-/** What a backup holds. */
-interface BackupSummary {
+interface BackupSummary extends CopySummary {
     file: string;
     bytes: number;
-    /** Pages in the index. */
-    indexed: number;
-    /** The end of its change log. */
-    cursor: number;
 }
 
 interface BlockList {
@@ -111,7 +108,15 @@ interface Common {
     cursor: number | null;
 }
 
-interface CrawlOptions extends WorkOptions {
+/** What a copy of the store holds. */
+interface CopySummary {
+    /** Pages in the index. */
+    indexed: number;
+    /** The end of its change log. */
+    cursor: number;
+}
+
+interface CrawlOptions extends RunOptions, Listeners {
     /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
     due?: boolean;
 }
@@ -257,6 +262,8 @@ interface Feed {
     subscriber: string | null;
     link: string | null;
     description: string | null;
+    author: string | null;
+    categories: string[];
     language: string | null;
     image: string | null;
     isPodcast: boolean;
@@ -299,6 +306,8 @@ declare class Feeds {
     export(options?: ForSubscriber): Promise<string>;
     /** A feed that loses its last subscriber is fetched no more, and its entries go. */
     remove(url: string, { subscriber }?: ForSubscriber): Promise<void>;
+    /** Ends all of one subscriber's subscriptions, as when an account is closed. Returns how many. */
+    removeAll(subscriber: string): Promise<number>;
     list(options?: ForSubscriber & {
         url?: string;
     }): AsyncGenerator<Feed>;
@@ -310,7 +319,7 @@ declare class Feeds {
     /** The ids of those who subscribe to a feed. With credentials, an address is a separate feed for each of them. */
     subscribers(url: string): AsyncGenerator<string>;
     /** Fetches the feeds that are due; with `force`, every one that is not gone. `revive` tries a gone `url` once more. */
-    refresh({ url, subscriber, force, revive, ...options }?: ForSubscriber & WorkOptions & {
+    refresh({ url, subscriber, force, revive, ...options }?: ForSubscriber & RequestOptions & {
         url?: string;
         force?: boolean;
         revive?: boolean;
@@ -359,7 +368,7 @@ declare class Freshet {
     /** Crawls every site, keeps it fresh and polls every feed, until `signal` aborts or the store closes. */
     work(options?: WorkOptions): Promise<Progress>;
     /** The spam gate's verdict on each URL. It admits nothing. For addresses from others, set `allowPrivate` to false. */
-    check(urls: string | string[], options?: WorkOptions & {
+    check(urls: string | string[], options?: RequestOptions & {
         allowPrivate?: boolean;
     }): Promise<Verdict[]>;
     /** The best hits first. docs/search.md has the syntax; no text is an error. */
@@ -385,10 +394,10 @@ declare class Freshet {
     /** A page's last change. Null if it is not indexed, or has not changed since it was added. */
     diff(url: string): Promise<PageDiff | null>;
     status(): Promise<Status>;
-    /** Copies this SQLite store, whole, into an empty PostgreSQL one. Returns the rows of each table. */
+    /** Copies this SQLite store, whole, into an empty PostgreSQL one. `onProgress` is told the rows so far. */
     copyTo(location: string, { onProgress }?: {
-        onProgress?(table: string, rows: number): void;
-    }): Promise<Record<string, number>>;
+        onProgress?(rows: number): void;
+    }): Promise<CopySummary>;
     /**
      * Writes the store as it is at this moment, while others go on using it, to a SQLite store in `file`. The file appears
      * only once it is whole and checked, and replaces nothing but an earlier backup.
@@ -570,6 +579,8 @@ interface ParsedFeed {
     /** Plain text. */
     description: string | null;
     author: string | null;
+    /** Those of `itunes:category` first, each followed by its subcategories. */
+    categories: string[];
     image: string | null;
     /** Where the feed says that it lives. */
     selfUrl: string | null;
@@ -677,7 +688,7 @@ interface RefreshSummary {
     newEntries: number;
     editedEntries: number;
     /** Polls that brought no feed. */
-    errors: number;
+    failedPolls: number;
     /** Feeds that were left for later, because the run was stopped or their hosts could not be waited for. */
     postponed: number;
     elapsedMs: number;
@@ -692,8 +703,22 @@ interface RefusedUpdate {
     reason: string;
 }
 
+interface RefusedUrl {
+    url: string;
+    state: UrlState;
+    reason: Reason;
+    /** The very rule, status or message. */
+    detail: string | null;
+    /** The page or sitemap that first led to it. */
+    foundOn: string | null;
+}
+
 /** `auto` runs a page's scripts only if it arrives as an empty shell. */
 type RenderMode = "auto" | "always" | "never";
+
+/** For a call that makes a few requests. Settings that outlast it, such as the retention, are given to `open`. */
+interface RequestOptions extends Pick<RunOptions, "delay" | "perHost" | "timeout" | "concurrency" | "patience" | "contact" | "allowNet" | "resolve" | "proxy" | "noProxy">, Listeners {
+}
 
 /** What the spam gate has left to the operator, and the operator's word on it. */
 declare class Review {
@@ -913,7 +938,7 @@ declare class Sinks {
     /** Has those sent to it again, with their content as it is now. Returns how many. */
     retry(name: string): Promise<number>;
     /** Delivers what is waiting, and fetches nothing. It bears with a failing sink for `patience`. */
-    drain(options?: WorkOptions): Promise<SinkStatus[]>;
+    drain(options?: RequestOptions): Promise<SinkStatus[]>;
 }
 
 interface SiteConfig extends OneSiteOptions {
@@ -1005,6 +1030,10 @@ declare class Sites {
     /** Replaces the options that are saved with a site. */
     configure(url: string, options: OneSiteOptions): Promise<void>;
     list(): Promise<SiteStatus[]>;
+    /** A site's URLs that were skipped or failed, and why. With the reason `not-found`, its broken links. */
+    urls(url: string, { reason }?: {
+        reason?: Reason;
+    }): AsyncGenerator<RefusedUrl>;
     /** No request goes to it until it is resumed. Its pages stay in the index. */
     pause(url: string): Promise<void>;
     resume(url: string): Promise<void>;
@@ -1050,10 +1079,10 @@ interface StoreOptions extends RunOptions {
     sinks?: SinkConfig[];
 }
 
-interface SubscribeOptions extends ForSubscriber, WorkOptions {
+interface SubscribeOptions extends ForSubscriber, RequestOptions {
     /** Whether to fetch a new feed now, rather than leave it to a worker. True by default. */
     fetch?: boolean;
-    /** Whether the address may be a private one. By default only the operator's own may. */
+    /** Whether the address may be a private one. By default, only where no `subscriber` is given. */
     allowPrivate?: boolean;
     /** The address holds a secret in a form that Freshet would not notice, so it is treated as having credentials. */
     secret?: boolean;
@@ -1090,14 +1119,19 @@ declare class UnreadableError extends Error {
     constructor(reason: Reason, message: string);
 }
 
-/** A change with its content, as that stands when the update is read. */
+/**
+ * A change with its content, as that stands when the update is read. `entry` is null once it has passed the retention,
+ * or its feed has lost its last subscriber.
+ */
 type Update = (Common & Pick<PageChange, "url" | "at" | "cause"> & {
     type: "page.added" | "page.changed";
     backfill: boolean;
     page: Page;
 }) | (Common & Pick<PageChange, "url" | "at" | "reason"> & {
     type: "page.removed";
-})
+}) | (Common & Omit<EntryChange, "cursor"> & {
+    entry: FeedEntry | null;
+});
 
 /** `new` has no verdict yet; `read` is a sitemap that was. */
 type UrlState = "new" | "indexed" | "read" | "skipped" | "failed";
@@ -1108,7 +1142,7 @@ interface Verdict {
     reasons: Finding[];
 }
 
-interface WorkOptions extends RunOptions, Listeners {
+interface WorkOptions extends Omit<RunOptions, "maxPages" | "maxTime">, Listeners {
 }
 
 interface WorkerStatus {
@@ -1133,6 +1167,8 @@ declare function extractPage(bytes: Uint8Array, options: ExtractOptions): Extrac
  * The one spelling under which a web address is stored, or null if `url` is not an HTTP(S) address.
  * Drops the fragment, credentials, tracking parameters and session ids. Whatever a server might
  * tell apart stays: the order of parameters, doubled and trailing slashes, the case of the path.
+ *
+ * Stored URLs and their keys are in this spelling, so a change to it needs a migration.
  */
 declare function normalizeUrl(url: string, base?: string): string | null;
 

@@ -13,6 +13,10 @@ x-freshet: &freshet
       CHROMIUM: ${CHROMIUM:-}
   restart: unless-stopped
   stop_grace_period: 30s
+  volumes:
+    # For a folder sink and WARC files, which all processes must share.
+    - data:/data
+    # - ./freshet.yaml:/data/freshet.yaml:ro
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
@@ -57,3 +61,4 @@ services:
 
 volumes:
   db:
+  data:

@@ -52,6 +52,8 @@ function readModule(file) {
     const [, namespace, library] = NAMESPACE.exec(code) ?? [];
     if (namespace) links.set(namespace, { from: library });
     const [, name] = DECLARATION.exec(code) ?? [];
+    // A comment inside a union starts a line too, and what follows it would be lost.
+    if (/^[|&]/.test(code)) throw new Error(`${file} has a comment between the members of a type: ${statement}`);
     // Overloads share a name.
     if (name) declarations.set(name, declarations.has(name) ? `${declarations.get(name)}\n${statement}` : statement);
   }

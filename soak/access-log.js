@@ -11,6 +11,7 @@ export class AccessLog {
   #delayMs;
   #killedAt = new Map();
   #latest = new Map();
+  #latestUnderRules = new Map();
   #ticks = [0, 0];
   #timer = setInterval(() => {
     this.#ticks = [this.#ticks[1], performance.now()];
@@ -28,8 +29,13 @@ export class AccessLog {
     const sender = /\/processes\/(\d+)/.exec(request.headers["user-agent"])[1];
     const visit = { sender, path: request.url, startedAt: performance.now(), answeredAt: 0, pauseMs: 0, endedAt: null };
     this.requests++;
-    this.#judge(site, this.#latest.get(site), visit);
+    this.#judge(site, this.#latest.get(site), visit, this.#delayMs);
     this.#latest.set(site, visit);
+    // Feedfetcher reads no robots.txt, and nobody knows a Crawl-delay before reading it.
+    if (!["/feed.xml", "/robots.txt"].includes(visit.path)) {
+      if (site.crawlDelayMs > 0) this.#judge(site, this.#latestUnderRules.get(site), visit, site.crawlDelayMs);
+      this.#latestUnderRules.set(site, visit);
+    }
     // On a busy machine a client's leaving is noticed late. All that is sure is that it was there at the last tick but one.
     const end = () => {
       visit.endedAt ??= response.writableEnded ? visit.answeredAt : this.#ticks[0];
@@ -44,17 +50,16 @@ export class AccessLog {
     clearInterval(this.#timer);
   }
 
-  #judge(site, before, { path, sender, startedAt }) {
-    const breach = (what) => this.breaches.push(`${site.origin}${path}, by process ${sender}: ${what}`);
+  #judge(site, before, { path, sender, startedAt }, leastMs) {
+    const breach = (what) =>
+      this.breaches.push(`${new Date().toISOString()} ${site.origin}${path}, by process ${sender}: ${what}`);
     if (path.startsWith("/private/")) breach("robots.txt disallows it");
     // What a killed process left in a socket may be read long after it was sent.
     if (!before || this.#killedAt.has(sender)) return;
     const killedAt = this.#killedAt.get(before.sender) ?? Infinity;
     const gapMs = startedAt - Math.min(before.endedAt ?? startedAt, killedAt);
     const after = `${Math.round(gapMs)} ms after ${before.path}, by process ${before.sender}`;
-    // Feedfetcher reads no robots.txt, and nobody knows a Crawl-delay before reading it.
-    const knowsDelay = ![path, before.path].some((one) => ["/feed.xml", "/robots.txt"].includes(one));
-    if (gapMs < Math.max(this.#delayMs, knowsDelay ? site.crawlDelayMs : 0)) breach(after);
+    if (gapMs < leastMs) breach(after);
     else if (gapMs >= before.pauseMs) return;
     else if (killedAt - before.answeredAt < TIME_TO_SAVE_MS) this.lostPauses++;
     else breach(`${after}, who was told to wait for ${before.pauseMs} ms`);

@@ -44,7 +44,10 @@ export class Fleet {
 
   async stop(signal) {
     for (const member of this.members) member.isDoomed = member.child.kill(signal);
-    await Promise.all(this.members.map(({ ended }) => ended));
+    for (const { name, ended, isUp } of this.members) {
+      const [code] = await ended;
+      if (signal === "SIGTERM" && isUp && code !== 0) this.crashes.push(`Process ${name} stopped with ${code}`);
+    }
   }
 
   /** Runs a command to its end, and returns its records. */
@@ -81,7 +84,8 @@ export class Fleet {
     child.once("close", (code) => {
       if (member.isDoomed) return;
       // One that cannot open the store as it starts is right to say so and end.
-      if (!this.#options.mayFailToStart(lastLine)) this.crashes.push(`Process ${name} ended with ${code}: ${lastLine}`);
+      const isExcused = !member.isUp && this.#options.mayFailToStart(lastLine);
+      if (!isExcused) this.crashes.push(`Process ${name} ended with ${code}: ${lastLine}`);
       this.#options.onKill(name);
       this.members[this.members.indexOf(member)] = this.#launch(role);
     });

@@ -12,12 +12,13 @@ export async function takeSample({ fleet, store }) {
   const { pid } = fleet.server.child;
   const targets = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
   const sockets = targets.filter((target) => target.startsWith("socket:")).length;
-  return { ...sample(pid), sockets, storeMegabytes: (await store.bytes()) / 2 ** 20 };
+  return { pid, ...sample(pid), sockets, storeMegabytes: (await store.bytes()) / 2 ** 20 };
 }
 
 /** The first third is for warming up. */
 export function levelsIn(samples) {
-  return Object.entries(MEASURES).flatMap(([key, { name, unit, mostGrowth }]) => {
+  const processes = new Set(samples.map(({ pid }) => pid)).size;
+  const levels = Object.entries(MEASURES).flatMap(([key, { name, unit, mostGrowth }]) => {
     const [middle, last] = [1, 2].map((third) => {
       const part = samples.slice((third * samples.length) / 3, ((third + 1) * samples.length) / 3);
       return part.reduce((total, one) => total + one[key], 0) / part.length;
@@ -27,4 +28,9 @@ export function levelsIn(samples) {
       { name: "  against the middle third", value: last / middle, unit: "times", atMost: mostGrowth },
     ];
   });
+  return [
+    { name: "Samples", value: samples.length, unit: "", atLeast: 30 },
+    { name: "  processes that they are of", value: processes, unit: "", atMost: 1 },
+    ...levels,
+  ];
 }

@@ -11,7 +11,7 @@ import { STORES } from "./stores.js";
 import { serveWeb } from "./web.js";
 
 const DELAY_MS = 50;
-const CANNOT_OPEN_STORE = /Cannot (reach|use) the store/;
+const CANNOT_OPEN_STORE = /Cannot (reach|use|write to) the store(?!.*damaged)/;
 
 /** The service on one store, and all that surrounds it. Its settings pack a month into `deepSeconds`. */
 export async function setUp(storeName, plan, folder) {

@@ -61,7 +61,7 @@ export async function soak(rig) {
     { name: "  pauses asked of a process as it was killed", value: accessLog.lostPauses, unit: "" },
     none("Crashes", fleet.crashes),
     none("Damage to the store or the archive", [await rig.store.damage(), ...archive.broken].filter(Boolean)),
-    ...(samples.length > 0 ? levelsIn(samples) : []),
+    ...(rig.minutes > 0 ? levelsIn(samples) : []),
   ];
 }
 

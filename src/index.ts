@@ -5,6 +5,7 @@ export type { Reason } from "./core/reasons.ts";
 export type {
   BackupSummary,
   Change,
+  CopySummary,
   CrawlSummary,
   Inspection,
   Page,
@@ -15,6 +16,7 @@ export type {
   Status,
 } from "./core/records.ts";
 export type { Screening, Verdict } from "./core/screening.ts";
+export type { RefusedUrl } from "./core/service-records.ts";
 export type { RefusedUpdate, SinkStatus, Update } from "./core/sink-records.ts";
 export { normalizeUrl } from "./core/url.ts";
 export { type CrawlOptions, Freshet, type SearchOptions } from "./engine/freshet.ts";

@@ -24,7 +24,7 @@ export function sum(values: Iterable<number>): number {
   return total;
 }
 
-export function chunksOf<Item>(items: Item[], size: number): Item[][] {
+export function batchesOf<Item>(items: Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );

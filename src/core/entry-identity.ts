@@ -1,14 +1,12 @@
 // What is kept of an entry for ever. The hashes are stored, so nothing that goes into them may change.
 
-const entities = lazily<typeof import("entities")>("entities");
-
 import { hash } from "node:crypto";
 import type { RawEntry } from "./feed.ts";
 import type { Identity } from "./feed-work.ts";
 import { lazily } from "./package.ts";
 import { normalizeUrl } from "./url.ts";
 
-export type { Identity };
+const entities = lazily<typeof import("entities")>("entities");
 
 /** Signatures, expiry times, cache busters and campaign labels. Each may differ on every poll. */
 const PASSING_PARAMETER =

@@ -20,6 +20,8 @@ export interface Feed {
   subscriber: string | null;
   link: string | null;
   description: string | null;
+  author: string | null;
+  categories: string[];
   language: string | null;
   image: string | null;
   isPodcast: boolean;
@@ -45,7 +47,7 @@ export interface RefreshSummary {
   newEntries: number;
   editedEntries: number;
   /** Polls that brought no feed. */
-  errors: number;
+  failedPolls: number;
   /** Feeds that were left for later, because the run was stopped or their hosts could not be waited for. */
   postponed: number;
   elapsedMs: number;

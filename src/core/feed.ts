@@ -13,6 +13,8 @@ export interface ParsedFeed {
   /** Plain text. */
   description: string | null;
   author: string | null;
+  /** Those of `itunes:category` first, each followed by its subcategories. */
+  categories: string[];
   image: string | null;
   /** Where the feed says that it lives. */
   selfUrl: string | null;

@@ -244,12 +244,15 @@ export interface CrawlSummary extends Progress, Tally {
   sinks: SinkStatus[];
 }
 
-/** What a backup holds. */
-export interface BackupSummary {
-  file: string;
-  bytes: number;
+/** What a copy of the store holds. */
+export interface CopySummary {
   /** Pages in the index. */
   indexed: number;
   /** The end of its change log. */
   cursor: number;
+}
+
+export interface BackupSummary extends CopySummary {
+  file: string;
+  bytes: number;
 }

@@ -3,8 +3,6 @@
 import type { SiteSource } from "./site.ts";
 import type { Copy, Sample } from "./work.ts";
 
-export type { Copy };
-
 /** Stand-ins for a site, whose queues hold the gate's requests. Only those in `named` may go to a private address. */
 export const SCREENING_QUEUES = { public: -2, named: -3 } as const;
 

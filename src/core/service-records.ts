@@ -16,7 +16,7 @@ export interface TokenInfo {
 }
 
 /** The store at one moment. */
-export interface Sample {
+export interface StatusSample {
   at: string;
   pagesPerSecond: number;
   queued: number;
@@ -33,5 +33,8 @@ export interface RefusedUrl {
   url: string;
   state: UrlState;
   reason: Reason;
+  /** The very rule, status or message. */
   detail: string | null;
+  /** The page or sitemap that first led to it. */
+  foundOn: string | null;
 }

@@ -9,12 +9,14 @@ interface Common {
   cursor: number | null;
 }
 
-/** A change with its content, as that stands when the update is read. */
+/**
+ * A change with its content, as that stands when the update is read. `entry` is null once it has passed the retention,
+ * or its feed has lost its last subscriber.
+ */
 export type Update =
   | (Common &
       Pick<PageChange, "url" | "at" | "cause"> & { type: "page.added" | "page.changed"; backfill: boolean; page: Page })
   | (Common & Pick<PageChange, "url" | "at" | "reason"> & { type: "page.removed" })
-  /** `entry` is null once it has passed the retention, or its feed has lost its last subscriber. */
   | (Common & Omit<EntryChange, "cursor"> & { entry: FeedEntry | null });
 
 export const SINK_TYPES = ["opensearch", "elasticsearch", "meilisearch", "webhook", "folder"] as const;

@@ -55,23 +55,3 @@ export interface Site {
 export function coversDomain({ settings: { scope } }: Site): boolean {
   return scope === "domain" || scope === "web";
 }
-
-/** A normalised URL up to the last slash of its path. */
-export function directoryOf(url: string): string {
-  const query = url.indexOf("?");
-  return url.slice(0, url.lastIndexOf("/", query < 0 ? url.length : query) + 1);
-}
-
-/** The path and query of a normalised URL. */
-export function pathOf(url: string): string {
-  return url.slice(url.indexOf("/", "https://".length));
-}
-
-/** For reading and comparing words. A malformed escape leaves the text as it is. */
-export function decodeEscapes(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}

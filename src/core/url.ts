@@ -11,6 +11,9 @@ const NOISE_PARAMETER = new RegExp(`^(?:${TRACKING_NAMES}|${SESSION_NAMES})(?:=|
 // PHP's shortest usual token has 26 characters; numbers, slugs, UUIDs and MongoDB ids do not qualify.
 const LIKELY_SESSION_PARAMETER = /^(?:sid|sess_?id|session(?:[_-]?id)?)=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,2048}$/i;
 
+/** `CFID` is half of a session id beside this, and may be anything without it. */
+const COLD_FUSION_TOKEN = /(?:^|[&;])cftoken=/i;
+
 const PATH_PARAMETER_SESSION = /;(?:jsessionid|phpsessid)=[^;/]*/gi;
 const ASP_NET_SESSION_SEGMENT = /\/\((?:[AFX]\([\w-]+\))*S\([a-z\d]{24}\)(?:[AFX]\([\w-]+\))*\)(?=\/)/gi;
 
@@ -36,6 +39,8 @@ export function parseUrl(url: string, base?: string): URL | null {
  * The one spelling under which a web address is stored, or null if `url` is not an HTTP(S) address.
  * Drops the fragment, credentials, tracking parameters and session ids. Whatever a server might
  * tell apart stays: the order of parameters, doubled and trailing slashes, the case of the path.
+ *
+ * Stored URLs and their keys are in this spelling, so a change to it needs a migration.
  */
 export function normalizeUrl(url: string, base?: string): string | null {
   const parsed = parseUrl(url, base);
@@ -60,6 +65,26 @@ export function originOf(normalizedUrl: string): string {
   return normalizedUrl.slice(0, normalizedUrl.indexOf("/", "https://".length));
 }
 
+/** A normalised URL up to the last slash of its path. */
+export function directoryOf(url: string): string {
+  const query = url.indexOf("?");
+  return url.slice(0, url.lastIndexOf("/", query < 0 ? url.length : query) + 1);
+}
+
+/** The path and query of a normalised URL. */
+export function pathOf(url: string): string {
+  return url.slice(url.indexOf("/", "https://".length));
+}
+
+/** For reading and comparing words. A malformed escape leaves the text as it is. */
+export function decodeEscapes(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
 /** RFC 3986 section 6.2.2: decodes escaped unreserved characters and puts the other escapes in upper case. */
 export function normalizeEscapes(text: string): string {
   if (!text.includes("%")) return text;
@@ -78,12 +103,16 @@ function cleanPath(path: string, origin: string): string {
 }
 
 function cleanQuery(query: string): string {
+  const isColdFusion = COLD_FUSION_TOKEN.test(query);
+  const isNoise = (pair: string) =>
+    NOISE_PARAMETER.test(pair) || LIKELY_SESSION_PARAMETER.test(pair) || (isColdFusion && /^cfid=/i.test(pair));
   const kept: string[] = [];
   for (const parameter of query.split("&")) {
     // Some forums separate with semicolons: "PHPSESSID=…;topic=5" must keep its topic.
-    const pairs = parameter.includes(";") ? parameter.split(/;(?=[\w-]+=)/) : [parameter];
-    const first = pairs.findIndex((pair) => !NOISE_PARAMETER.test(pair) && !LIKELY_SESSION_PARAMETER.test(pair));
-    if (first !== -1) kept.push(first === 0 ? parameter : pairs.slice(first).join(";"));
+    const pairs = (parameter.includes(";") ? parameter.split(/;(?=[\w-]+=)/) : [parameter]).filter(
+      (pair) => !isNoise(pair),
+    );
+    if (pairs.length > 0) kept.push(pairs.join(";"));
   }
   return kept.join("&");
 }

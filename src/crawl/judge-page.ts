@@ -5,7 +5,7 @@ import { aiUseOfHeaders, stricter } from "../parse/ai-use.ts";
 import { canonicalFromLinkHeader, parseRobotsHeader, type RobotsDirectives } from "../parse/directives.ts";
 import { ANY_NUMBER, declaresNotFound, isErrorPage, isWorded, placesToProbe } from "../policy/soft-404.ts";
 import type { Build, Builder } from "./builder.ts";
-import { contentTypeOf, formatOf, mediaTypeOf } from "./documents.ts";
+import { contentTypeOf, formatOf, mediaTypeOf } from "./media-types.ts";
 import type { Prober } from "./prober.ts";
 import { readPage } from "./read-page.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
@@ -14,7 +14,7 @@ import type { Visitor } from "./visitor.ts";
 /** With more text than this, a page that refreshes to another is worth keeping too. */
 const LONGEST_REDIRECT_NOTICE = 500;
 
-export interface Judgement {
+export interface PageResult {
   outcome: Outcome;
   /** What the response says of its own freshness does not cover what its scripts load. */
   isScripted: boolean;
@@ -33,13 +33,17 @@ export async function judgePage(
   task: Task,
   headers: ResponseHeaders,
   bytes: Uint8Array,
-): Promise<Judgement | null> {
+): Promise<PageResult | null> {
   const { visitor, robots, builder } = judges;
   const { url } = task;
   const format = formatOf(headers, bytes);
   // The spam gate has rules only for HTML, and must not pass what it cannot judge.
   if (!format || (task.role !== null && format !== "text/html"))
-    return plain({ type: "skipped", reason: "content-type", detail: mediaTypeOf(headers) || "no type, and not HTML" });
+    return unscripted({
+      type: "skipped",
+      reason: "content-type",
+      detail: mediaTypeOf(headers) || "no type, and not HTML",
+    });
   const aiUse = stricter(
     await robots.aiUseOf(url),
     aiUseOfHeaders((name) => headers.all(name), visitor.context.agent.token),
@@ -48,17 +52,17 @@ export async function judgePage(
   const read = await readPage(visitor, document);
   if (!read.ok) {
     const { reason, detail } = read;
-    return plain({ type: reason === "content-type" || reason === "empty" ? "skipped" : "failed", reason, detail });
+    return unscripted({ type: reason === "content-type" || reason === "empty" ? "skipped" : "failed", reason, detail });
   }
 
   const page = read.value;
   if (noticeTargetOf(task.url, page) !== null || !builder.isNeededFor(page, document))
-    return plain(await judgeReading(judges, task, headers, page));
+    return unscripted(await judgeReading(judges, task, headers, page));
   const build = await builder.build(document, task.attempts);
   return build && { outcome: await judgeBuild(judges, task, headers, page, build), isScripted: true };
 }
 
-export function plain(outcome: Outcome): Judgement {
+export function unscripted(outcome: Outcome): PageResult {
   return { outcome, isScripted: false };
 }
 

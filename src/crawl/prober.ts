@@ -4,12 +4,13 @@ import { DAY, MINUTE } from "../core/duration.ts";
 import type { ErrorPage } from "../core/junk.ts";
 import { hostOf, normalizeUrl } from "../core/url.ts";
 import type { PageReading, Probe } from "../core/work.ts";
-import { isRedirect, isSuccess } from "../fetch/exchange.ts";
+import { isChallengeResponse, mayBeChallenge } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { isRedirect, isSuccess } from "../net/response.ts";
 import { isTransient } from "../policy/retry.ts";
 import { ANY_NUMBER, errorPageOf, mayVary, withVariation } from "../policy/soft-404.ts";
 import type { Builder } from "./builder.ts";
-import { contentTypeOf, mayBeHtml } from "./documents.ts";
+import { contentTypeOf, mayBeHtml } from "./media-types.ts";
 import { type Document, readPage } from "./read-page.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Visitor } from "./visitor.ts";
@@ -18,6 +19,8 @@ const MOST_PROBES_A_HOST = 10;
 const MOST_HOPS = 2;
 const FRESH_MS = 7 * DAY;
 const INCONCLUSIVE_MS = MINUTE;
+/** Not 500, which is how some sites answer for every page that does not exist. */
+const OF_THE_MOMENT = [408, 429, 502, 503, 504];
 
 interface Finding {
   errorPage: ErrorPage | null;
@@ -77,19 +80,21 @@ export class Prober {
       : `freshet-probe-${randomBytes(5).toString("hex")}`;
     let url = directory.replace(ANY_NUMBER, "") + name;
     for (let hops = 0; hops <= MOST_HOPS; hops++) {
-      if ((await this.#robots.permission(url)) !== "allowed") break;
+      const permission = await this.#robots.permission(url);
+      if (permission === null) return null;
+      if (permission !== "allowed") return permission.type === "postponed" ? INCONCLUSIVE : HONEST;
       const answer = await this.#visitor.get({
         url,
         purpose: "probe",
         followsUp: followsUp || hops > 0,
         maxBodyBytes: profile.maxBodyBytes,
-        wantsBody: (status, headers) => isSuccess(status) && mayBeHtml(headers),
+        wantsBody: (status, headers) => (isSuccess(status) || mayBeChallenge(status)) && mayBeHtml(headers),
       });
       if (!answer) return null;
-      if (!answer.ok || answer.status === 429 || answer.status === 503) return INCONCLUSIVE;
+      if (!answer.ok || OF_THE_MOMENT.includes(answer.status) || isChallengeResponse(answer)) return INCONCLUSIVE;
 
       let location = isRedirect(answer.status) ? redirectTarget(answer.headers, url) : null;
-      if (answer.body) {
+      if (answer.body && isSuccess(answer.status)) {
         const shown = await this.#show({ url, bytes: answer.body, contentType: contentTypeOf(answer.headers) });
         if (typeof shown !== "string") return shown;
         location = shown;

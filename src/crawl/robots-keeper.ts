@@ -4,11 +4,14 @@ import { DAY, MINUTE, SECOND } from "../core/duration.ts";
 import { LIMITS } from "../core/limits.ts";
 import { hostOf, normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, Refusal, RobotsFile, RobotsUpdate, Task } from "../core/work.ts";
-import { isRedirect, isSuccess } from "../fetch/exchange.ts";
+import { isChallengeResponse, mayBeChallenge } from "../fetch/exchange.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { isRedirect, isSuccess } from "../net/response.ts";
 import { NO_STATEMENT } from "../parse/ai-use.ts";
 import { parseRobots, type Robots } from "../parse/robots.ts";
+import { CHALLENGED } from "../policy/challenge.ts";
 import { nextRequestAt } from "../policy/politeness.ts";
+import { isTransient, reasonForStatus } from "../policy/retry.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** RFC 9309 section 2.4. */
@@ -24,9 +27,11 @@ const MOST_SITEMAPS = 1000;
 const NO_RULES = new Uint8Array();
 
 /** Null means that the turn ended first. */
-type Standing = { rules: Robots; body: Uint8Array } | { rules: null; outcome: Outcome } | null;
+type Standing = { rules: Robots; body: Uint8Array; expiresAt: number } | { rules: null; outcome: Outcome } | null;
 type Fetched =
-  { body: Uint8Array } | { nextHop: NonNullable<RobotsUpdate["nextHop"]> } | { failure: Refusal; hops: number };
+  | { body: Uint8Array; expiresAt?: number }
+  | { nextHop: NonNullable<RobotsUpdate["nextHop"]> }
+  | { failure: Refusal; hops: number };
 
 /** Knows the robots.txt of one host's origins for the length of a turn, and fetches those that are out of date. */
 export class RobotsKeeper {
@@ -111,7 +116,7 @@ export class RobotsKeeper {
     const rules = parseRobots(file.body);
     this.#crawlDelayMs = Math.max(this.#crawlDelayMs, rules.crawlDelayMs(context.agent.token) ?? 0);
     gate.setCrawlDelay(Math.ceil(Math.min(this.#crawlDelayMs, LONGEST_CRAWL_DELAY_MS)));
-    return { rules, body: file.body };
+    return { rules, body: file.body, expiresAt: file.expiresAt };
   }
 
   #expiryOf({ expiresAt, problem }: RobotsFile): number {
@@ -130,7 +135,8 @@ export class RobotsKeeper {
   #toFile(origin: string, fetched: Fetched): RobotsFile {
     const now = this.#visitor.context.clock.now();
     const unknown = { origin, body: null, awaitsHop: false };
-    if ("body" in fetched) return { ...unknown, body: fetched.body, problem: null, expiresAt: now + FRESH_MS };
+    if ("body" in fetched)
+      return { ...unknown, body: fetched.body, problem: null, expiresAt: fetched.expiresAt ?? now + FRESH_MS };
     if ("nextHop" in fetched) {
       const problem = `it redirects to ${fetched.nextHop.url}, which has not answered`;
       return { ...unknown, problem, awaitsHop: true, expiresAt: now + HOP_WAIT_MS };
@@ -141,7 +147,7 @@ export class RobotsKeeper {
     return { ...unknown, problem: fetched.failure.detail, expiresAt: now + waitMs };
   }
 
-  /** RFC 9309 section 2.3.1: a 4xx or too many redirects allow everything; a server error allows nothing. */
+  /** RFC 9309 section 2.3.1: a 4xx or too many redirects allow everything; a server error, or a wall, tells nothing. */
   async #fetch(start: string, startHops: number, followsUp = false): Promise<Fetched | null> {
     let url = start;
     for (let hops = startHops; hops <= LIMITS.redirects; hops++) {
@@ -152,7 +158,7 @@ export class RobotsKeeper {
         followsUp: followsUp || url !== start,
         maxBodyBytes: LIMITS.robotsBytes,
         keepStart: true,
-        wantsBody: isSuccess,
+        wantsBody: (status) => isSuccess(status) || mayBeChallenge(status),
       });
       if (!answer) return null;
       const failed = ({ reason, detail }: Refusal) => ({
@@ -164,11 +170,12 @@ export class RobotsKeeper {
       }
       if (!answer.ok) return failed(answer);
       const { status } = answer;
-      if (status === 429 || status >= 500) return failed({ reason: "server-error", detail: `HTTP ${status}` });
+      if (isChallengeResponse(answer)) return failed({ reason: "blocked", detail: CHALLENGED });
+      if (isTransient(reasonForStatus(status))) return failed({ reason: "server-error", detail: `HTTP ${status}` });
       const target = isRedirect(status) ? redirectTarget(answer.headers, url) : null;
       const next = target && normalizeUrl(target);
       if (!next || next.length > LIMITS.urlLength || (next === url && !answer.setCookies))
-        return { body: answer.body ?? NO_RULES };
+        return { body: (isSuccess(status) && answer.body) || NO_RULES };
       url = next;
     }
     return { body: NO_RULES };

@@ -1,12 +1,12 @@
 // The spam gate's requests. They keep to robots.txt and the host's gate, like any other of the crawler's.
 import { normalizeUrl, originOf } from "../core/url.ts";
 import type { Copy, Outcome, Role, Sample, Task } from "../core/work.ts";
-import { isRedirect, isSuccess } from "../fetch/exchange.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { isRedirect, isSuccess } from "../net/response.ts";
 import { retryDelayMs } from "../policy/retry.ts";
-import { contentTypeOf, mayBeHtml } from "./documents.ts";
-import { plain } from "./judge-page.ts";
+import { unscripted } from "./judge-page.ts";
+import { contentTypeOf, mayBeHtml } from "./media-types.ts";
 import { factsOf, fetchTask, judge, type Party } from "./visit.ts";
 import type { Answer } from "./visitor.ts";
 
@@ -37,13 +37,13 @@ export async function takeSample(party: Party, task: Task): Promise<Outcome | nu
   const asPage = { ...task, kind: "page" } as const;
   const answer = await request(party, asPage);
   if (!answer) return null;
-  const judgement = !answer.ok
-    ? plain({ type: "failed", reason: answer.reason, detail: answer.detail })
+  const result = !answer.ok
+    ? unscripted({ type: "failed", reason: answer.reason, detail: answer.detail })
     : task.role === "sheet"
-      ? plain({ type: "done" })
+      ? unscripted({ type: "done" })
       : await judge(party, asPage, answer);
-  if (!judgement) return null;
-  const { outcome, isScripted } = judgement;
+  if (!result) return null;
+  const { outcome, isScripted } = result;
   const mayMend = outcome.type === "failed" && retryDelayMs(outcome.reason, task.attempts + 1) !== null;
   if (mayMend && task.role && NEEDED.includes(task.role) && task.attempts + 1 < TRIES) return outcome;
   if (!answer.ok) return sampled(task, outcome);

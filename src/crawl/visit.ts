@@ -1,23 +1,16 @@
 import { LIMITS } from "../core/limits.ts";
 import { normalizeUrl, originOf } from "../core/url.ts";
 import type { Outcome, ResponseFacts, Task, Visit } from "../core/work.ts";
-import {
-  conditionsOf,
-  isChallengeResponse,
-  isPermanentRedirect,
-  isRedirect,
-  isSuccess,
-  mayBeChallenge,
-  validatorsOf,
-} from "../fetch/exchange.ts";
+import { isChallengeResponse, mayBeChallenge } from "../fetch/exchange.ts";
 import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
-import { decodeSavedText } from "../parse/saved-text.ts";
-import { reasonForStatus, retryDelayMs } from "../policy/retry.ts";
+import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../net/response.ts";
+import { reasonForStatus } from "../policy/retry.ts";
 import type { Builder } from "./builder.ts";
-import { mayBePage, mayBeSitemap, mediaTypeOf } from "./documents.ts";
-import { homeDirectory, type Judgement, judgePage, plain, robotsHeaderOf } from "./judge-page.ts";
+import { homeDirectory, judgePage, type PageResult, robotsHeaderOf, unscripted } from "./judge-page.ts";
+import { fetchKeyFile } from "./key-file.ts";
+import { mayBePage, mayBeSitemap, mediaTypeOf } from "./media-types.ts";
 import type { Prober } from "./prober.ts";
 import type { RobotsKeeper } from "./robots-keeper.ts";
 import type { Answer, Visitor } from "./visitor.ts";
@@ -30,7 +23,6 @@ export interface Party {
 }
 
 const MOST_BOUNCES = 3;
-const LONGEST_KEY_FILE = 1024;
 const NO_PROMISES = { etag: null, lastModified: null, maxAgeMs: null };
 
 /** Does one task. Null if the turn ended before it was done, which leaves it queued. */
@@ -64,25 +56,10 @@ export async function visit(party: Party, task: Task): Promise<Visit | null> {
   }
   // Not on a redirect: the site may be about to move, and its sitemap to list the new addresses.
   if (task.kind === "page" && !isRedirect(answer.status)) await robots.announceSitemaps(originOf(task.url));
-  const judgement = await judge(party, task, answer);
-  if (!judgement || judgement.outcome.type === "postponed") return unfetched(judgement?.outcome ?? null);
-  const response = { ...factsOf(task, answer), ...(judgement.isScripted && NO_PROMISES) };
-  return { taskId: task.id, outcome: judgement.outcome, response };
-}
-
-/** Its owner has asked for this request, so robots.txt has no say in it. */
-async function fetchKeyFile(visitor: Visitor, { url, attempts }: Task): Promise<Outcome | null> {
-  const answer = await visitor.get({
-    url,
-    purpose: "probe",
-    maxBodyBytes: LONGEST_KEY_FILE,
-    keepStart: true,
-    wantsBody: isSuccess,
-  });
-  if (!answer) return null;
-  const reason = answer.ok ? reasonForStatus(answer.status) : answer.reason;
-  if (retryDelayMs(reason, attempts + 1) !== null) return { type: "failed", reason, detail: null };
-  return { type: "done", text: answer.ok && answer.body ? decodeSavedText(answer.body) : "" };
+  const result = await judge(party, task, answer);
+  if (!result || result.outcome.type === "postponed") return unfetched(result?.outcome ?? null);
+  const response = { ...factsOf(task, answer), ...(result.isScripted && NO_PROMISES) };
+  return { taskId: task.id, outcome: result.outcome, response };
 }
 
 /** Follows only the redirects that come back to the same URL, with a cookie or a session id. The frontier does the rest. */
@@ -101,9 +78,8 @@ export async function fetchTask({ visitor, robots }: Party, task: Task): Promise
       followsUp: bounces > 0,
       maxBodyBytes: isPage ? visitor.profile.maxBodyBytes : LIMITS.sitemapBytes,
       wantsBody: (status, headers) =>
-        isPage
-          ? (isSuccess(status) || mayBeChallenge(status)) && mayBePage(headers, task.url)
-          : isSuccess(status) && mayBeSitemap(headers),
+        (isSuccess(status) || mayBeChallenge(status)) &&
+        (isPage ? mayBePage(headers, task.url) : mayBeSitemap(headers)),
     });
     if (!answer?.ok || !isRedirect(answer.status) || bounces === MOST_BOUNCES) return answer;
     const target = redirectTarget(answer.headers, url);
@@ -115,13 +91,13 @@ export async function fetchTask({ visitor, robots }: Party, task: Task): Promise
 }
 
 /** Null if the turn ended first. */
-export async function judge(party: Party, task: Task, response: FetchResponse): Promise<Judgement | null> {
+export async function judge(party: Party, task: Task, response: FetchResponse): Promise<PageResult | null> {
   const body = wholeBodyOf(party, task, response);
-  if (!(body instanceof Uint8Array)) return plain(body);
+  if (!(body instanceof Uint8Array)) return unscripted(body);
   if (task.kind === "page") return judgePage(party, task, response.headers, body);
 
   const read = await party.visitor.context.readers.read({ as: "sitemap", bytes: body, url: task.url });
-  return plain(
+  return unscripted(
     read.ok ? { type: "sitemap", sitemap: read.value } : { type: "failed", reason: read.reason, detail: read.detail },
   );
 }
@@ -130,8 +106,7 @@ export async function judge(party: Party, task: Task, response: FetchResponse): 
 function wholeBodyOf(party: Party, task: Task, response: FetchResponse): Uint8Array | Outcome {
   const { status, headers, body } = response;
   if (isRedirect(status)) return redirectOutcome(party.visitor, task, response);
-  if (task.kind === "page" && isChallengeResponse(response))
-    return { type: "failed", reason: "blocked", detail: `HTTP ${status}` };
+  if (isChallengeResponse(response)) return { type: "failed", reason: "blocked", detail: `HTTP ${status}` };
   if (status === 304) {
     if (!isConditional(task)) {
       return { type: "failed", reason: "bad-response", detail: "HTTP 304 to a request with no condition" };

@@ -30,7 +30,7 @@ export async function awaitAskedFeeds(
     fetched: Math.max(0, asked - postponed),
     newEntries: 0,
     editedEntries: 0,
-    errors: 0,
+    failedPolls: 0,
     postponed,
     elapsedMs: clock.now() - startedAt,
   };

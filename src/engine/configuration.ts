@@ -1,7 +1,7 @@
 import { defined } from "../core/collections.ts";
 import { SECOND } from "../core/duration.ts";
-import { directoryOf, type SiteSettings } from "../core/site.ts";
-import { originOf } from "../core/url.ts";
+import type { SiteSettings } from "../core/site.ts";
+import { directoryOf, originOf } from "../core/url.ts";
 import type { SiteProfile } from "../fetch/context.ts";
 import type { PlanSettings } from "../policy/plan.ts";
 import type { SiteRequest } from "../store/site-registry.ts";

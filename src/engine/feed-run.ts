@@ -19,7 +19,7 @@ export async function fetchAskedFeeds(
   const { store, configuration } = parts;
   const { signal, onProgress, onNotice = () => {} } = listeners;
   if ((await store.feedsAskedFor(filter)) === 0)
-    return { fetched: 0, newEntries: 0, editedEntries: 0, errors: 0, postponed: 0, elapsedMs: 0 };
+    return { fetched: 0, newEntries: 0, editedEntries: 0, failedPolls: 0, postponed: 0, elapsedMs: 0 };
 
   const siteIds = [FEED_QUEUES.asked];
   await store.forgiveHosts(siteIds);
@@ -54,7 +54,7 @@ export async function fetchAskedFeeds(
     }
     await catchUpSearch(store);
     await dropOldRecords(store, signal);
-    const { fetched, newEntries, editedEntries, failedPolls: errors, elapsedMs } = await loop.progress();
-    return { fetched, newEntries, editedEntries, errors, postponed, elapsedMs };
+    const { fetched, newEntries, editedEntries, failedPolls, elapsedMs } = await loop.progress();
+    return { fetched, newEntries, editedEntries, failedPolls, postponed, elapsedMs };
   });
 }

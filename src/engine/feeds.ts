@@ -8,17 +8,17 @@ import type { FeedFilter, NewsPosition } from "../store/feeds/listing.ts";
 import type { Wish } from "../store/feeds/subscriptions.ts";
 import type { Store } from "../store/store.ts";
 import type { fetchAskedFeeds } from "./feed-run.ts";
-import type { Runner, RunParts, WorkOptions } from "./run.ts";
+import type { RequestOptions, Runner, RunParts } from "./run.ts";
 
 export interface ForSubscriber {
   /** Any id of yours for a person. Without one, `add`, `import` and `remove` act for the operator, and the rest cover everyone. */
   subscriber?: string;
 }
 
-export interface SubscribeOptions extends ForSubscriber, WorkOptions {
+export interface SubscribeOptions extends ForSubscriber, RequestOptions {
   /** Whether to fetch a new feed now, rather than leave it to a worker. True by default. */
   fetch?: boolean;
-  /** Whether the address may be a private one. By default only the operator's own may. */
+  /** Whether the address may be a private one. By default, only where no `subscriber` is given. */
   allowPrivate?: boolean;
   /** The address holds a secret in a form that Freshet would not notice, so it is treated as having credentials. */
   secret?: boolean;
@@ -34,6 +34,8 @@ export interface ImportSummary extends RefreshSummary {
 }
 
 const AT_ONCE = 500;
+/** Each may take a whole feed out of the search index. */
+const ENDED_AT_ONCE = 20;
 const LONGEST_SUBSCRIBER = 200;
 
 const fetchInThisProcess: typeof fetchAskedFeeds = async (...input) =>
@@ -92,6 +94,16 @@ export class Feeds {
     );
   }
 
+  /** Ends all of one subscriber's subscriptions, as when an account is closed. Returns how many. */
+  async removeAll(subscriber: string): Promise<number> {
+    checkSubscriber(subscriber);
+    for (let ended = 0; ; ) {
+      const some = await this.#store.unsubscribeFromSome(subscriber, ENDED_AT_ONCE);
+      if (some === 0) return ended;
+      ended += some;
+    }
+  }
+
   async *list(options: ForSubscriber & { url?: string } = {}): AsyncGenerator<Feed> {
     for await (const { feed } of this.#rows(filterOf(options))) yield feed;
   }
@@ -123,7 +135,8 @@ export class Feeds {
     force = false,
     revive = false,
     ...options
-  }: ForSubscriber & WorkOptions & { url?: string; force?: boolean; revive?: boolean } = {}): Promise<RefreshSummary> {
+  }: ForSubscriber &
+    RequestOptions & { url?: string; force?: boolean; revive?: boolean } = {}): Promise<RefreshSummary> {
     if (revive && url === undefined) throw new FreshetError("usage", "Name the feed to revive.");
     const filter = await this.#existing(filterOf({ url, subscriber }));
     return this.#run(options, async (parts, listeners) => {
@@ -138,7 +151,7 @@ export class Feeds {
     const {
       subscriber = OPERATOR,
       fetch = true,
-      allowPrivate = subscriber === OPERATOR,
+      allowPrivate = options.subscriber === undefined,
       secret = false,
       ...rest
     } = options;

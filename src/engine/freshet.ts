@@ -2,6 +2,7 @@ import { FreshetError } from "../core/errors.ts";
 import type {
   BackupSummary,
   Change,
+  CopySummary,
   CrawlSummary,
   Inspection,
   Page,
@@ -25,19 +26,21 @@ import {
   type Listeners,
   type OpenOptions,
   openBase,
+  type RequestOptions,
   type Runner,
   type RunParts,
   startRun,
   type WorkOptions,
 } from "./run.ts";
 import { Review } from "./screening/review.ts";
+import type { RunOptions } from "./settings.ts";
 import { Sinks } from "./sinks/sinks.ts";
 import { Sites } from "./sites.ts";
 import { toUrl } from "./to-url.ts";
 import { Tokens } from "./tokens.ts";
 import { type FollowOptions, streamChanges, streamUpdates } from "./updates.ts";
 
-export interface CrawlOptions extends WorkOptions {
+export interface CrawlOptions extends RunOptions, Listeners {
   /** Revisit only what the schedule asks for, within the budget. With no seeds, on every site in the store. */
   due?: boolean;
 }
@@ -101,7 +104,7 @@ export class Freshet {
   }
 
   /** The spam gate's verdict on each URL. It admits nothing. For addresses from others, set `allowPrivate` to false. */
-  async check(urls: string | string[], options: WorkOptions & { allowPrivate?: boolean } = {}): Promise<Verdict[]> {
+  async check(urls: string | string[], options: RequestOptions & { allowPrivate?: boolean } = {}): Promise<Verdict[]> {
     const { allowPrivate: isNamed = true, ...rest } = options;
     const checked = [urls].flat().map(toUrl);
     return this.#run(rest, CRAWL_OUTLASTS_MS, async (parts, listeners) =>
@@ -161,11 +164,11 @@ export class Freshet {
     return this.#opened.store.status();
   }
 
-  /** Copies this SQLite store, whole, into an empty PostgreSQL one. Returns the rows of each table. */
+  /** Copies this SQLite store, whole, into an empty PostgreSQL one. `onProgress` is told the rows so far. */
   async copyTo(
     location: string,
-    { onProgress = () => {} }: { onProgress?(table: string, rows: number): void } = {},
-  ): Promise<Record<string, number>> {
+    { onProgress = () => {} }: { onProgress?(rows: number): void } = {},
+  ): Promise<CopySummary> {
     const { copyStore } = await import("../store/copy.ts");
     return copyStore(this.#configuration.general.db, location, onProgress);
   }

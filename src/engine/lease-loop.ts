@@ -31,6 +31,8 @@ export interface LoopParts {
   siteIds: number[] | null;
   /** How long to bear with a failing host; null for ever. */
   patienceMs: number | null;
+  /** Only a crawl has them. The settings that hold them may be a worker's too. */
+  limits?: { maxPages?: number; maxTime?: number };
   /** Asked whenever nothing is in progress. `nextAt` is when a queue will be ready, or null if none will. */
   isFinished(nextAt: number | null): Promise<boolean>;
   onNotice(message: string): void;
@@ -62,7 +64,7 @@ export class LeaseLoop {
 
   constructor(parts: LoopParts) {
     const { store, clock, network, configuration, patienceMs } = parts;
-    const { concurrency, perAddress, maxPages = Infinity, lease: leaseMs, region = null } = configuration.general;
+    const { concurrency, perAddress, lease: leaseMs, region = null } = configuration.general;
     this.#parts = parts;
     setMaxListeners(0, this.#over.signal);
     this.#startedAt = clock.now();
@@ -82,7 +84,7 @@ export class LeaseLoop {
       patienceMs,
       cookies: new CookieJars(),
       requests: new Semaphore(concurrency),
-      allowance: new PageAllowance(maxPages, () => this.stop("page-limit")),
+      allowance: new PageAllowance(parts.limits?.maxPages ?? Infinity, () => this.stop("page-limit")),
       agent: identityOf(configuration.general),
       feedAgent: feedAgentOf(configuration.general),
       stats: { errors: 0, answered: false },
@@ -183,7 +185,7 @@ export class LeaseLoop {
   stopOn(signal: AbortSignal | undefined): void {
     if (signal?.aborted) this.stop("interrupted");
     signal?.addEventListener("abort", () => this.stop("interrupted"), { signal: this.#over.signal });
-    const { maxTime } = this.#parts.configuration.general;
+    const maxTime = this.#parts.limits?.maxTime;
     if (maxTime !== undefined) this.every(maxTime, async () => this.stop("time-limit"));
   }
 

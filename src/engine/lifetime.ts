@@ -45,8 +45,6 @@ export class Lifetime {
   #link(given: AbortSignal | undefined): { signal: AbortSignal; forget(): void } {
     const controller = new AbortController();
     const stop = () => controller.abort();
-    // Every call to the store listens to it during an outage.
-    setMaxListeners(0, controller.signal);
     if (this.#isOver || given?.aborted) stop();
     this.#stops.add(stop);
     // A busy backend passes one signal to many calls at once.

@@ -1,6 +1,6 @@
 import { FreshetError } from "../core/errors.ts";
 import type { CrawlSummary, HostTrouble } from "../core/records.ts";
-import { directoryOf } from "../core/site.ts";
+import { directoryOf } from "../core/url.ts";
 import type { WaitingHost } from "../store/passes.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpSearch } from "./catch-up.ts";
@@ -52,7 +52,8 @@ export async function runPass(
     loop.wake();
     return false;
   };
-  const loop: LeaseLoop = new LeaseLoop({ ...parts, siteIds, patienceMs, isFinished, onNotice });
+  const limits = configuration.general;
+  const loop: LeaseLoop = new LeaseLoop({ ...parts, siteIds, limits, patienceMs, isFinished, onNotice });
   const openWeb = linkedIds && followOpenWeb(loop, siteIds, startedAt);
 
   const start = () => {

@@ -83,7 +83,24 @@ export function networkOf({ general }: Configuration, clock: Clock, recorder?: R
   return new Network({ allowNet, resolve, proxy, noProxy, sourceAddress, clock, recorder });
 }
 
-export interface WorkOptions extends RunOptions, Listeners {}
+export interface WorkOptions extends Omit<RunOptions, "maxPages" | "maxTime">, Listeners {}
+
+/** For a call that makes a few requests. Settings that outlast it, such as the retention, are given to `open`. */
+export interface RequestOptions
+  extends Pick<
+      RunOptions,
+      | "delay"
+      | "perHost"
+      | "timeout"
+      | "concurrency"
+      | "patience"
+      | "contact"
+      | "allowNet"
+      | "resolve"
+      | "proxy"
+      | "noProxy"
+    >,
+    Listeners {}
 
 /** Starts a run with these options over the store's own. */
 export type Runner = <Result>(

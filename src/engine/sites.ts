@@ -1,12 +1,17 @@
 import { FreshetError } from "../core/errors.ts";
+import { REASONS, type Reason } from "../core/reasons.ts";
 import type { SiteStatus } from "../core/records.ts";
-import { directoryOf } from "../core/site.ts";
+import type { RefusedUrl } from "../core/service-records.ts";
+import { directoryOf } from "../core/url.ts";
+import type { RefusedUrls } from "../store/refused-urls.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpSearch } from "./catch-up.ts";
 import { type Configuration, toSiteSettings } from "./configuration.ts";
 import { checkSettings, type OneSiteOptions } from "./settings.ts";
 import { toUrl } from "./to-url.ts";
 import { purgeRemovedSites } from "./upkeep.ts";
+
+const URLS_AT_ONCE = 1000;
 
 /** The sites of a store. A running worker follows each change within seconds. A site is named by its URL or a seed. */
 export class Sites {
@@ -48,6 +53,23 @@ export class Sites {
 
   async list(): Promise<SiteStatus[]> {
     return (await this.#store.status()).sites;
+  }
+
+  /** A site's URLs that were skipped or failed, and why. With the reason `not-found`, its broken links. */
+  async *urls(url: string, { reason }: { reason?: Reason } = {}): AsyncGenerator<RefusedUrl> {
+    if (reason !== undefined && !Object.hasOwn(REASONS, reason))
+      throw new FreshetError("usage", `"${reason}" is no reason. They are: ${Object.keys(REASONS).join(", ")}.`);
+    const id = await this.#idOf(url);
+    for (let position: number | null = 0; position !== null; ) {
+      const step: RefusedUrls = await this.#store.refusedUrlsAfter(id, reason ?? null, position, URLS_AT_ONCE);
+      yield* step.urls;
+      position = step.next;
+    }
+  }
+
+  /** @internal Whether the settings name it, so that the next run would add it again. */
+  isConfigured(url: string): boolean {
+    return this.#configuration.seeds.some((seed) => [seed, directoryOf(seed)].includes(toUrl(url)));
   }
 
   /** No request goes to it until it is resumed. Its pages stay in the index. */

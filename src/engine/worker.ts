@@ -1,7 +1,8 @@
+import { clamp } from "../core/clamp.ts";
 import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
 import { FreshetError } from "../core/errors.ts";
 import type { Progress } from "../core/records.ts";
-import { clamp, scaledDayMs } from "../policy/revisit/limits.ts";
+import { scaledDayMs } from "../policy/revisit/limits.ts";
 import { catchUpSearch } from "./catch-up.ts";
 import { LeaseLoop } from "./lease-loop.ts";
 import type { Listeners, RunParts } from "./run.ts";

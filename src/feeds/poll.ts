@@ -2,11 +2,11 @@ import { hash } from "node:crypto";
 import { FEED_LIMITS } from "../core/feed.ts";
 import type { FeedPoll, FeedReading, FeedTask, PollOutcome } from "../core/feed-work.ts";
 import { parseUrl } from "../core/url.ts";
-import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../fetch/exchange.ts";
 import type { TurnParts } from "../fetch/turn.ts";
 import { maxAgeMs } from "../net/cache-control.ts";
 import type { FetchResponse, ResponseHeaders } from "../net/network.ts";
 import { redirectTarget } from "../net/redirect.ts";
+import { conditionsOf, isPermanentRedirect, isRedirect, isSuccess, validatorsOf } from "../net/response.ts";
 import { retryAfterMs } from "../net/retry-after.ts";
 import { linksFromHeader } from "../parse/directives.ts";
 import { normalizeFeedUrl } from "../parse/feed/address.ts";
@@ -22,6 +22,7 @@ export async function poll({ context, gate }: TurnParts, task: FeedTask): Promis
     purpose: "feed",
     isShared: task.isShared,
     isRetry: task.isFailing,
+    isStranger: !task.mayBePrivate,
     maxBodyBytes: FEED_LIMITS.bytes,
     wantsBody: (status, headers) => isSuccess(status) && !isMedia(headers),
     headers: () => ({

@@ -1,44 +1,15 @@
-import { LIMITS } from "../core/limits.ts";
 import type { Reason } from "../core/reasons.ts";
-import type { HostHealth, ResponseFacts } from "../core/work.ts";
+import type { HostHealth } from "../core/work.ts";
 import type { Failure, FetchResponse } from "../net/network.ts";
+import { isRedirect } from "../net/response.ts";
 import { retryAfterMs } from "../net/retry-after.ts";
 import { CHALLENGED, isChallenge } from "../policy/challenge.ts";
 import { type Exchange, shouldTryElsewhere } from "../policy/politeness.ts";
 import { reasonForStatus } from "../policy/retry.ts";
 
+/** A wall in front of a page's parts, or of a feed, need not stand in front of the host's pages. */
+const SHOWS_A_WALL = ["page", "robots", "sitemap", "probe"];
 const OF_THE_HOST: readonly Reason[] = ["dns", "connection", "tls", "proxy", "timeout"];
-const REDIRECTS = [301, 302, 303, 307, 308];
-
-export function isRedirect(status: number): boolean {
-  return REDIRECTS.includes(status);
-}
-
-export function isSuccess(status: number): boolean {
-  return status >= 200 && status < 300;
-}
-
-export function isPermanentRedirect(status: number): boolean {
-  return status === 301 || status === 308;
-}
-
-export function validatorsOf({ headers }: FetchResponse): Pick<ResponseFacts, "etag" | "lastModified"> {
-  const validator = (name: string) => {
-    const value = headers.get(name);
-    return value && value.length <= LIMITS.validatorLength ? value : null;
-  };
-  return { etag: validator("etag"), lastModified: validator("last-modified") };
-}
-
-export function conditionsOf({
-  etag,
-  lastModified,
-}: Pick<ResponseFacts, "etag" | "lastModified">): Record<string, string> {
-  return {
-    ...(etag !== null && { "if-none-match": etag }),
-    ...(lastModified !== null && { "if-modified-since": lastModified }),
-  };
-}
 
 /** The statuses with which a check for human visitors refuses a robot. Their bodies are read, to tell. */
 export function mayBeChallenge(status: number): boolean {
@@ -58,7 +29,7 @@ export function judgeExchange(
 ): Pick<Exchange, "result" | "retryAfterMs" | "problem"> {
   const reason = result.ok ? (result.status >= 400 ? reasonForStatus(result.status) : null) : result.reason;
   const asked = result.ok && result.status >= 400 ? retryAfterMs(result.headers, now) : null;
-  if (result.ok && purpose === "page" && isChallengeResponse(result)) {
+  if (result.ok && SHOWS_A_WALL.includes(purpose) && isChallengeResponse(result)) {
     return { result: "throttled", retryAfterMs: asked, problem: CHALLENGED };
   }
   const isShutOut = reason === "forbidden" && wasOpen;

@@ -1,6 +1,5 @@
-// Every request that Freshet makes passes through a gate, and a host has at most one gate anywhere, because a
-// gate exists only under a lease. It admits no more requests at once than the lease has slots, and none before the
-// host's pause is over.
+// Every request for a page or a feed passes through a gate. A gate exists only under a lease, so one host has one at a
+// time. It admits no more requests at once than the lease has slots, and none before the host's pause is over.
 import { setMaxListeners } from "node:events";
 import { SECOND } from "../core/duration.ts";
 import { Semaphore } from "../core/semaphore.ts";
@@ -30,7 +29,7 @@ export interface GateRequest
   wasOpen?: boolean;
   /** It completes work already begun, so it goes first, and is worth waiting for past the end of the turn. */
   followsUp?: boolean;
-  /** A page of another origin asks for it, so the address guard holds even if the operator named this one. */
+  /** Another origin's page or a subscriber asks for it, so the address guard holds even if the operator named this origin. */
   isStranger?: boolean;
   /** Takes it back, unless it has been sent. */
   withdrawal?: AbortSignal;

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
+import { MINUTE, SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { Thread } from "../core/thread.ts";
+import { within } from "../core/within.ts";
 import type { Reading, ReadRequest } from "../parse/read.ts";
 import type { PageRequest } from "../parse/read-page.ts";
 import { PdfReaders } from "./pdf-readers.ts";
@@ -30,6 +32,11 @@ export class Readers {
   readonly #pdfs = new PdfReaders();
   readonly #waiting: Job[] = [];
   #retries: Promise<unknown> = Promise.resolve();
+  readonly #timeoutMs: number;
+
+  constructor({ timeoutMs = MINUTE } = {}) {
+    this.#timeoutMs = timeoutMs;
+  }
 
   /** So that a thread loads its code while the first request is on its way. */
   warmUp(): void {
@@ -88,18 +95,21 @@ export class Readers {
   }
 
   async #readBatch(thread: Reader, jobs: Job[]): Promise<void> {
-    const readings = await thread.call(jobs.map(({ request }) => request)).catch(() => []);
+    const readings = await within(this.#timeoutMs, thread.call(jobs.map(({ request }) => request))).catch(() => null);
+    if (!readings) await thread.close();
     this.#dispatch();
     for (const [index, { request, resolve }] of jobs.entries())
-      resolve(readings[index] ?? (await this.#readAlone(request)));
+      resolve(readings?.[index] ?? (await this.#readAlone(request)));
   }
 
-  /** A thread that dies takes its whole queue with it. Reading each again by itself finds the one to blame. */
+  /** A thread that dies or hangs takes its whole queue with it. Reading each again by itself finds the one to blame. */
   #readAlone(request: ReadRequest): Promise<Reading<ReadRequest>> {
     const reading = this.#retries.then(async (): Promise<Reading<ReadRequest>> => {
       const thread = startReader();
       try {
-        return (await thread.call([request]))[0] as Reading<ReadRequest>;
+        const [reading] = (await within(this.#timeoutMs, thread.call([request]))) ?? [];
+        const detail = `reading it takes more than ${this.#timeoutMs / SECOND} s`;
+        return reading ?? { ok: false, reason: "too-large", detail };
       } catch (error) {
         return { ok: false, reason: "unreadable", detail: messageOf(error) };
       } finally {

@@ -57,8 +57,13 @@ export class HostConnection implements Connection {
       if (status === 407 && pool.route.via === "proxy") {
         return failure("proxy", "the proxy answered 407: it wants valid credentials");
       }
-      const decoded = body && (await decompress(body.take(), body.overflowed, headers, request));
-      return { ok: true, status, headers, body: decoded };
+      try {
+        const decoded = body && (await decompress(body.take(), body.overflowed, headers, request));
+        return { ok: true, status, headers, body: decoded };
+      } catch (error) {
+        if (status < 400) throw error;
+        return { ok: true, status, headers, body: null };
+      }
     } catch (error) {
       return failureOf(error);
     } finally {

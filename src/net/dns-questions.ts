@@ -1,5 +1,6 @@
 import type { RecordWithTtl } from "node:dns";
 import { Resolver as DnsClient } from "node:dns/promises";
+import { within } from "../core/within.ts";
 import { codeOf } from "./failure.ts";
 import { Pacer } from "./pacer.ts";
 
@@ -79,12 +80,4 @@ interface Answers {
 function recordsIn({ records, errors }: Answers): RecordWithTtl[] {
   if (records.length === 0 && errors.length > 0) throw errors[0];
   return records;
-}
-
-/** The promise's value, or null if it takes longer than `ms`. */
-export function within<T>(ms: number, promise: Promise<T>): Promise<T | null> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, ms, null);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

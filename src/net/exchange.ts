@@ -75,7 +75,9 @@ export class Exchange {
   }
 
   fail(error: unknown): void {
-    this.#reject(error);
+    // A refusal's status and Retry-After count, whatever becomes of its body.
+    if (this.#reading && this.#reading.head.status >= 400) this.#resolve({ head: this.#reading.head, body: null });
+    else this.#reject(error);
     this.#transcript?.fail(error);
     this.#finish(false);
   }
@@ -88,8 +90,13 @@ export class Exchange {
     this.#transcript?.begin(head.status);
     const framing = framingOf(head);
     const wanted = this.#request.wantsBody(head.status, head.headers);
-    if (wanted && !keepStart && (framing.length ?? 0) > maxBodyBytes) throw tooLarge(maxBodyBytes);
-    this.#reading = { head, framing, body: wanted ? new BodyBuffer(maxBodyBytes, framing.length) : null };
+    const isTooLarge = wanted && !keepStart && (framing.length ?? 0) > maxBodyBytes;
+    this.#reading = {
+      head,
+      framing,
+      body: wanted && !isTooLarge ? new BodyBuffer(maxBodyBytes, framing.length) : null,
+    };
+    if (isTooLarge) throw tooLarge(maxBodyBytes);
     if (wanted) this.#deadline.awaitBody();
     else this.#resolve(this.#reading);
     return rest;

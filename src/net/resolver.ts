@@ -1,8 +1,9 @@
 import { isIP } from "node:net";
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../core/clock.ts";
+import { within } from "../core/within.ts";
 import { inStableOrder } from "./address.ts";
-import { DnsQuestions, within } from "./dns-questions.ts";
+import { DnsQuestions } from "./dns-questions.ts";
 import { codeOf, failure } from "./failure.ts";
 import type { Overrides } from "./overrides.ts";
 import { type SystemNameOptions, SystemNames } from "./system-names.ts";

@@ -1,6 +1,7 @@
 import { LIMITS } from "../core/limits.ts";
 import type { Reason } from "../core/reasons.ts";
-import { pathOf, type Site } from "../core/site.ts";
+import type { Site } from "../core/site.ts";
+import { pathOf } from "../core/url.ts";
 import type { Refusal, Task } from "../core/work.ts";
 import { matchesPattern } from "./patterns.ts";
 

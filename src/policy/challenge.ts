@@ -28,7 +28,8 @@ export function isChallenge(status: number, body: Uint8Array): boolean {
   // First, since this runs on every page.
   if (status < 400 && hasManyLinks(bytes)) return false;
   const html = bytes.toString();
-  if (!WORDING.test(html)) return false;
+  // A comment in robots.txt may well ask the same question.
+  if (!WORDING.test(html) || (status < 400 && !html.includes("<"))) return false;
   const shown = html.replace(HIDDEN, "");
   if (status >= 400) return WORDING.test(shown);
   // A short contact form may ask the same question.

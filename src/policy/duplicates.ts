@@ -1,4 +1,4 @@
-import { directoryOf } from "../core/site.ts";
+import { directoryOf } from "../core/url.ts";
 import type { Simhash } from "../core/work.ts";
 
 // Manku et al. use 3 for eight billion pages. Within one site there is room for 6, which also catches short pages.
@@ -17,14 +17,14 @@ export function isNearlyIdentical(a: Simhash, b: Simhash): boolean {
   return simhashDistance(a, b) <= NEAR_BITS / 2;
 }
 
-export interface Copy {
+export interface Duplicate {
   url: string;
   depth: number;
   canonical: string | null;
 }
 
 /** Of two pages with the same content, whether the newcomer has a clear enough claim to unseat the indexed one. */
-export function displaces(newcomer: Copy, indexed: Copy): boolean {
+export function displaces(newcomer: Duplicate, indexed: Duplicate): boolean {
   if (newcomer.canonical === indexed.url) return false;
   if (indexed.canonical === newcomer.url) return true;
   if (indexed.canonical === indexed.url || indexed.depth === 0) return false;

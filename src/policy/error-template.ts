@@ -1,5 +1,5 @@
 // An error page as a template: the words of a probe's answer, with a gap wherever it echoed the address.
-import { decodeEscapes, pathOf } from "../core/site.ts";
+import { decodeEscapes, pathOf } from "../core/url.ts";
 
 const GAP = "\0";
 /** In scripts that have no spaces, an echo may touch the message on both sides. */

@@ -1,5 +1,5 @@
-import { coversDomain, directoryOf, pathOf, type Seed, type Site } from "../core/site.ts";
-import { hostOf, originOf } from "../core/url.ts";
+import { coversDomain, type Seed, type Site } from "../core/site.ts";
+import { directoryOf, hostOf, originOf, pathOf } from "../core/url.ts";
 import { domainOf } from "./domain.ts";
 import { isAnchored, matchesPattern } from "./patterns.ts";
 

@@ -18,7 +18,9 @@ export class SessionParameters {
   }
 
   save(): SavedParameters {
-    for (const name of [...this.#suspects.keys()].slice(MOST_SUSPECTS)) this.#suspects.delete(name);
+    // The best proven stay, and among equals the newest.
+    const ranked = [...this.#suspects].reverse().sort(([, a], [, b]) => b.length - a.length);
+    for (const [name] of ranked.slice(MOST_SUSPECTS)) this.#suspects.delete(name);
     return [...this.#suspects];
   }
 

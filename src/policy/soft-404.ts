@@ -1,6 +1,6 @@
 import { hash32 } from "../core/hash.ts";
 import type { ErrorPage } from "../core/junk.ts";
-import { decodeEscapes, directoryOf, pathOf } from "../core/site.ts";
+import { decodeEscapes, directoryOf, pathOf } from "../core/url.ts";
 import type { PageReading } from "../core/work.ts";
 import { isNearDuplicate } from "./duplicates.ts";
 import { echoesOf, fitTemplate, templateOf, wordsOf } from "./error-template.ts";

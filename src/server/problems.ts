@@ -7,7 +7,7 @@ import { FreshetError } from "../core/errors.ts";
 export const problemSchema = z.object({
   type: z.string(),
   title: z.string(),
-  status: z.number(),
+  status: z.int(),
   detail: z.string(),
   code: z.string().optional(),
   errors: z.array(z.object({ name: z.string(), detail: z.string() })).optional(),

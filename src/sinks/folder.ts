@@ -1,10 +1,10 @@
 import { mkdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { chunksOf } from "../core/collections.ts";
+import { batchesOf } from "../core/collections.ts";
 import { markdownDocument } from "../core/front-matter.ts";
 import type { Page } from "../core/records.ts";
 import type { Update } from "../core/sink-records.ts";
-import { decodeEscapes } from "../core/site.ts";
+import { decodeEscapes } from "../core/url.ts";
 import type { Destination, Settle } from "./destination.ts";
 import { writesOf } from "./documents.ts";
 
@@ -23,7 +23,7 @@ export class Folder implements Destination {
 
   async deliver(updates: Update[], settle: Settle): Promise<void> {
     const writes = writesOf(updates, settle);
-    for (const some of chunksOf(writes, WRITES_AT_ONCE)) {
+    for (const some of batchesOf(writes, WRITES_AT_ONCE)) {
       const results = await Promise.allSettled(some.map(({ id, page }) => page && this.#write(id, page)));
       for (const result of results) if (result.status === "rejected") throw result.reason;
       // Apart from the writes, since a removal may take their folder with it.
@@ -34,14 +34,14 @@ export class Folder implements Destination {
 
   /** A reader sees the old file or the new, never a part. */
   async #write(id: string, { fetchedAt, importance, ...page }: Page): Promise<void> {
-    const file = join(this.#root, ...pathOf(id, page.url));
+    const file = join(this.#root, ...fileNamesOf(id, page.url));
     await mkdir(dirname(file), { recursive: true });
     await writeFile(draftOf(file, id), markdownDocument({ id, ...page }), { flush: true });
     await rename(draftOf(file, id), file);
   }
 
   async #remove(id: string, url: string): Promise<void> {
-    const names = pathOf(id, url);
+    const names = fileNamesOf(id, url);
     const file = join(this.#root, ...names);
     await Promise.all([file, draftOf(file, id)].map((path) => rm(path, { force: true })));
     // Only an empty folder can be removed this way.
@@ -53,7 +53,7 @@ export class Folder implements Destination {
  * The folders and the file of a page. The names are only for people to find their way by: the id is what keeps pages
  * apart. Below the host's folder only a file has a dot in its name, so none can collide with a folder or lead upwards.
  */
-export function pathOf(id: string, url: string): string[] {
+export function fileNamesOf(id: string, url: string): string[] {
   const { host, pathname, search } = new URL(url);
   const segments = pathname.split("/").slice(1).map(decodeEscapes);
   const name = `${segments.pop()?.replace(/\.(x?html?|php|aspx?|md)$/i, "") || "index"}${decodeEscapes(search)}`;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import type { Update } from "../core/sink-records.ts";
 import type { Batch, DeliveryReport, SinkLease } from "../store/sinks/delivery.ts";
@@ -60,7 +61,7 @@ export class Pump {
     const refusals = new Map<Update, string | null>();
     let trouble: DeliveryReport["trouble"] = null;
     try {
-      if (this.#sink.chunks) for (const update of updates) if ("page" in update) update.page = withChunks(update.page);
+      if (this.#sink.chunks) await addChunks(updates);
       const settle = (update: Update, refusal?: string) => {
         this.isGettingThrough = true;
         refusals.set(update, refusal === undefined ? null : tidy(refusal));
@@ -93,6 +94,14 @@ export class Pump {
       this.#parts.onNotice(`The sink ${name} is failing, and its updates are kept for it: ${trouble.message}`);
     if (!trouble && this.#isFailing) this.#parts.onNotice(`The sink ${name} is back.`);
     this.#isFailing = trouble !== null;
+  }
+}
+
+/** A page at a time, since this thread also has responses to read. */
+async function addChunks(updates: Update[]): Promise<void> {
+  for (const update of updates) {
+    if ("page" in update) update.page = withChunks(update.page);
+    await setImmediate();
   }
 }
 

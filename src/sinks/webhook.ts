@@ -25,8 +25,10 @@ export class Webhook implements Destination {
   }
 
   async deliver(updates: Update[], settle: Settle): Promise<void> {
+    // After a crash there is one lane, so that every other update can bear witness.
+    const width = this.#crashes.size > 0 ? 1 : this.#sink.concurrency;
     // All the updates of one page or entry share a lane, and so keep their order.
-    const lanes = groupBy(updates, ({ id }) => Number.parseInt(id.slice(0, 8), 16) % this.#sink.concurrency);
+    const lanes = groupBy(updates, ({ id }) => Number.parseInt(id.slice(0, 8), 16) % width);
     const failures: unknown[] = [];
     const run = async (lane: Update[]) => {
       while (lane.length > 0 && failures.length === 0) await this.#deliverFirst(lane, settle);

@@ -1,5 +1,7 @@
 import type { Database } from "better-sqlite3";
 import { FreshetError } from "../core/errors.ts";
+import type { CopySummary } from "../core/records.ts";
+import { summarizeCopy } from "./copy-summary.ts";
 import { isPostgres } from "./location.ts";
 import { PostgresDatabase } from "./postgres/database.ts";
 import type { PostgresTransaction } from "./postgres/transaction.ts";
@@ -13,13 +15,9 @@ const AT_ONCE = { rows: 2000, bytes: 8 * 1024 * 1024 };
 
 /**
  * Copies a SQLite store into an empty PostgreSQL one, with every id and cursor as it was. It is one transaction on
- * each side, so a copy that fails leaves nothing behind. Returns the rows of each table.
+ * each side, so a copy that fails leaves nothing behind.
  */
-export async function copyStore(
-  from: string,
-  to: string,
-  onProgress: (table: string, rows: number) => void,
-): Promise<Record<string, number>> {
+export async function copyStore(from: string, to: string, onProgress: (rows: number) => void): Promise<CopySummary> {
   if (isPostgres(from) || !isPostgres(to)) {
     throw new FreshetError(
       "usage",
@@ -47,11 +45,12 @@ export async function copyStore(
         throw new FreshetError("store", `${name} is in use already. Copy into an empty database, or another ?schema=.`);
       }
       await tx.once("SET LOCAL idle_in_transaction_session_timeout = 0");
-      const counts: Record<string, number> = {};
-      for (const table of tablesOf(db)) counts[table] = await copyTable(db, tx, table, onProgress);
+      let copied = 0;
+      const noteRows = (rows: number) => onProgress(copied + rows);
+      for (const table of tablesOf(db)) copied += await copyTable(db, tx, table, noteRows);
       await continueIds(db, tx);
-      await rebuildSearch(db, tx, (rows) => onProgress("search_index", rows));
-      return counts;
+      await rebuildSearch(db, tx, noteRows);
+      return summarizeCopy(tx);
     });
   } catch (error) {
     throw explain(error, from);
@@ -65,7 +64,7 @@ async function copyTable(
   db: Database,
   tx: PostgresTransaction,
   table: string,
-  onProgress: (table: string, rows: number) => void,
+  onProgress: (rows: number) => void,
 ): Promise<number> {
   await tx.once(`DELETE FROM ${table}`);
   // A URL's key needs all 64 bits.
@@ -81,7 +80,7 @@ async function copyTable(
     if (rows.length < AT_ONCE.rows && bytes < AT_ONCE.bytes) continue;
     await tx.insert(table, rows.splice(0));
     bytes = 0;
-    onProgress(table, count);
+    onProgress(count);
   }
   await tx.insert(table, rows);
   return count;

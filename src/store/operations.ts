@@ -2,8 +2,8 @@ import { changesAfter, dropOldChanges, hasUnnumberedChanges, historyOf, numberCh
 import { forgetDeadUrls, longDeadIdsAfter } from "./dead-urls.ts";
 import { confirmDoubts, heldPages } from "./doubts/accept.ts";
 import { dropOldDoubts, reopenDoubts, reviewDoubts } from "./doubts/review.ts";
-import { entriesAfter, feedsAfter, subscribersAfter } from "./feeds/listing.ts";
-import { entriesFollowedBy, namedFeedAddresses, subscribe, unsubscribe } from "./feeds/subscriptions.ts";
+import { entriesAfter, entriesFollowedBy, feedsAfter, subscribersAfter } from "./feeds/listing.ts";
+import { namedFeedAddresses, subscribe, unsubscribe, unsubscribeFromSome } from "./feeds/subscriptions.ts";
 import { takeFeeds } from "./feeds/take.ts";
 import { askForFeeds, dropOldEntries, feedsAskedFor, spreadOverdueFeeds, stopAskingForFeeds } from "./feeds/upkeep.ts";
 import { fetchSoon } from "./fetch-soon.ts";
@@ -198,6 +198,7 @@ const BY_ISOLATION = {
     takeSample,
     tidyHub,
     unsubscribe,
+    unsubscribeFromSome,
     updateSearch,
     verifyLease,
     windUpScreenings,

@@ -1,6 +1,6 @@
 import { sum } from "../core/collections.ts";
 import { DAY, HOUR, isoTime, MINUTE } from "../core/duration.ts";
-import type { Sample } from "../core/service-records.ts";
+import type { StatusSample } from "../core/service-records.ts";
 import { readCounter } from "./counters.ts";
 import { required, type Tx } from "./sql.ts";
 
@@ -8,7 +8,7 @@ import { required, type Tx } from "./sql.ts";
 const KEPT = { allForMs: HOUR, oneInMs: 5 * MINUTE, forMs: 30 * DAY };
 const MOST_POINTS = 240;
 
-export type Totals = Pick<Sample, "fetches" | "errors" | "deepRevisits" | "freshRevisits">;
+export type Totals = Pick<StatusSample, "fetches" | "errors" | "deepRevisits" | "freshRevisits">;
 
 export async function totals(tx: Tx): Promise<Totals> {
   return {
@@ -45,8 +45,8 @@ export async function takeSample(tx: Tx, stepMs: number, staleShare: number | nu
 }
 
 /** Oldest first, thinned to what a chart can show. */
-export async function samplesOver(tx: Tx, spanMs: number): Promise<Sample[]> {
-  const rows = await tx.all<Omit<Sample, "at" | "indexed"> & { at: number; pages: number; isKept: number }>`
+export async function samplesOver(tx: Tx, spanMs: number): Promise<StatusSample[]> {
+  const rows = await tx.all<Omit<StatusSample, "at" | "indexed"> & { at: number; pages: number; isKept: number }>`
     SELECT * FROM samples WHERE at >= ${tx.now - spanMs} ORDER BY at`;
   const stepMs = (tx.now - (rows[0]?.at ?? 0)) / MOST_POINTS;
   return rows

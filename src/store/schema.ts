@@ -1,3 +1,5 @@
+import { FreshetError } from "../core/errors.ts";
+
 /**
  * Forward-only migrations; a store's version is the number it has had. Never edit one that has been released.
  * Times are milliseconds since the Unix epoch. `ID` is a generated key, never reused.
@@ -596,3 +598,9 @@ export const MIGRATIONS: readonly string[] = [
   CREATE UNIQUE INDEX documents_of_entries ON search_documents (entry_id) WHERE entry_id IS NOT NULL;
   `,
 ];
+
+/** Asked in every transaction too, since another process may migrate the store while this one runs. */
+export function checkVersion(version: number, store: string): number {
+  if (version <= MIGRATIONS.length) return version;
+  throw new FreshetError("store", `${store} was written by a newer Freshet. Upgrade to open it.`);
+}

@@ -1,6 +1,6 @@
 import { groupBy } from "../core/collections.ts";
-import { coversDomain, directoryOf, type Site, type SiteSettings, type SiteSource } from "../core/site.ts";
-import { hostOf } from "../core/url.ts";
+import { coversDomain, type Site, type SiteSettings, type SiteSource } from "../core/site.ts";
+import { directoryOf, hostOf } from "../core/url.ts";
 import { RECONSIDERED, refusalOf } from "../policy/admission.ts";
 import { domainOf } from "../policy/domain.ts";
 import { poolOf } from "../policy/plan.ts";

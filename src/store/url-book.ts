@@ -1,4 +1,4 @@
-import { chunksOf, getOrAdd } from "../core/collections.ts";
+import { batchesOf, getOrAdd } from "../core/collections.ts";
 import { hostOf } from "../core/url.ts";
 import { isErrand } from "../core/work.ts";
 import { BACKING } from "../policy/priority.ts";
@@ -64,7 +64,7 @@ export class UrlBook {
   /** Inserts the rows that are not there yet, and returns those. */
   async add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
     const added: UrlRow[][] = [];
-    for (const some of chunksOf(drafts, ADDED_AT_ONCE)) added.push(await this.#add(some));
+    for (const some of batchesOf(drafts, ADDED_AT_ONCE)) added.push(await this.#add(some));
     return added.flat();
   }
 

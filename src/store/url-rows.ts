@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { chunksOf } from "../core/collections.ts";
+import { batchesOf } from "../core/collections.ts";
 import { hash32 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Reason } from "../core/reasons.ts";
@@ -54,7 +54,7 @@ export function storable(url: string): string {
 
 export async function findUrls(tx: Tx, urls: Iterable<string>): Promise<UrlRow[]> {
   const rows: UrlRow[][] = [];
-  for (const some of chunksOf([...urls], LOOKED_UP_AT_ONCE)) {
+  for (const some of batchesOf([...urls], LOOKED_UP_AT_ONCE)) {
     const keys = new Pairs(some.map((url) => [hostKeyOf(url), urlKeyOf(url)]));
     rows.push(await tx.all`SELECT ${URL_COLUMNS} FROM urls WHERE (host_key, url_key) IN ${keys}`);
   }

@@ -23,6 +23,12 @@ test("crawl, then search, export, changes, inspect and status", async () => {
     { cursor: 2, type: "page.added", url: web.url("/a") },
   ]);
   expect((await run(["inspect", web.url("/lost")])).stdout).toMatch(/not-found[\s\S]*HTTP 404[\s\S]*by a link on/);
+  expect((await run(["sites", "urls", web.url(), "--reason", "not-found"])).stdout.split(/ {2,}/)).toEqual([
+    "not-found",
+    web.url("/lost"),
+    `(found on ${web.url()})\n`,
+  ]);
+  expect(await run(["sites", "urls", web.url(), "--reason", "404"])).toMatchObject({ code: 2 });
   expect(await json(["status"])).toMatchObject([
     { indexed: 2, failed: { "not-found": 1 }, sites: [{ url: web.url() }] },
   ]);

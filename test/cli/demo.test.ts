@@ -38,7 +38,7 @@ test("with --serve it prints a link that signs in, and follows its changing web 
     { url: expect.stringContaining("ferry") },
   ]);
   await eventually(async () => (await items("status/history")).at(-1)?.indexed).toBeGreaterThan(70);
-  await eventually(async () => (await items("review?show=all")).map(({ state }) => state)).toEqual([
+  await eventually(async () => (await items("review?all=true")).map(({ state }) => state)).toEqual([
     "accepted",
     "rejected",
     "held",

@@ -21,7 +21,10 @@ test("the feed commands, from add to remove", async () => {
   expect(await json(["search", "otters", "--in", "feeds"])).toMatchObject([{ url: "http://news.test/1", feed: url }]);
   expect((await run(["status"])).stdout).toContain("Feeds: 1 ok.");
   expect(await run(["feed", "remove", url])).toMatchObject({ code: 2 });
+  expect(await run(["feed", "remove", "--all"])).toMatchObject({ code: 2 });
+  await run(["feed", "add", url, "--subscriber", "bob"]);
   expect(await run(["feed", "remove", url, "--subscriber", "ann"])).toMatchObject({ code: 0 });
+  expect((await run(["feed", "remove", "--all", "--subscriber", "bob"])).stderr).toBe("Ended 1 subscription.\n");
   expect(await json(["feed", "list"])).toEqual([]);
 });
 

@@ -8,6 +8,8 @@ import { scratchFolder, until } from "../support/crawler.ts";
 import { startService, TOKEN } from "../support/service.ts";
 import { page, serve, text } from "../support/web.ts";
 
+/** Only the web pages use these, and they change together. */
+const OF_OUR_PAGES = /^\/(assets|session|add-url\/(challenge|picture))/;
 const lines = (names) => `${[...new Set(names)].sort().join("\n")}\n`;
 
 test("the library's types", async () => {
@@ -32,7 +34,9 @@ test("the API and the other routes", async () => {
     "../../api/openapi.json",
   );
 
-  const others = routes.filter(({ method, path }) => method !== "ALL" && !path.startsWith("/api/"));
+  const others = routes.filter(
+    ({ method, path }) => method !== "ALL" && !/^\/api\//.test(path) && !OF_OUR_PAGES.test(path),
+  );
   await expect(lines(others.map(({ method, path }) => `${path} ${method}`))).toMatchFileSnapshot(
     "../../api/routes.txt",
   );

@@ -43,6 +43,27 @@ test("a feed is fetched no more once its last subscriber has left", async () => 
   expect([await feeds(), await freshet.search("topic1", { in: "feeds" })]).toEqual([[], []]);
 });
 
+test("all of one subscriber's subscriptions end at once, and nobody else's", async () => {
+  const { web, freshet, feeds } = await setUpFeeds({});
+  const subscribe = (subscriber, paths) => {
+    const outlines = paths.map((path) => `<outline xmlUrl="${web.url(path)}"/>`).join("");
+    return freshet.feeds.import(Buffer.from(`<opml><body>${outlines}</body></opml>`), { subscriber, fetch: false });
+  };
+  await subscribe("ann", ["/own?token=abcdef123456", ...Array.from({ length: 44 }, (_, n) => `/${n}`)]);
+  await subscribe("ann/child", ["/7"]);
+  expect([await freshet.feeds.removeAll("ann"), await freshet.feeds.removeAll("ann")]).toEqual([45, 0]);
+  expect(await feeds()).toMatchObject([{ url: web.url("/7"), subscribers: 1 }]);
+  await expect(freshet.feeds.removeAll()).rejects.toMatchObject({ code: "usage" });
+});
+
+test("a show's author and categories are kept with its feed", async () => {
+  const body = `<rss xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"><channel><title>Show</title>
+    <category>Radio</category><itunes:author>Ann</itunes:author>
+    <itunes:category text="Kids &amp; Family"><itunes:category text="Pets"/></itunes:category></channel></rss>`;
+  const { add } = await setUpFeeds({ "/feed": { ...FEED, body } });
+  expect(await add("/feed")).toMatchObject({ author: "Ann", categories: ["Kids & Family", "Pets", "Radio"] });
+});
+
 describe("subscribers share one fetch", () => {
   test("across spellings", async () => {
     const { add, web, feeds } = await setUpFeeds({ "/feed": FEED });

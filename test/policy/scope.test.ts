@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { directoryOf } from "../../src/core/site.ts";
+import { directoryOf } from "../../src/core/url.ts";
 import { SiteDirectory } from "../../src/policy/scope.ts";
 
 const URLS = ["a.test", "www.a.test", "b.test"].flatMap((host) =>

@@ -19,7 +19,7 @@ test("a SQLite store is copied whole, and the crawl and the change log go on fro
   const { run } = cli(file);
   expect(await run(["copy", target])).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("30 indexed pages and 33 changes"),
+    stderr: expect.stringContaining("30 indexed pages and changes up to cursor 33"),
   });
   const after = await open({ db: target });
   const viewOf = async (freshet) => ({

@@ -207,6 +207,9 @@ test("application tokens are stored hashed, see only what is theirs, and can be 
     [app, "/tokens", { body: { name: "x", access: "operator" } }],
   ];
   for (const [token, path, options] of refused) expect((await api(path, { token, ...options })).status).toBe(403);
+  const endAll = async (suffix) => (await api(`/subscriptions/all${suffix}`, { token: app, method: "DELETE" })).body;
+  expect([await endAll(""), await endAll("?subscriber=ann")]).toMatchObject([{ status: 400 }, { removed: 1 }]);
+  expect((await get("/feeds")).items).toMatchObject([{ url: web.url("/open") }]);
   await api("/tokens/app", { method: "DELETE" });
   expect((await api("/feeds", { token: app })).status).toBe(401);
 });
@@ -224,7 +227,7 @@ test("OPML goes in and out, and entries page newest first", async () => {
   const second = await get(`/feeds/entries?limit=3&cursor=${first.nextCursor}`);
   expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(["id-4", "id-3", "id-2", "id-1", "id-0"]);
   expect(await get("/subscriptions/opml")).toContain(web.url("/feed"));
-  expect((await api("/feeds/refresh", { body: { force: true } })).body).toEqual({ pending: 0 });
+  expect((await api("/feeds/refresh", { body: { force: true } })).body).toEqual({ postponed: 0 });
   expect(web.log).toHaveLength(2);
   expect((await api(`/subscriptions${query({ url: web.url("/feed") })}`, { method: "DELETE" })).status).toBe(204);
 });

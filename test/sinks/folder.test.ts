@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { normalizeUrl } from "../../src/index.ts";
-import { pathOf } from "../../src/sinks/folder.ts";
+import { fileNamesOf } from "../../src/sinks/folder.ts";
 import { collect, scratchFolder, setUp } from "../support/crawler.ts";
 import { page } from "../support/web.ts";
 
@@ -85,7 +85,7 @@ test("no address leads out of the folder, or gives a name that some system refus
     fc.property(host, fc.array(piece, { maxLength: 12 }), (host, pieces) => {
       const url = normalizeUrl(`http://${host}/${pieces.join("")}`);
       fc.pre(url !== null);
-      const names = pathOf(id, url);
+      const names = fileNamesOf(id, url);
       expect(resolve("/root", ...names)).toBe(`/root/${names.join("/")}`);
       expect(names.at(-1)).toMatch(new RegExp(`^[^.]+\\.${id}\\.md$`));
       for (const name of names.slice(1, -1)) expect(name).not.toContain(".");

@@ -1,4 +1,4 @@
-import type { Sample } from "../../src/core/service-records.ts";
+import type { StatusSample } from "../../src/core/service-records.ts";
 
 type Total = "fetches" | "errors" | "deepRevisits" | "freshRevisits";
 
@@ -6,7 +6,7 @@ type Total = "fetches" | "errors" | "deepRevisits" | "freshRevisits";
 const STEPS_AVERAGED = 5;
 
 /** How fast a running total grew up to each sample, in each `perMs`. The first sample has no rate. */
-export function ratesOf(samples: Sample[], total: Total, perMs: number): (number | null)[] {
+export function ratesOf(samples: StatusSample[], total: Total, perMs: number): (number | null)[] {
   return samples.map((sample, index) => {
     const before = samples[Math.max(0, index - STEPS_AVERAGED)] ?? sample;
     const elapsedMs = Date.parse(sample.at) - Date.parse(before.at);

@@ -11,13 +11,11 @@ export function copyCommand(program: Command): void {
 
   command.action((target: string) =>
     withFreshet(command, { create: false }, async ({ freshet, json }) => {
-      const onProgress = (table: string, rows: number) =>
-        process.stderr.isTTY && showProgress(`${table}: ${count(rows, "row")}`);
-      const rows = await freshet.copyTo(target, { onProgress });
-      if (json) await print(jsonLine(rows));
-      const { urls = 0, contents = 0, changes = 0 } = rows;
+      const onProgress = (rows: number) => process.stderr.isTTY && showProgress(count(rows, "row"));
+      const copy = await freshet.copyTo(target, { onProgress });
+      if (json) await print(jsonLine(copy));
       tell(
-        `Copied ${count(urls, "URL")}, ${count(contents, "indexed page")} and ${count(changes, "change")}. Use the new store with --db.`,
+        `Copied the store, with ${count(copy.indexed, "indexed page")} and changes up to cursor ${copy.cursor}. Use the new one with --db.`,
       );
     }),
   );

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { jsonLine } from "../../core/controls.ts";
 import { formatDuration } from "../../core/duration.ts";
+import { FreshetError } from "../../core/errors.ts";
 import type { RefreshSummary } from "../../core/feed-records.ts";
 import { readNamedFile } from "../../engine/named-file.ts";
 import type { WorkOptions } from "../../engine/run.ts";
@@ -14,6 +15,7 @@ import { writeWhole } from "../write-whole.ts";
 
 interface Flags {
   subscriber?: string;
+  all?: boolean;
   fetch?: boolean;
   force?: boolean;
   revive?: boolean;
@@ -43,7 +45,7 @@ export function feedCommand(program: Command): void {
       .option(...noFetch)
       .option("--secret", "its address is a secret, so never share it"),
   );
-  define("remove <url...>", "end a subscription", remove);
+  define("remove [url...]", "end a subscription", remove).option("--all", "all of those of --subscriber");
   define("list", "list feeds, with their state", list);
   define("entries [url]", "list a feed's entries, newest first; with no URL, those of all feeds", entries).option(
     "--limit <n>",
@@ -79,7 +81,10 @@ const add: Action = async ({ freshet, json }, { subscriber, fetch, secret }, url
   }
 };
 
-const remove: Action = async ({ freshet }, { subscriber }, urls) => {
+const remove: Action = async ({ freshet }, { subscriber, all }, urls) => {
+  if (all && subscriber !== undefined && urls.length === 0)
+    return tell(`Ended ${count(await freshet.feeds.removeAll(subscriber), "subscription")}.`);
+  if (all || urls.length === 0) throw new FreshetError("usage", "Name the feeds, or else give --all and --subscriber.");
   for (const url of urls) await freshet.feeds.remove(url, { subscriber });
   tell(`Ended ${count(urls.length, "subscription")}.`);
 };
@@ -107,7 +112,7 @@ const entries: Action = async ({ freshet, json }, { subscriber, limit }, [url]) 
 const refresh: Action = async ({ freshet, json }, { subscriber, force, revive }, [url]) => {
   const listening = listeners();
   const summary = await freshet.feeds.refresh({ url, subscriber, force, revive, ...listening });
-  const isIdle = summary.fetched + summary.errors + summary.postponed === 0;
+  const isIdle = summary.fetched + summary.failedPolls + summary.postponed === 0;
   if ((await freshet.status()).workers.length > 0)
     tell(`${refreshLine(summary)} That leaves out what a running worker fetched: "freshet feed list" has the outcome.`);
   else if (isIdle)
@@ -144,7 +149,14 @@ function listeners(): WorkOptions {
   return { signal: interruption("Stopping."), onProgress: progressDisplay("feed"), onNotice: tell };
 }
 
-function refreshLine({ fetched, newEntries, editedEntries, errors, postponed, elapsedMs }: RefreshSummary): string {
-  const news = `${count(newEntries)} new and ${count(editedEntries)} edited entries, ${count(errors, "error")}`;
+function refreshLine({
+  fetched,
+  newEntries,
+  editedEntries,
+  failedPolls,
+  postponed,
+  elapsedMs,
+}: RefreshSummary): string {
+  const news = `${count(newEntries)} new and ${count(editedEntries)} edited entries, ${count(failedPolls, "error")}`;
   return `Fetched ${count(fetched, "feed")} in ${formatDuration(elapsedMs)}: ${news}.${postponed > 0 ? ` ${count(postponed)} left for later.` : ""}`;
 }

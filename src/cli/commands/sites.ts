@@ -1,16 +1,14 @@
 import type { Command } from "commander";
-import { jsonLine } from "../../core/controls.ts";
-import { directoryOf } from "../../core/site.ts";
+import { jsonLine, plain } from "../../core/controls.ts";
+import type { Reason } from "../../core/reasons.ts";
+import type { RefusedUrl } from "../../core/service-records.ts";
 import type { Sites } from "../../engine/sites.ts";
-import { toUrl } from "../../engine/to-url.ts";
 import { openOptionsOf, withFreshet } from "../session.ts";
 import { siteLines } from "../site-table.ts";
 import { count, print, tell } from "../terminal.ts";
 
 export function sitesCommand(program: Command): void {
-  const sites = program
-    .command("sites")
-    .description("list, pause, resume, prune and remove sites, and confirm held removals");
+  const sites = program.command("sites").description("list, pause, prune and remove sites, and see what they left out");
 
   const list = sites.command("list", { isDefault: true }).description("list the sites");
   list.action(() =>
@@ -18,6 +16,18 @@ export function sitesCommand(program: Command): void {
       const all = await freshet.sites.list();
       for (const line of json ? all.map(jsonLine) : siteLines(all)) await print(line);
       if (all.length === 0) tell('There are no sites. "freshet add URL" adds one.');
+    }),
+  );
+
+  const leftOut = sites
+    .command("urls")
+    .description("list a site's URLs that were skipped or failed, with why and where each was found")
+    .argument("<url>", "the site, or one of its seeds")
+    .option("--reason <code>", "only those with this reason, such as not-found");
+  leftOut.action((url: string, { reason }: { reason?: Reason }) =>
+    withFreshet(leftOut, { create: false }, async ({ freshet, json }) => {
+      for await (const refused of freshet.sites.urls(url, { reason }))
+        await print(json ? jsonLine(refused) : refusalLine(refused));
     }),
   );
 
@@ -39,11 +49,8 @@ export function sitesCommand(program: Command): void {
   });
   define("remove", "forget it, and remove its pages from the index", async (sites, url) => {
     const removed = `Removed ${url} and ${count(await sites.remove(url), "indexed page")}.`;
-    const { config } = openOptionsOf(program);
-    const { readConfigFile } = await import("../../engine/config-file.ts");
-    const listed = config === undefined ? [] : ((await readConfigFile(config, process.env)).sites ?? []);
-    const isListed = listed.some((site) => [site.url, directoryOf(site.url)].includes(toUrl(url)));
-    return isListed ? `${removed} Take it out of ${config} too, or the next run adds it again.` : removed;
+    if (!sites.isConfigured(url)) return removed;
+    return `${removed} Take it out of ${openOptionsOf(program).config} too, or the next run adds it again.`;
   });
   define("prune", "remove the indexed pages that its settings no longer take", async (sites, url) => {
     return `Removed ${count(await sites.prune(url), "page")} that ${url} no longer takes.`;
@@ -52,4 +59,8 @@ export function sitesCommand(program: Command): void {
     const confirmed = await sites.confirm(url);
     return confirmed > 0 ? `Confirmed for ${count(confirmed, "page")} of ${url}` : `Nothing is held on ${url}`;
   });
+}
+
+function refusalLine({ reason, url, foundOn }: RefusedUrl): string {
+  return plain(`${reason.padEnd(18)}  ${url}${foundOn ? `  (found on ${foundOn})` : ""}`);
 }

@@ -1,11 +1,9 @@
 /** Turns what a person typed into a query that any engine can run over the output of `indexText`. */
 import { compoundSpellings, halfSpaceSpellings } from "./half-spaces.ts";
-import type { Site } from "./site.ts";
+import type { SiteFilter } from "./site.ts";
 import { type TextToken, tokenize } from "./syntax.ts";
 import { GAP, termsOf } from "./terms.ts";
 import { splitUnspaced } from "./unspaced.ts";
-
-export type { Site };
 
 /** Consecutive index terms, at least one. They hold no ASCII other than lower-case letters and digits. */
 export interface Phrase {
@@ -19,7 +17,7 @@ export interface Query {
   required: Phrase[][];
   excluded: Phrase[];
   /** A page must be on one of these, if there are any. */
-  sites: Site[];
+  sites: SiteFilter[];
 }
 
 /** What goes past a limit is ignored. */
@@ -31,7 +29,7 @@ const MAX_COMPOUND_PARTS = 3;
 export function parseQuery(text: string): Query {
   const clauses: TextToken[][] = [];
   const excluded: Phrase[] = [];
-  const sites: Site[] = [];
+  const sites: SiteFilter[] = [];
   let openClause: TextToken[] | null = null;
   let followsOr = false;
   for (const token of tokenize(text.slice(0, QUERY_LIMITS.characters)).slice(0, QUERY_LIMITS.tokens)) {

@@ -1,4 +1,4 @@
-export interface Site {
+export interface SiteFilter {
   /** As `URL.host` gives it: lower case, punycode, with the port unless that is a default one. */
   host: string;
   /** Percent-encoded, with no trailing slash: "" or "/docs". */
@@ -6,7 +6,7 @@ export interface Site {
 }
 
 /** Reads the value of a `site:` filter; null when it names no web site. */
-export function parseSite(value: string): Site | null {
+export function parseSite(value: string): SiteFilter | null {
   const hasScheme = /^[a-z][a-z0-9+.-]*:\/\//i.test(value);
   const scheme = /^[^/]*:443(?:\/|$)/.test(value) ? "https" : "http";
   const address = hasScheme ? value : `${scheme}://${value.replace(/^\*?\./, "")}`;

@@ -1,5 +1,5 @@
 /** The query syntax. Every text is valid: what is not an operator is a word. */
-import { parseSite, type Site } from "./site.ts";
+import { parseSite, type SiteFilter } from "./site.ts";
 
 export interface TextToken {
   kind: "text";
@@ -9,7 +9,7 @@ export interface TextToken {
   isPrefix: boolean;
 }
 
-export type Token = TextToken | { kind: "or" } | { kind: "site"; site: Site };
+export type Token = TextToken | { kind: "or" } | { kind: "site"; site: SiteFilter };
 
 /** Any of these opens or closes a phrase, as languages disagree on which way they face. */
 const QUOTES = '"“”„‟«»‹›＂「」『』';

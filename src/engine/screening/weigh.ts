@@ -1,5 +1,5 @@
 // Works out, from the links between domains, which sites are trusted, which are suspect, and which are to be let in.
-import { chunksOf, getOrAdd } from "../../core/collections.ts";
+import { batchesOf, getOrAdd } from "../../core/collections.ts";
 import type { Site } from "../../core/site.ts";
 import { hostOf } from "../../core/url.ts";
 import { domainOf } from "../../policy/domain.ts";
@@ -41,7 +41,7 @@ export async function weighDomains(store: Store, loop: LeaseLoop): Promise<boole
     neighbours: neighboursOf(node),
   }));
   let work = 0;
-  for (const some of chunksOf(weights, SITES_AT_ONCE))
+  for (const some of batchesOf(weights, SITES_AT_ONCE))
     work += await store.saveWeights(some.map(({ neighbours: _, ...weight }) => weight));
 
   const suspects = weights.filter(
@@ -67,14 +67,14 @@ export async function weighDomains(store: Store, loop: LeaseLoop): Promise<boole
     }
   }
   const chosen = [...nominees].flatMap(([domain, url]) => (url ? { domain, url } : []));
-  for (const some of chunksOf(chosen, NOMINEES_AT_ONCE)) work += await store.nominate(some);
+  for (const some of batchesOf(chosen, NOMINEES_AT_ONCE)) work += await store.nominate(some);
   if (work > 0) loop.wake();
   return work > 0;
 }
 
 async function loadNodes(store: Store): Promise<Node[]> {
   const nodes: Node[] = [];
-  for (const sites of chunksOf(await store.listSites(), SITES_AT_ONCE)) {
+  for (const sites of batchesOf(await store.listSites(), SITES_AT_ONCE)) {
     const graph = await store.graphNodes(sites.map(({ id }) => id));
     nodes.push(
       ...sites.flatMap((site, at) => (graph[at] ? { ...site, ...graph[at], domain: domainOf(hostOf(site.root)) } : [])),

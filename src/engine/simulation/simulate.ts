@@ -1,5 +1,6 @@
+import { clamp } from "../../core/clamp.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
-import { clamp, type Intervals } from "../../policy/revisit/limits.ts";
+import type { Intervals } from "../../policy/revisit/limits.ts";
 import type { Visits } from "./score.ts";
 import { firstChangeAfter, type TracedPage } from "./trace.ts";
 import { type Fetch, VirtualCrawler } from "./virtual-crawler.ts";

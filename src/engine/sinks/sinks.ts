@@ -5,7 +5,7 @@ import type { SinkDefinition } from "../../sinks/destination.ts";
 import type { Store } from "../../store/store.ts";
 import { catchUpLog } from "../catch-up.ts";
 import type { Configuration } from "../configuration.ts";
-import type { Runner, WorkOptions } from "../run.ts";
+import type { RequestOptions, Runner } from "../run.ts";
 import { checkSettings } from "../settings.ts";
 import { registrationOf, type SinkConfig } from "../sink-settings.ts";
 import { checkCursor } from "../updates.ts";
@@ -75,7 +75,7 @@ export class Sinks {
   }
 
   /** Delivers what is waiting, and fetches nothing. It bears with a failing sink for `patience`. */
-  drain(options: WorkOptions = {}): Promise<SinkStatus[]> {
+  drain(options: RequestOptions = {}): Promise<SinkStatus[]> {
     return this.#run(options, async (parts, listeners) => {
       if (!parts.configuration.general.sinks?.length && !(await parts.store.hasSinks())) return [];
       return (await import("./drain.ts")).runDrain(parts, listeners);

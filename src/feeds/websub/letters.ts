@@ -1,8 +1,8 @@
 // The requests of WebSub, as they go on the wire.
 import { randomBytes } from "node:crypto";
 import type { Letter, Receipt } from "../../core/websub.ts";
-import { isSuccess } from "../../fetch/exchange.ts";
 import { redirectTarget } from "../../net/redirect.ts";
+import { isRedirect, isSuccess } from "../../net/response.ts";
 import { LEASE_SECONDS } from "../../policy/websub.ts";
 import type { Mail } from "../../store/websub/mail.ts";
 import type { Sender } from "./sender.ts";
@@ -86,7 +86,9 @@ async function askHub(
       // A PubSubHubbub 0.3 hub insists on this. A newer one might take it as a wish for SHA-1, so it is not sent at first.
       form.set("hub.verify", "async");
     } else {
-      url = answer && answer.status > 300 && answer.status < 400 ? redirectTarget(answer.headers, url) : null;
+      url = answer && isRedirect(answer.status) ? redirectTarget(answer.headers, url) : null;
+      // The form holds our secret.
+      if (hub.startsWith("https:") && !url?.startsWith("https:")) break;
     }
   }
   if (mode === "subscribe" && !isSuccess(status ?? 0)) {

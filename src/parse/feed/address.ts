@@ -1,6 +1,5 @@
 import { LIMITS } from "../../core/limits.ts";
-import { decodeEscapes } from "../../core/site.ts";
-import { normalizeEscapes, parseUrl } from "../../core/url.ts";
+import { decodeEscapes, normalizeEscapes, parseUrl } from "../../core/url.ts";
 import { readSeed } from "../seeds-address.ts";
 import { withoutFeedScheme } from "./links.ts";
 

@@ -48,6 +48,7 @@ export function readJsonFeed(json: string, url: string | null, warnings: Warning
     language: oneLine(text(feed.language)),
     description: oneLine(text(feed.description)),
     author,
+    categories: [],
     image,
     selfUrl: webAddress(text(feed.feed_url), base),
     newFeedUrl: null,

@@ -1,10 +1,10 @@
 import type { RawEntry, UnsafeHtml } from "../../core/feed.ts";
 import { webAddress } from "./links.ts";
 import { isBlocked, mediaHolders, readEnclosures, readImage } from "./media.ts";
-import { plainLine, textToHtml } from "./text.ts";
-import { distinct, readDate } from "./values.ts";
-import { all, attribute, type Element, first, pick, textOf } from "./xml/element.ts";
-import { authorOf, type Context, htmlOf, lineOf, pageOf } from "./xml-fields.ts";
+import { textToHtml } from "./text.ts";
+import { readDate } from "./values.ts";
+import { attribute, type Element, first, pick, textOf } from "./xml/element.ts";
+import { authorOf, type Context, categoriesOf, htmlOf, lineOf, pageOf } from "./xml-fields.ts";
 
 // Each field's names in RSS, Atom 1.0, Atom 0.3 and the modules, in order of preference.
 const ID = ["guid", "id", "atom:id"];
@@ -34,7 +34,7 @@ export function readEntry(item: Element, context: Context): RawEntry {
     summary: pick(item, SUMMARY, html) ?? mediaDescription(holders, link),
     content: pick(item, CONTENT, html),
     enclosures: readEnclosures(item, holders, context),
-    categories: distinct([...all(item, "category"), ...all(item, "dc:subject")].map(categoryOf)),
+    categories: categoriesOf(item),
     image: readImage(item, holders, context),
     blocked: isBlocked(item),
     podcast: null,
@@ -52,8 +52,4 @@ function mediaDescription(holders: Element[], base: string | null): UnsafeHtml |
   const description = holders.map((holder) => first(holder, "media:description")).find(Boolean);
   const text = textOf(description);
   return text === null ? null : { unsafe: attribute(description, "type") === "html" ? text : textToHtml(text), base };
-}
-
-function categoryOf(category: Element): string | null {
-  return plainLine(attribute(category, "label") ?? attribute(category, "term") ?? textOf(category));
 }

@@ -11,7 +11,7 @@ import { all, attribute, type Element, first, pick, textOf } from "./xml/element
 import { readProlog } from "./xml/prolog.ts";
 import { readXml } from "./xml/read-xml.ts";
 import { AUTHOR, readEntry } from "./xml-entry.ts";
-import { addressOf, authorOf, type Context, lineOf, linksOf, pageOf, within } from "./xml-fields.ts";
+import { addressOf, authorOf, type Context, categoriesOf, lineOf, linksOf, pageOf, within } from "./xml-fields.ts";
 
 const FORMAT_BY_ROOT = new Map<string, FeedFormat>([
   ["rss", "rss"],
@@ -117,6 +117,7 @@ function readChannel(root: Element, channel: Element, context: Context) {
     ),
     description: pick(channel, DESCRIPTION, line),
     author: pick(channel, [...AUTHOR, "managingeditor"], authorOf),
+    categories: categoriesOf(channel),
     image:
       itunesImage(channel, context) ??
       image(channel) ??

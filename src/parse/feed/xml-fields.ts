@@ -4,6 +4,7 @@ import type { UnsafeHtml } from "../../core/feed.ts";
 import type { Expansion } from "../expansion.ts";
 import { resolveLink, webAddress } from "./links.ts";
 import { htmlToText, oneLine, personName, plainLine, textToHtml } from "./text.ts";
+import { distinct } from "./values.ts";
 import type { Warnings } from "./warnings.ts";
 import { all, attribute, type Element, first, hasElements, innerHtml, textOf } from "./xml/element.ts";
 import { localName } from "./xml/namespaces.ts";
@@ -70,6 +71,17 @@ export function authorOf(element: Element): string | null {
   const name = first(element, "name") ?? first(element, "atom:name");
   if (name !== undefined) return personName(textOf(name));
   return first(element, "email") || first(element, "atom:email") ? null : personName(textOf(element));
+}
+
+export function categoriesOf(parent: Element): string[] {
+  const ofShow = all(parent, "itunes:category").flatMap((category) => [category, ...all(category, "itunes:category")]);
+  return distinct(
+    [...ofShow, ...all(parent, "category"), ...all(parent, "dc:subject")].map((category) =>
+      plainLine(
+        attribute(category, "label") ?? attribute(category, "term") ?? attribute(category, "text") ?? textOf(category),
+      ),
+    ),
+  );
 }
 
 type Kind = "text" | "html" | "xhtml" | "binary" | "unstated";

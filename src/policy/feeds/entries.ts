@@ -1,10 +1,8 @@
 // Tells which entries of a document are new. No one field can be trusted: guids are regenerated, links are shared,
 // dates move with the clock. So the surest pairs are made first, and they show which fields this publisher keeps.
 import { groupBy } from "../../core/collections.ts";
-import type { Identity } from "../../core/entry-identity.ts";
+import type { Identity } from "../../core/feed-work.ts";
 import { differs, type Field, keyOf, Pairing, same } from "./pairing.ts";
-
-export { type Identity, identityOf } from "../../core/entry-identity.ts";
 
 /** The store must offer every row of the feed that equals some entry in one of these. More rows do no harm. */
 export const LOOKUP_FIELDS = ["guid", "link", "enclosure", "title"] as const;

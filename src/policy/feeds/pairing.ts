@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/collections.ts";
-import type { Identity } from "../../core/entry-identity.ts";
+import type { Identity } from "../../core/feed-work.ts";
 
 export type Field = keyof Identity;
 

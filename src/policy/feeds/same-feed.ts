@@ -1,4 +1,5 @@
-import { addressKey, type Identity } from "../../core/entry-identity.ts";
+import { addressKey } from "../../core/entry-identity.ts";
+import type { Identity } from "../../core/feed-work.ts";
 import { matchEntries } from "./entries.ts";
 
 export interface FeedLikeness {

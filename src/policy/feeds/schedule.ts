@@ -1,12 +1,11 @@
 // When to poll a feed next. Every function is pure: the time and the randomness are passed in.
+
+import { clamp } from "../../core/clamp.ts";
 import type { Reason } from "../../core/reasons.ts";
-import { clamp } from "../revisit/limits.ts";
 import { backOffMs, isHopeless, stateAfter } from "./back-off.ts";
 import { type FeedBounds, scattered } from "./bounds.ts";
 import { askedWaitMs, type FeedHints, outsideSkips } from "./hints.ts";
 import { learn, paceOf } from "./pace.ts";
-
-export { DEFAULT_FEED_BOUNDS, type FeedBounds } from "./bounds.ts";
 
 /** For a given number of polls, entries wait least when the interval follows 1 / √pace. This is the factor. */
 const THRIFT = 0.75;
@@ -61,7 +60,7 @@ export interface Circumstances {
   bounds: FeedBounds;
 }
 
-export type Plan =
+export type NextPoll =
   | { state: "ok" | "failing" | "blocked"; schedule: FeedSchedule; nextFetchAt: number }
   /** Not to be polled again: the publisher answered 410, or the feed never worked. */
   | { state: "gone" | "dropped"; schedule: FeedSchedule; nextFetchAt: null };
@@ -80,12 +79,12 @@ const UNTRIED: FeedSchedule = {
 const NOTHING_NEW = { newDates: [], listed: 0 };
 
 /** `before` is null for a feed that has never been polled. */
-export function planNextPoll(before: FeedSchedule | null, poll: Poll, circumstances: Circumstances): Plan {
+export function planNextPoll(before: FeedSchedule | null, poll: Poll, circumstances: Circumstances): NextPoll {
   const past = before ?? UNTRIED;
   return poll.outcome === "failed" ? afterFailure(past, poll, circumstances) : afterSuccess(past, poll, circumstances);
 }
 
-function afterSuccess(past: FeedSchedule, poll: Poll, circumstances: Circumstances): Plan {
+function afterSuccess(past: FeedSchedule, poll: Poll, circumstances: Circumstances): NextPoll {
   const { now, subscribers, bounds, random } = circumstances;
   const evidence = learn(past, poll.outcome === "read" ? poll : NOTHING_NEW, now, bounds);
   const { entriesPerMs, isBusy } = paceOf(evidence, past.isBusy, bounds);
@@ -116,7 +115,7 @@ function afterSuccess(past: FeedSchedule, poll: Poll, circumstances: Circumstanc
   return { state: "ok", schedule, nextFetchAt: dueAt(schedule, poll, { waitMs, leastMs }, circumstances) };
 }
 
-function afterFailure(past: FeedSchedule, poll: Poll & { reason: Reason }, circumstances: Circumstances): Plan {
+function afterFailure(past: FeedSchedule, poll: Poll & { reason: Reason }, circumstances: Circumstances): NextPoll {
   const { bounds, random } = circumstances;
   const failures = past.failures + 1;
   const schedule = { ...past, failures };

@@ -1,7 +1,9 @@
 // Finds the price at which the pages ask for as many visits as the budget allows.
+
+import { clamp } from "../../core/clamp.ts";
 import { DAY, SECOND } from "../../core/duration.ts";
 import { DEEP_WINDOW, FIRST_DEEP_FROM, worthwhileWaitMs } from "./due.ts";
-import { clamp, FRESH_SHARE, type Intervals, scaledDayMs } from "./limits.ts";
+import { FRESH_SHARE, type Intervals, scaledDayMs } from "./limits.ts";
 import { outlookOf } from "./outlook.ts";
 import type { Pacer } from "./pacer.ts";
 import type { Belief } from "./paces.ts";

@@ -1,8 +1,10 @@
 // How often a page changes: its own visits are the evidence, and its directory's experience is the prior.
+
+import { clamp } from "../../core/clamp.ts";
 import { DAY } from "../../core/duration.ts";
-import { directoryOf, pathOf } from "../../core/site.ts";
+import { directoryOf, pathOf } from "../../core/url.ts";
 import { packEvidence, packExperience, unpackEvidence, unpackExperience } from "./encoding.ts";
-import { clamp, type Intervals } from "./limits.ts";
+import type { Intervals } from "./limits.ts";
 import { type Belief, blend, changeChances, expected, normalized, PERIODS_MS, uninformedBelief } from "./paces.ts";
 
 export type { Belief };

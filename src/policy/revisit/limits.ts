@@ -18,7 +18,3 @@ export const FRESH_SHARE = 1 / 5;
 export function scaledDayMs({ deepMs }: Intervals): number {
   return deepMs / (DEFAULT_INTERVALS.deepMs / DAY);
 }
-
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
-}

@@ -1,6 +1,8 @@
 // A token bucket. In any period, visits never pass that period's budget by more than one burst.
+
+import { clamp } from "../../core/clamp.ts";
 import { DAY, HOUR, SECOND } from "../../core/duration.ts";
-import { clamp, FRESH_SHARE, type Intervals, type Lane, scaledDayMs } from "./limits.ts";
+import { FRESH_SHARE, type Intervals, type Lane, scaledDayMs } from "./limits.ts";
 
 /** Plain JSON. */
 export interface Pacer {

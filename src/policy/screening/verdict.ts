@@ -1,5 +1,6 @@
 import type { Finding, Judgement, Rule } from "../../core/screening.ts";
-import { pathOf, type Site, type SiteSource } from "../../core/site.ts";
+import type { Site, SiteSource } from "../../core/site.ts";
+import { pathOf } from "../../core/url.ts";
 
 /** In words for whoever submitted a site. Null where the evidence itself is theirs to see. */
 const EXPLANATIONS: Record<Rule, string | null> = {

@@ -1,4 +1,5 @@
-import type { Copy, Finding } from "../../core/screening.ts";
+import type { Finding } from "../../core/screening.ts";
+import type { Copy } from "../../core/work.ts";
 import { isChallenge } from "../../policy/challenge.ts";
 import { sourceOf } from "../view/markup.ts";
 import { textOf, type View } from "../view/view.ts";

@@ -1,6 +1,5 @@
 import type { Finding } from "../../core/screening.ts";
-import { decodeEscapes } from "../../core/site.ts";
-import { hostOf } from "../../core/url.ts";
+import { decodeEscapes, hostOf } from "../../core/url.ts";
 import type { Departure } from "../view/departures.ts";
 import { textOf, type View } from "../view/view.ts";
 import { editionsOf, isKin, siteOf } from "./destinations.ts";

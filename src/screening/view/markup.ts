@@ -1,7 +1,7 @@
 import { DomHandler, type Element, isText } from "domhandler";
 import { Parser } from "htmlparser2";
-import type { Copy } from "../../core/screening.ts";
 import { normalizeUrl } from "../../core/url.ts";
+import type { Copy } from "../../core/work.ts";
 import { isXhtml, toUtf8 } from "../../parse/encoding.ts";
 import { TooComplexError } from "./work.ts";
 

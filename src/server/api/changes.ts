@@ -10,7 +10,7 @@ import { Problem, problemOf, validate } from "../problems.ts";
 import { identify } from "../sessions.ts";
 import { FOLLOWERS, paging, route } from "./route.ts";
 import * as schemas from "./schemas.ts";
-import { namespaceOf } from "./subscribers.ts";
+import { namespaceOf, shownTo } from "./subscribers.ts";
 
 const POLL_MS = 200;
 /** It keeps proxies from closing the stream. */
@@ -65,7 +65,10 @@ async function changesFor(
     return { items: all.filter((change) => !("feed" in change && change.subscriber)), ...position };
   const entryKeys = all.flatMap((change) => ("feed" in change ? change.entryKey : []));
   const followed = new Set(await store.entriesFollowedBy(namespaceOf(caller.name), entryKeys));
-  return { items: all.filter((change) => "feed" in change && followed.has(change.entryKey)), ...position };
+  const items = all.flatMap((change) =>
+    "feed" in change && followed.has(change.entryKey) ? shownTo(caller, change) : [],
+  );
+  return { items, ...position };
 }
 
 async function stream(c: RequestContext, service: Service, caller: Caller, since: number | null): Promise<Response> {

@@ -7,7 +7,7 @@ import type { FeedFilter } from "../../store/feeds/listing.ts";
 import { Problem } from "../problems.ts";
 import { badCursor, FOLLOWERS, listOf, OPERATOR, paging, readCursor, route, SUBSCRIBERS } from "./route.ts";
 import * as schemas from "./schemas.ts";
-import { asNamedBy, subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
+import { asNamedBy, shownTo, subscriberParameter as subscriber, subscriberFor } from "./subscribers.ts";
 
 const OPML = "text/x-opml";
 const url = z.string().max(4096);
@@ -30,12 +30,13 @@ function filterFor(caller: Caller, query: { url?: string; subscriber?: string; e
 
 async function listFeeds(
   { store }: Service,
+  caller: Caller,
   filter: FeedFilter,
   { cursor, limit }: { cursor?: string; limit: number },
 ) {
   const rows = await store.feedsAfter(filter, readCursor(cursor)?.[0] ?? 0, limit);
   return {
-    items: rows.map(({ feed }) => feed),
+    items: rows.map(({ feed }) => shownTo(caller, feed)),
     nextCursor: rows.length === limit ? String(rows.at(-1)?.position) : null,
   };
 }
@@ -48,7 +49,7 @@ export const FEED_ROUTES = [
     access: FOLLOWERS,
     query: z.object({ url: url.optional(), subscriber, everyone, ...paging }),
     result: listOf(schemas.feed),
-    handle: ({ service, caller, query }) => listFeeds(service, filterFor(caller, query), query),
+    handle: ({ service, caller, query }) => listFeeds(service, caller, filterFor(caller, query), query),
   }),
   route({
     method: "get",
@@ -98,8 +99,8 @@ export const FEED_ROUTES = [
       force: z.boolean().default(false),
       revive: z.boolean().default(false).describe("Try `url` once more, though it has answered 410"),
     }),
-    result: z.object({ pending: z.number() }),
-    handle: async ({ service, body }) => ({ pending: (await service.feeds.refresh(body)).postponed }),
+    result: z.object({ postponed: z.int().describe("Feeds that are still to be fetched") }),
+    handle: async ({ service, body }) => ({ postponed: (await service.feeds.refresh(body)).postponed }),
   }),
   route({
     method: "get",
@@ -109,7 +110,12 @@ export const FEED_ROUTES = [
     query: z.object({ subscriber, ...paging }),
     result: listOf(schemas.feed),
     handle: ({ service, caller, query }) =>
-      listFeeds(service, { urls: null, subscriber: subscriberFor(caller, query.subscriber) ?? OPERATOR_ID }, query),
+      listFeeds(
+        service,
+        caller,
+        { urls: null, subscriber: subscriberFor(caller, query.subscriber) ?? OPERATOR_ID },
+        query,
+      ),
   }),
   route({
     method: "post",
@@ -125,13 +131,10 @@ export const FEED_ROUTES = [
     }),
     result: schemas.feed,
     status: 201,
-    handle: ({ service, caller, body }) =>
-      service.feeds.add(body.url, {
-        subscriber: subscriberFor(caller, body.subscriber),
-        fetch: body.fetch,
-        secret: body.secret,
-        allowPrivate: false,
-      }),
+    async handle({ service, caller, body: { url, subscriber, fetch, secret } }) {
+      const options = { subscriber: subscriberFor(caller, subscriber), fetch, secret, allowPrivate: false };
+      return shownTo(caller, await service.feeds.add(url, options));
+    },
   }),
   route({
     method: "delete",
@@ -143,13 +146,24 @@ export const FEED_ROUTES = [
       service.feeds.remove(query.url, { subscriber: subscriberFor(caller, query.subscriber) }),
   }),
   route({
+    method: "delete",
+    path: "/subscriptions/all",
+    summary: "End all of one person's subscriptions, as when an account is closed",
+    access: SUBSCRIBERS,
+    query: z.object({ subscriber: subscriber.unwrap() }),
+    result: z.object({ removed: z.int() }),
+    handle: async ({ service, caller, query }) => ({
+      removed: await service.feeds.removeAll(subscriberFor(caller, query.subscriber) ?? query.subscriber),
+    }),
+  }),
+  route({
     method: "post",
     path: "/subscriptions/opml",
     summary: "Subscribe to the feeds of an OPML file. The new ones are fetched in the background",
     access: SUBSCRIBERS,
     query: z.object({ subscriber }),
     body: OPML,
-    result: z.object({ added: z.number(), refused: z.array(z.string()) }),
+    result: z.object({ added: z.int(), refused: z.array(z.string()) }),
     async handle({ service, caller, query, c }) {
       const options = { subscriber: subscriberFor(caller, query.subscriber), fetch: false, allowPrivate: false };
       const { added, refused } = await service.feeds.import(new Uint8Array(await c.req.arrayBuffer()), options);

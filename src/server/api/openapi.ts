@@ -8,7 +8,7 @@ import * as schemas from "./schemas.ts";
 /** Each is described once, under a name that a generated client can give its type. */
 const RECORDS = {
   Change: schemas.change,
-  Entry: schemas.entry,
+  FeedEntry: schemas.entry,
   Feed: schemas.feed,
   Inspection: schemas.inspection,
   Page: schemas.page,
@@ -82,6 +82,9 @@ function schemaOf(
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io,
     override({ zodSchema, jsonSchema }) {
+      // These bounds are zod's own, and say nothing of the field.
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (io === "input") return;
       // Records may gain fields, which must not break a client that was generated before.
       if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;

@@ -14,20 +14,21 @@ import type {
   SiteStatus,
   Status,
 } from "../../core/records.ts";
-import { ACCESSES, type RefusedUrl, type Sample, type TokenInfo } from "../../core/service-records.ts";
+import { ACCESSES, type RefusedUrl, type StatusSample, type TokenInfo } from "../../core/service-records.ts";
 import { SINK_TYPES, type SinkStatus } from "../../core/sink-records.ts";
 
 const text = z.string();
 const maybeText = z.string().nullable();
 const time = z.iso.datetime();
-const count = z.number();
+const count = z.int();
+const amount = z.number();
 export const reason = z.enum(Object.keys(REASONS) as Reason[]);
 const doubtKind = z.enum([...reason.options, "rewritten", "moved-for-now"]);
 const urlState = z.enum(["new", "indexed", "read", "skipped", "failed"]);
 const permission = z.boolean().nullable().describe("Null where the site says nothing");
 const credence = z.enum(["unproven", "trusted", "ignored"]);
 const feedState = z.enum(["ok", "failing", "blocked", "gone"]);
-const budget = z.object({ perDay: count, neededPerDay: count });
+const budget = z.object({ perDay: amount, neededPerDay: amount });
 const tally = {
   indexed: count,
   queued: count,
@@ -51,7 +52,7 @@ export const page = z.object({
   fetchedAt: time,
   changedAt: time,
   hash: text,
-  importance: count,
+  importance: amount,
 }) satisfies z.ZodType<Page>;
 
 export const searchHit = z.object({
@@ -59,7 +60,7 @@ export const searchHit = z.object({
   title: maybeText,
   snippet: text,
   highlights: z.array(z.tuple([count, count])),
-  score: count,
+  score: amount,
   similar: z.array(text),
   feed: maybeText,
   entryKey: count.nullable(),
@@ -112,9 +113,9 @@ export const inspection = z.object({
   queued: z.boolean(),
   nextFetchAt: time.nullable(),
   nextFetchWhy: text,
-  region: z.object({ home: text, latencyMs: z.record(text, count) }).nullable(),
-  importance: count.nullable(),
-  changesPerDay: count.nullable(),
+  region: z.object({ home: text, latencyMs: z.record(text, amount) }).nullable(),
+  importance: amount.nullable(),
+  changesPerDay: amount.nullable(),
   revisits: count,
   changesSeen: count,
   doubt: z.object({ kind: doubtKind, since: time, held: z.boolean() }).nullable(),
@@ -127,6 +128,7 @@ export const refusedUrl = z.object({
   state: urlState,
   reason,
   detail: maybeText,
+  foundOn: maybeText,
 }) satisfies z.ZodType<RefusedUrl>;
 
 export const siteSettings = z
@@ -141,7 +143,7 @@ export const siteSettings = z
     perHost: count,
     timeout: text,
     maxBody: count,
-    budget: count.describe("Revisits a day"),
+    budget: amount.describe("Revisits a day"),
     boost: z.array(text.describe("PATTERN=FACTOR")),
     region: text,
     screen: z.boolean().describe("Have the spam gate look at it as it changes"),
@@ -163,7 +165,7 @@ export const site = z.object({
   state: z.enum(["active", "paused", "blocked"]),
   ...tally,
   pass: z.object({ startedAt: time, finishedAt: time.nullable() }).nullable(),
-  staleShare: count.nullable(),
+  staleShare: amount.nullable(),
   held: z.partialRecord(doubtKind, count),
   budget: budget.nullable(),
   trust: z.object({ sitemap: credence, cacheControl: credence, link: credence, validators: credence }),
@@ -200,30 +202,30 @@ export const status = z.object({
       addresses: z.array(text),
       startedAt: time,
       leases: count,
-      pagesPerSecond: count,
+      pagesPerSecond: amount,
     }),
   ),
-  regions: z.array(z.object({ name: text, workers: count, hosts: count, leases: count, pagesPerSecond: count })),
+  regions: z.array(z.object({ name: text, workers: count, hosts: count, leases: count, pagesPerSecond: amount })),
   feeds: z.record(feedState, count),
   screenings: z.object({ waiting: count, toReview: count }),
   sinks: z.array(sink),
   budget,
-  minIntervalMs: count,
-  deepIntervalMs: count,
+  minIntervalMs: amount,
+  deepIntervalMs: amount,
   cursor: count,
 }) satisfies z.ZodType<Status>;
 
 export const sample = z.object({
   at: time,
-  pagesPerSecond: count,
+  pagesPerSecond: amount,
   queued: count,
   indexed: count,
-  staleShare: count.nullable(),
+  staleShare: amount.nullable(),
   fetches: count,
   errors: count,
   deepRevisits: count,
   freshRevisits: count,
-}) satisfies z.ZodType<Sample>;
+}) satisfies z.ZodType<StatusSample>;
 
 export const feed = z.object({
   url: text,
@@ -236,6 +238,8 @@ export const feed = z.object({
   subscriber: maybeText,
   link: maybeText,
   description: maybeText,
+  author: maybeText,
+  categories: z.array(text),
   language: maybeText,
   image: maybeText,
   isPodcast: z.boolean(),
@@ -246,9 +250,9 @@ export const feed = z.object({
 }) satisfies z.ZodType<Feed>;
 
 const episode = z.object({
-  durationSeconds: count.nullable(),
-  episode: count.nullable(),
-  season: count.nullable(),
+  durationSeconds: amount.nullable(),
+  episode: amount.nullable(),
+  season: amount.nullable(),
   type: z.enum(["full", "trailer", "bonus"]).nullable(),
   explicit: z.boolean().nullable(),
   image: maybeText,
@@ -269,7 +273,7 @@ export const entry = z.object({
   firstSeenAt: time,
   summary: maybeText,
   content: maybeText,
-  enclosures: z.array(z.object({ url: text, type: maybeText, length: count.nullable() })),
+  enclosures: z.array(z.object({ url: text, type: maybeText, length: amount.nullable() })),
   categories: z.array(text),
   image: maybeText,
   blocked: z.boolean(),

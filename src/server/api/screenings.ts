@@ -26,7 +26,7 @@ const submission = z.object({
   explanation: z.string().nullable(),
   submittedAt: z.iso.datetime(),
 }) satisfies z.ZodType<Submission>;
-const blockList = z.object({ name: z.string(), domains: z.number() }) satisfies z.ZodType<BlockList>;
+const blockList = z.object({ name: z.string(), domains: z.int() }) satisfies z.ZodType<BlockList>;
 
 const OVERFLOWS = {
   "client-limit": [429, "This token has submitted enough for today."],
@@ -94,10 +94,10 @@ export const SCREENING_ROUTES = [
     path: "/review",
     summary: "The sites that are held or flagged, with their evidence; or all that have been judged",
     access: READERS,
-    query: z.object({ show: z.enum(["open", "all"]).default("open"), ...paging }),
+    query: z.object({ all: z.stringbool().default(false), ...paging }),
     result: listOf(screening),
-    async handle({ service, query: { show, cursor, limit } }) {
-      const rows = await service.store.screeningsAfter({ all: show === "all" }, readCursor(cursor)?.[0] ?? 0, limit);
+    async handle({ service, query: { all, cursor, limit } }) {
+      const rows = await service.store.screeningsAfter({ all }, readCursor(cursor)?.[0] ?? 0, limit);
       return { items: rows.map((row) => row.screening), nextCursor: rows[limit - 1]?.position.toString() ?? null };
     },
   }),
@@ -129,7 +129,7 @@ export const SCREENING_ROUTES = [
     access: OPERATOR,
     query: z.object({ name: z.string() }),
     body: "text/plain",
-    result: blockList.extend({ problems: z.array(z.object({ line: z.number(), text: z.string() })) }),
+    result: blockList.extend({ problems: z.array(z.object({ line: z.int(), text: z.string() })) }),
     async handle({ service, query, c }) {
       const list = await service.review.importBlockList(query.name, new Uint8Array(await c.req.arrayBuffer()));
       return { ...list, problems: list.problems.slice(0, 100) };

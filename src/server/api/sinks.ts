@@ -17,7 +17,7 @@ const settings = z
     secret: z.union([text, z.array(text)]).describe("For a webhook: whsec_ and 24 to 64 bytes in base64"),
     events: z.array(z.enum(CHANGE_TYPES)),
     content: z.boolean(),
-    concurrency: z.number(),
+    concurrency: z.int(),
     chunks: z.boolean(),
     backfill: z.boolean().describe("Start with all that the index holds"),
   })

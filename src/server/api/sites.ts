@@ -87,7 +87,7 @@ export const SITE_ROUTES = [
     summary: "Remove a site, and its pages from the index",
     access: OPERATOR,
     query: byId,
-    result: z.object({ removed: z.number() }),
+    result: z.object({ removed: z.int() }),
     async handle({ service, query }) {
       return { removed: await service.sites.remove((await siteWith(service, ({ id }) => id === query.id)).url) };
     },

@@ -28,3 +28,8 @@ export function asNamedBy({ access, name }: Caller, stored: string): string | nu
 export function namespaceOf(tokenName: string): string {
   return `app:${tokenName}`;
 }
+
+/** A private feed or its change, with its subscriber as the caller knows them. */
+export function shownTo<Owned extends { subscriber: string | null }>(caller: Caller, record: Owned): Owned {
+  return record.subscriber === null ? record : { ...record, subscriber: asNamedBy(caller, record.subscriber) };
+}

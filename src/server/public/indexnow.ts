@@ -1,8 +1,7 @@
 import type { Hono } from "hono";
 import * as z from "zod";
 import { LIMITS } from "../../core/limits.ts";
-import { directoryOf } from "../../core/site.ts";
-import { normalizeUrl, originOf, parseUrl } from "../../core/url.ts";
+import { directoryOf, normalizeUrl, originOf, parseUrl } from "../../core/url.ts";
 import type { Service } from "../../engine/service.ts";
 import { BODY_BYTES, limitBody, readJson } from "../bodies.ts";
 import type { Env, RequestContext } from "../context.ts";

@@ -1,10 +1,10 @@
 import type { Hono } from "hono";
 import type { Logger } from "pino";
+import { clamp } from "../../core/clamp.ts";
 import { parseUrl } from "../../core/url.ts";
 import type { HubRequest } from "../../core/websub.ts";
 import type { Service } from "../../engine/service.ts";
 import { normalizeFeedUrl, readFeedAddress } from "../../parse/feed/address.ts";
-import { clamp } from "../../policy/revisit/limits.ts";
 import { LEASE_SECONDS } from "../../policy/websub.ts";
 import { BODY_BYTES, limitBody } from "../bodies.ts";
 import type { Env, RequestContext } from "../context.ts";

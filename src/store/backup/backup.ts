@@ -3,13 +3,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { FreshetError, messageOf } from "../../core/errors.ts";
-import type { BackupSummary } from "../../core/records.ts";
+import type { BackupSummary, CopySummary } from "../../core/records.ts";
 import { Thread } from "../../core/thread.ts";
 import { isPostgres } from "../location.ts";
 import { lackOfRoom } from "../sqlite/errors.ts";
 import { isBackup } from "../sqlite/files.ts";
 import type { Message } from "../store.ts";
-import type { Snapshot } from "./snapshot.ts";
 
 /** Writes a snapshot beside `file`, and gives it that name once it is whole and on the disk. */
 export async function backUp(location: string, file: string, signal: AbortSignal): Promise<BackupSummary> {
@@ -50,8 +49,13 @@ function checkTarget(location: string, path: string, file: string): void {
 }
 
 /** Not the store's own thread, which a worker in this process may need. */
-async function snapshotOnThread(location: string, draft: string, file: string, signal: AbortSignal): Promise<Snapshot> {
-  const thread = new Thread<Message, Snapshot>("store/sqlite/thread");
+async function snapshotOnThread(
+  location: string,
+  draft: string,
+  file: string,
+  signal: AbortSignal,
+): Promise<CopySummary> {
+  const thread = new Thread<Message, CopySummary>("store/sqlite/thread");
   const stopped = new Int32Array(new SharedArrayBuffer(4));
   const stop = () => Atomics.store(stopped, 0, 1);
   if (signal.aborted) stop();

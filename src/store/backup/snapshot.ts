@@ -3,13 +3,12 @@
 import Database from "better-sqlite3";
 import { FreshetError, messageOf } from "../../core/errors.ts";
 import { unpackContent, unpackEntry } from "../../core/packing.ts";
-import type { BackupSummary } from "../../core/records.ts";
+import type { CopySummary } from "../../core/records.ts";
 import { numberChanges } from "../changes.ts";
-import { readCounter } from "../counters.ts";
+import { summarizeCopy } from "../copy-summary.ts";
 import { isPostgres } from "../location.ts";
 import { rebuildSearch } from "../rebuild-search.ts";
 import { updateSearch } from "../search/update.ts";
-import { required } from "../sql.ts";
 import { lackOfRoom } from "../sqlite/errors.ts";
 import { openDraft } from "../sqlite/open.ts";
 import { tablesOf } from "../sqlite/tables.ts";
@@ -26,9 +25,7 @@ export interface SnapshotOrder {
   stopped: Int32Array;
 }
 
-export type Snapshot = Pick<BackupSummary, "indexed" | "cursor">;
-
-export async function writeSnapshot({ location, draft, file, stopped }: SnapshotOrder): Promise<Snapshot> {
+export async function writeSnapshot({ location, draft, file, stopped }: SnapshotOrder): Promise<CopySummary> {
   const stopIfAsked = () => {
     if (Atomics.load(stopped, 0))
       throw new FreshetError("file", `The backup was stopped, and ${file} was not written.`);
@@ -90,7 +87,7 @@ function checkTexts(db: Database.Database, stopIfAsked: () => void): void {
 }
 
 /** Nobody works on a backup, and to search it or list its changes needs no write. */
-async function makeReady(db: Database.Database, stopIfAsked: () => void): Promise<Snapshot> {
+async function makeReady(db: Database.Database, stopIfAsked: () => void): Promise<CopySummary> {
   const tx = new SqliteTransactions(db);
   tx.now = Date.now();
   await retireWorkers(
@@ -100,8 +97,7 @@ async function makeReady(db: Database.Database, stopIfAsked: () => void): Promis
   await rebuildSearch(db, tx, stopIfAsked);
   while (await numberChanges(tx)) stopIfAsked();
   while ((await updateSearch(tx)) > 0) stopIfAsked();
-  const { indexed } = required(await tx.get<{ indexed: number }>`SELECT count(*) AS indexed FROM contents`);
-  return { indexed, cursor: await readCounter(tx, "last_change") };
+  return summarizeCopy(tx);
 }
 
 function damage(what: string): FreshetError {

@@ -46,7 +46,17 @@ export interface FeedRow {
 
 export type About = Pick<
   ParsedFeed,
-  "id" | "link" | "description" | "language" | "image" | "isPodcast" | "warnings" | "hubs" | "selfUrl"
+  | "id"
+  | "link"
+  | "description"
+  | "author"
+  | "categories"
+  | "language"
+  | "image"
+  | "isPodcast"
+  | "warnings"
+  | "hubs"
+  | "selfUrl"
 >;
 
 export const SHARED = "";

@@ -35,7 +35,7 @@ export async function feedIdsOf(tx: Tx, filter: FeedFilter): Promise<number[] | 
 }
 
 /** The ids of a group lie between these two. Without a group, none does. */
-function idsUnder({ subscriber, isGroup }: FeedFilter): [string, string] {
+function idsUnder({ subscriber, isGroup }: Pick<FeedFilter, "subscriber" | "isGroup">): [string, string] {
   return isGroup ? [`${subscriber}/`, `${subscriber}0`] : ["", ""];
 }
 
@@ -87,6 +87,8 @@ function toFeed(row: FeedRow, now: number): Feed {
   const {
     link = null,
     description = null,
+    author = null,
+    categories = [],
     language = null,
     image = null,
     isPodcast = false,
@@ -103,6 +105,8 @@ function toFeed(row: FeedRow, now: number): Feed {
     subscriber: row.owner || null,
     link,
     description,
+    author,
+    categories,
     language,
     image,
     isPodcast,
@@ -164,6 +168,16 @@ export async function entriesWith(tx: Tx, ids: number[]): Promise<Map<number, Fe
       { ...unpackEntry(packed), key, feed, firstSeenAt: isoTime(firstSeenAt) },
     ]),
   );
+}
+
+/** Those of these entries whose feeds anyone in a group subscribes to. */
+export async function entriesFollowedBy(tx: Tx, subscriber: string, entryIds: number[]): Promise<number[]> {
+  const [from, to] = idsUnder({ subscriber, isGroup: true });
+  const rows = await tx.all<{ id: number }>`
+    SELECT id FROM entries WHERE id IN ${entryIds} AND EXISTS (
+      SELECT 1 FROM subscriptions WHERE feed_id = entries.feed_id
+        AND (subscriber = ${subscriber} OR (subscriber > ${from} AND subscriber < ${to})))`;
+  return rows.map(({ id }) => id);
 }
 
 export async function feedsByState(tx: Tx): Promise<Record<FeedState, number>> {

@@ -79,10 +79,23 @@ async function settleDocument(
 
   const { changes, newDates, shown, listed } = await takeInEntries(tx, feed, reading, stored);
   for (const change of changes) parts.changes.push(change);
-  const { id, title, link, description, language, image, isPodcast, warnings, hubs, selfUrl } = reading;
-  const about: About = { id, link, description, language, image, isPodcast, warnings, hubs, selfUrl };
+  const { id, title, link, description, author, categories, language, image, isPodcast, warnings, hubs, selfUrl } =
+    reading;
+  const about: About = {
+    id,
+    link,
+    description,
+    author,
+    categories,
+    language,
+    image,
+    isPodcast,
+    warnings,
+    hubs,
+    selfUrl,
+  };
   // The rest of a document that was cut off must not be hidden behind a 304.
-  const proof = reading.truncated ? { etag: null, lastModified: null } : validators;
+  const proof = reading.truncated ? { etag: null, lastModified: null, bodyHash: null } : { ...validators, bodyHash };
   const isListed = Number(isPodcast && !reading.blocked);
   book.edit(feed, {
     title,
@@ -90,7 +103,6 @@ async function settleDocument(
     isListed,
     shown,
     readFrom: poll.url,
-    bodyHash,
     firstReadAt: feed.firstReadAt ?? (reading.truncated ? null : tx.now),
     ...proof,
   });

@@ -8,6 +8,7 @@ import { closeTopic } from "../websub/topics.ts";
 import { markDetours } from "./detours.ts";
 import { FeedBook } from "./feed-book.ts";
 import { type FeedRow, newFeed, SHARED } from "./feed-row.ts";
+import { feedRowsAfter } from "./listing.ts";
 
 export interface Wish extends FeedAddress {
   subscriber: string;
@@ -89,6 +90,15 @@ export async function unsubscribe(tx: Tx, url: string, subscriber: string): Prom
   return false;
 }
 
+/** Ends up to `limit` of a subscriber's subscriptions, and returns how many. */
+export async function unsubscribeFromSome(tx: Tx, subscriber: string, limit: number): Promise<number> {
+  const book = new FeedBook(tx);
+  const feeds = await feedRowsAfter(tx, { urls: null, subscriber }, 0, limit);
+  for (const feed of feeds) await leave(tx, book, book.adopt(feed), subscriber);
+  await book.save();
+  return feeds.length;
+}
+
 async function leave(tx: Tx, book: FeedBook, feed: FeedRow, subscriber: string): Promise<boolean> {
   if (!(await tx.run`DELETE FROM subscriptions WHERE subscriber = ${subscriber} AND feed_id = ${feed.id}`))
     return false;
@@ -122,13 +132,4 @@ export async function namedFeedAddresses(tx: Tx, urls: string[]): Promise<{ url:
     SELECT f.url, h.address FROM feed_keys k JOIN feeds f ON f.id = k.feed_id
     JOIN queues q ON q.id = f.queue_id JOIN hosts h ON h.id = q.host_id
     WHERE k.key IN ${urls.map(feedKeyOf)} AND k.owner = ${SHARED} AND f.is_named = 1 AND h.address IS NOT NULL`;
-}
-
-/** Those of these entries whose feeds a subscriber has, or any subscriber whose id is that one's and a slash. */
-export async function entriesFollowedBy(tx: Tx, subscriber: string, entryIds: number[]): Promise<number[]> {
-  const rows = await tx.all<{ id: number }>`
-    SELECT id FROM entries WHERE id IN ${entryIds} AND EXISTS (
-      SELECT 1 FROM subscriptions WHERE feed_id = entries.feed_id
-        AND (subscriber = ${subscriber} OR (subscriber > ${`${subscriber}/`} AND subscriber < ${`${subscriber}0`})))`;
-  return rows.map(({ id }) => id);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Isolation } from "../operations.ts";
+import { checkVersion } from "../schema.ts";
 import { required } from "../sql.ts";
 import { type PostgresAddress, parseAddress } from "./address.ts";
 import { Connections, FROZEN_AFTER_SECONDS, query } from "./connections.ts";
@@ -110,11 +111,12 @@ export class PostgresDatabase {
     work: (tx: PostgresTransaction) => Promise<Result>,
   ): Promise<Result> {
     return (mode === "urgent" ? this.#hotline : this.#connections).with(async (client) => {
-      const [facts] = await query<{ time: number; pid: number }>(
+      const [facts] = await query<{ time: number; pid: number; version: number }>(
         client,
-        `${BEGIN[mode]}; SELECT ${TIME} AS time, pg_backend_pid() AS pid`,
+        `${BEGIN[mode]}; SELECT ${TIME} AS time, pg_backend_pid() AS pid, version FROM freshet_version`,
       );
-      const { time, pid } = required(facts);
+      const { time, pid, version } = required(facts);
+      checkVersion(version, this.name);
       const result = await work(
         new PostgresTransaction(client, this.#statements, {
           now: now ?? time,

@@ -1,4 +1,5 @@
-import type { Phrase, Query, Site } from "../../core/search/query.ts";
+import type { Phrase, Query } from "../../core/search/query.ts";
+import type { SiteFilter } from "../../core/search/site.ts";
 import {
   type FullText,
   INDEXES,
@@ -12,11 +13,12 @@ import { required } from "../sql.ts";
 import { toNeedle, toTsquery, toVector } from "./text-vectors.ts";
 import type { PostgresTransaction } from "./transaction.ts";
 
-// A vector is left uncompressed, and in its row if it fits, since ranking reads that of every match.
+// A vector is left uncompressed, and in its row if it fits, since ranking reads that of every match. Vacuums come early:
+// a crash wipes both the counts that call for one and the map of the index's free pages, which only a vacuum redraws.
 export const FULL_TEXT_SCHEMA = INDEXES.map(
   (index) => `
   CREATE TABLE ${index} (id BIGINT PRIMARY KEY, length INTEGER NOT NULL, terms TSVECTOR NOT NULL, overflow TEXT)
-    WITH (toast_tuple_target = 8160);
+    WITH (toast_tuple_target = 8160, autovacuum_vacuum_threshold = 0, autovacuum_vacuum_scale_factor = 0.05);
   ALTER TABLE ${index} ALTER terms SET STORAGE EXTERNAL;
   CREATE INDEX ON ${index} USING gin (terms)`,
 ).join(";");
@@ -112,7 +114,7 @@ function frequencyOf(phrase: Phrase, bind: Bind): string {
 }
 
 /** A host matches on any port unless one is given, and with its subdomains. */
-function liesOn({ host, path }: Site, bind: Bind): string {
+function liesOn({ host, path }: SiteFilter, bind: Bind): string {
   const name = bind(`.${host}`, "text");
   return `(strpos('.' || d.host || '/', ${name} || '/') > 0 OR strpos('.' || d.host, ${name} || ':') > 0)
     AND starts_with(replace(d.path, '?', '/') || '/', ${bind(`${path.replaceAll("?", "/")}/`, "text")})`;

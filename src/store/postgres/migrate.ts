@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { FreshetError } from "../../core/errors.ts";
 import { hash32 } from "../../core/hash.ts";
-import { MIGRATIONS } from "../schema.ts";
+import { checkVersion, MIGRATIONS } from "../schema.ts";
 import type { PostgresAddress } from "./address.ts";
 import { query } from "./connections.ts";
 import { FULL_TEXT_SCHEMA } from "./full-text.ts";
@@ -23,6 +23,9 @@ const OWN_SCHEMA = `
 
 // Rows of these are rewritten all the time, so they leave room for that and are cleaned early.
 const BUSY_TABLES = ["hosts", "queues", "wakeups", "tallies", "counters", "workers", "unnumbered_changes", "pools"];
+const TUNING = BUSY_TABLES.map(
+  (table) => `ALTER TABLE ${table} SET (fillfactor = 60, autovacuum_vacuum_scale_factor = 0.05)`,
+);
 
 /** Brings the schema up to date. Of several processes that start together, one does and the others wait. */
 export async function migrate(client: pg.ClientBase, address: PostgresAddress, create: boolean): Promise<void> {
@@ -38,17 +41,14 @@ export async function migrate(client: pg.ClientBase, address: PostgresAddress, c
   const version = await versionOf(client, address);
   const [schema] = await query(client, `SELECT 1 FROM pg_namespace WHERE nspname = '${address.schema}'`);
   if (!schema) await query(client, `CREATE SCHEMA "${address.schema}"`);
+  // Older processes then finish what they are writing, and see the new version when they next begin.
+  if (version > 0) await query(client, "LOCK TABLE turnstile IN EXCLUSIVE MODE");
   for (const migration of MIGRATIONS.slice(version)) {
     await query(
       client,
       migration.replace(/\b(ID|INTEGER|REAL|BLOB|TEXT)\b/g, (type) => TYPES[type] ?? type),
     );
-  }
-  if (version === 0) {
-    const tuning = BUSY_TABLES.map(
-      (table) => `ALTER TABLE ${table} SET (fillfactor = 60, autovacuum_vacuum_scale_factor = 0.05)`,
-    );
-    await query(client, [OWN_SCHEMA, FULL_TEXT_SCHEMA, ...tuning].join(";"));
+    if (migration === MIGRATIONS[0]) await query(client, [OWN_SCHEMA, FULL_TEXT_SCHEMA, ...TUNING].join(";"));
   }
   await query(client, `UPDATE freshet_version SET version = ${MIGRATIONS.length}; COMMIT`);
 }
@@ -73,7 +73,5 @@ async function versionOf(client: pg.ClientBase, { schema, name }: PostgresAddres
     client,
     `SELECT version FROM "${schema}".freshet_version`,
   );
-  if (version > MIGRATIONS.length)
-    throw new FreshetError("store", `${name} was written by a newer Freshet. Upgrade to open it.`);
-  return version;
+  return checkVersion(version, name);
 }

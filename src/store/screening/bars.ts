@@ -1,6 +1,6 @@
 // The hosts that are shut out: by a block list, by the gate, or by the operator.
 
-import { chunksOf } from "../../core/collections.ts";
+import { batchesOf } from "../../core/collections.ts";
 import type { BlockList } from "../../core/screening.ts";
 import { hostOf } from "../../core/url.ts";
 import { domainOf } from "../../policy/domain.ts";
@@ -28,7 +28,7 @@ export async function barsOn(tx: Tx, hosts: string[]): Promise<Map<string, Bar>>
   const namesOf = new Map([...new Set(hosts)].map((host) => [host, namesAbove(host)]));
   const listed = new Map<string, Bar>();
   const judged = new Map<string, Judged>();
-  for (const names of chunksOf([...new Set([...namesOf.values()].flat())], NAMES_AT_ONCE)) {
+  for (const names of batchesOf([...new Set([...namesOf.values()].flat())], NAMES_AT_ONCE)) {
     for (const bar of await tx.all<Bar>`SELECT name, list, 1 AS taints FROM blocked WHERE name IN ${names}`)
       listed.set(bar.name, bar);
     for (const row of await tx.all<Judged>`
@@ -50,7 +50,7 @@ export async function barsOn(tx: Tx, hosts: string[]): Promise<Map<string, Bar>>
 /** Replaces a list. With no names, it is gone. */
 export async function saveBlockList(tx: Tx, list: string, names: string[]): Promise<void> {
   await tx.run`DELETE FROM blocked WHERE list = ${list}`;
-  for (const some of chunksOf(names.toSorted(), NAMES_AT_ONCE))
+  for (const some of batchesOf(names.toSorted(), NAMES_AT_ONCE))
     await tx.insert(
       "blocked",
       some.map((name) => ({ name, list })),

@@ -1,6 +1,6 @@
 // The end of a screening: its verdict, and what follows from it.
 import type { Examination, Finding, Inquiry } from "../../core/screening.ts";
-import { pathOf } from "../../core/site.ts";
+import { pathOf } from "../../core/url.ts";
 import { scaledDayMs } from "../../policy/revisit/limits.ts";
 import { nameOf } from "../../policy/screening/names.ts";
 import { condemnsSite, isWatched, judgementOf, ofFrontPage, taints } from "../../policy/screening/verdict.ts";

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { DAY, HOUR, isoTime } from "../../core/duration.ts";
 import type { Submission } from "../../core/screening.ts";
-import { pathOf } from "../../core/site.ts";
-import { hostOf } from "../../core/url.ts";
+import { hostOf, pathOf } from "../../core/url.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { bareHost } from "../../policy/screening/names.ts";
 import { blamesSubmitter, explainRefusal, isHeld, ofFrontPage } from "../../policy/screening/verdict.ts";

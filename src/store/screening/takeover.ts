@@ -1,8 +1,8 @@
 // What the operator does to sites, where the gate has had a hand in them.
 import { groupBy } from "../../core/collections.ts";
 import { FreshetError } from "../../core/errors.ts";
-import { coversDomain, pathOf, type Site } from "../../core/site.ts";
-import { hostOf } from "../../core/url.ts";
+import { coversDomain, type Site } from "../../core/site.ts";
+import { hostOf, pathOf } from "../../core/url.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { bareHost } from "../../policy/screening/names.ts";
 import { isHeld, isWatched } from "../../policy/screening/verdict.ts";

@@ -1,8 +1,7 @@
 // Search is a reader of the change log like any other, with its cursor in `counters`.
 import { unpackTextBytes } from "../../core/packing.ts";
 import { indexText, indexUtf8 } from "../../core/search/terms.ts";
-import { pathOf } from "../../core/site.ts";
-import { hostOf, normalizeUrl } from "../../core/url.ts";
+import { hostOf, normalizeUrl, pathOf } from "../../core/url.ts";
 import { lockCounter, setCounter } from "../counters.ts";
 import type { Searchable } from "../full-text.ts";
 import { required, type Tx } from "../sql.ts";

@@ -1,4 +1,4 @@
-import { pathOf } from "../../core/site.ts";
+import { pathOf } from "../../core/url.ts";
 import { isErrand, type Refusal } from "../../core/work.ts";
 import { retryDelayMs } from "../../policy/retry.ts";
 import type { UrlRow } from "../url-rows.ts";

@@ -1,7 +1,7 @@
 // A hint can only bring a visit forward, so a false or missing one costs a request but never hides a change.
 
 import type { HintKind } from "../../core/records.ts";
-import { pathOf } from "../../core/site.ts";
+import { pathOf } from "../../core/url.ts";
 import type { SitemapReading } from "../../core/work.ts";
 import { credenceOf, currentRecord, lastmodIsNews, weighHint } from "../../policy/trust.ts";
 import { isToken } from "../../policy/url-shape.ts";

@@ -1,8 +1,7 @@
 // A redirect's target joins the frontier like a link. So every hop passes scope, robots.txt and the politeness
 // gate of its own host, and a target that many URLs share is fetched once.
 import { LIMITS } from "../../core/limits.ts";
-import { pathOf } from "../../core/site.ts";
-import { hostOf } from "../../core/url.ts";
+import { hostOf, pathOf } from "../../core/url.ts";
 import type { Outcome } from "../../core/work.ts";
 import { domainOf } from "../../policy/domain.ts";
 import { loadSites, saveRedirects } from "../sites.ts";

@@ -1,6 +1,6 @@
 // What must be known of a store's files before SQLite opens them, since it would apply or delete a log without asking.
 import { execFileSync } from "node:child_process";
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { FreshetError } from "../../core/errors.ts";
 
@@ -35,6 +35,15 @@ export function checkFiles(path: string, create: boolean): void {
       `${path} is a backup, but ${path}-wal is left from the store that it replaced, and would damage it. ` +
         "Stop whatever uses the old store, and move that file away.",
     );
+  }
+}
+
+/** A store holds the secrets of sinks, hubs and private feeds. SQLite gives its other files the same mode. */
+export function keepPrivate(path: string): void {
+  try {
+    chmodSync(path, 0o600);
+  } catch {
+    // Some file systems have no modes.
   }
 }
 

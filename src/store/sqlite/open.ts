@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import Database from "better-sqlite3";
 import { FreshetError } from "../../core/errors.ts";
-import { MIGRATIONS } from "../schema.ts";
-import { APPLICATION_ID, checkFiles, logOf } from "./files.ts";
+import { checkVersion, MIGRATIONS } from "../schema.ts";
+import { APPLICATION_ID, checkFiles, keepPrivate, logOf } from "./files.ts";
 import { FULL_TEXT_SCHEMA } from "./full-text.ts";
 
 export interface SqliteOptions {
@@ -21,7 +22,9 @@ export function openDatabase({ location: path, create }: SqliteOptions): Databas
     const reader = new Database(path, { readonly: true, timeout: BUSY_TIMEOUT_MS });
     closingOnFailure(reader, () => reader.transaction(() => versionOf(reader, path))()).close();
   }
+  const isNew = path !== ":memory:" && !existsSync(path);
   const db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
+  if (isNew) keepPrivate(path);
   return closingOnFailure(db, () => {
     db.pragma(PAGE_SIZE);
     const version = db.transaction(() => versionOf(db, path))();
@@ -73,18 +76,14 @@ function versionOf(db: Database.Database, path: string): number {
   if (!isEmpty && db.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
     throw new FreshetError("store", `${path} is another program's database, not a Freshet store.`);
   }
-  const version = db.pragma("user_version", { simple: true }) as number;
-  if (version > MIGRATIONS.length) {
-    throw new FreshetError("store", `${path} was written by a newer Freshet. Upgrade to open it.`);
-  }
-  return version;
+  return checkVersion(db.pragma("user_version", { simple: true }) as number, path);
 }
 
 function migrate(db: Database.Database, from: number): void {
   for (const migration of MIGRATIONS.slice(from)) {
     db.exec(migration.replace(/\bID\b/g, "INTEGER PRIMARY KEY AUTOINCREMENT"));
+    if (migration === MIGRATIONS[0]) db.exec(FULL_TEXT_SCHEMA);
   }
-  if (from === 0) db.exec(FULL_TEXT_SCHEMA);
   db.pragma(`application_id = ${APPLICATION_ID}`);
   db.pragma(`user_version = ${MIGRATIONS.length}`);
 }

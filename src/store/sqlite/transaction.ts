@@ -1,5 +1,6 @@
 import type { Database, Statement } from "better-sqlite3";
 import { getOrAdd } from "../../core/collections.ts";
+import { checkVersion } from "../schema.ts";
 import {
   Fragment,
   LockingClause,
@@ -55,8 +56,7 @@ export class SqliteTransactions implements Tx {
     const endsAt = performance.now() + GROUP_MS;
     try {
       for (const work of waiting) {
-        // A reader that later tries to write fails at once if another process has written; so lock first.
-        if (begun.push(work) === 1) this.#prepare(work.writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
+        if (begun.push(work) === 1) this.#begin(work);
         else if (!work.writes) break;
         this.now = work.now;
         results.push(await work.run(this));
@@ -100,6 +100,12 @@ export class SqliteTransactions implements Tx {
     const others = Object.keys(rows[0] ?? {}).filter((field) => field !== key);
     const assignments = others.map((field) => `${toColumn(field)} = ?`);
     this.#each(`UPDATE ${table} SET ${assignments} WHERE ${toColumn(key)} = ?`, [...others, key], rows);
+  }
+
+  #begin({ writes }: Work): void {
+    // A reader that later tries to write fails at once if another process has written; so lock first.
+    this.#prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
+    checkVersion(Number(this.#prepare("PRAGMA user_version").statement.get()?.[0]), this.#db.name);
   }
 
   #each<Returned>(text: string, inputs: string[], rows: object[]): Returned[] {

@@ -1,5 +1,7 @@
+import { identityOf } from "../../../src/core/entry-identity.ts";
 import type { RawEntry } from "../../../src/core/feed.ts";
-import { type Identity, identityOf, LOOKUP_FIELDS, matchEntries } from "../../../src/policy/feeds/entries.ts";
+import type { Identity } from "../../../src/core/feed-work.ts";
+import { LOOKUP_FIELDS, matchEntries } from "../../../src/policy/feeds/entries.ts";
 
 export interface Item {
   id?: string | undefined;

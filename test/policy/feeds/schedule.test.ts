@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../../src/core/duration.ts";
 import type { Reason } from "../../../src/core/reasons.ts";
+import { DEFAULT_FEED_BOUNDS } from "../../../src/policy/feeds/bounds.ts";
 import type { FeedHints } from "../../../src/policy/feeds/hints.ts";
 import {
   type Circumstances,
-  DEFAULT_FEED_BOUNDS,
   type FeedSchedule,
   type Poll,
   planNextPoll,

@@ -1,5 +1,6 @@
 // Every example in these tests is model-written. They show what each rule means, not how it does on real spam.
-import type { Copy, Dossier } from "../../../src/core/screening.ts";
+import type { Dossier } from "../../../src/core/screening.ts";
+import type { Copy } from "../../../src/core/work.ts";
 import { examine } from "../../../src/screening/examine.ts";
 
 export const HOME = "http://a.test/";

@@ -62,12 +62,12 @@ export function FeedTable({ feeds, areOwn, onDone }: { feeds: Feed[]; areOwn: bo
 
 /** One feed, or all. */
 export async function refreshFeeds(feed?: Feed): Promise<void> {
-  const { pending } = await api.post<{ pending: number }>("feeds/refresh", {
+  const { postponed } = await api.post<{ postponed: number }>("feeds/refresh", {
     url: feed?.url,
     force: true,
     revive: feed?.state === "gone",
   });
-  notify(pending > 0 ? `Still waiting for ${count(pending, "feed")}.` : "Refreshed.");
+  notify(postponed > 0 ? `Still waiting for ${count(postponed, "feed")}.` : "Refreshed.");
 }
 
 function Name({ feed: { url, title, isPodcast, subscriber, error, warnings } }: { feed: Feed }) {

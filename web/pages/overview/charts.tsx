@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/core/duration.ts";
 import type { Budget } from "../../../src/core/records.ts";
-import type { Sample } from "../../../src/core/service-records.ts";
+import type { StatusSample } from "../../../src/core/service-records.ts";
 import { Chart, type Series } from "../../components/chart.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
@@ -16,7 +16,7 @@ interface Panel {
 }
 
 export function Charts({ span, budget }: { span: string; budget: Budget }) {
-  const history = useApi<{ items: Sample[] }>("status/history", { span }, span.endsWith("d") ? 30_000 : 2000);
+  const history = useApi<{ items: StatusSample[] }>("status/history", { span }, span.endsWith("d") ? 30_000 : 2000);
   return (
     <Loaded from={history}>
       {({ items: samples }) => (
@@ -42,7 +42,7 @@ export function Charts({ span, budget }: { span: string; budget: Budget }) {
   );
 }
 
-function panelsOf(samples: Sample[], { perDay }: Budget): Panel[] {
+function panelsOf(samples: StatusSample[], { perDay }: Budget): Panel[] {
   const [period, periodMs] = perDay >= DAY / MINUTE ? ["a minute", MINUTE] : ["an hour", HOUR];
   return [
     {

@@ -37,7 +37,7 @@ export function Review({ show }: { show?: string }) {
 }
 
 function Cases({ areAll }: { areAll: boolean }) {
-  const cases = useList<Screening>("review", { show: areAll ? "all" : "open" }, { step: 50, everyMs: 2000 });
+  const cases = useList<Screening>("review", { all: String(areAll) }, { step: 50, everyMs: 2000 });
   const empty = (
     <div class="card">
       <Empty title={areAll ? "No verdicts yet" : "Nothing to review"}>

@@ -1,0 +1,34 @@
+import { LIMITS } from "../core/limits.ts";
+import type { ResponseFacts } from "../core/work.ts";
+import type { FetchResponse } from "./types.ts";
+
+type Validators = Pick<ResponseFacts, "etag" | "lastModified">;
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export function isRedirect(status: number): boolean {
+  return REDIRECTS.includes(status);
+}
+
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
+}
+
+export function isPermanentRedirect(status: number): boolean {
+  return status === 301 || status === 308;
+}
+
+export function validatorsOf({ headers }: FetchResponse): Validators {
+  const validator = (name: string) => {
+    const value = headers.get(name);
+    return value && value.length <= LIMITS.validatorLength ? value : null;
+  };
+  return { etag: validator("etag"), lastModified: validator("last-modified") };
+}
+
+export function conditionsOf({ etag, lastModified }: Validators): Record<string, string> {
+  return {
+    ...(etag !== null && { "if-none-match": etag }),
+    ...(lastModified !== null && { "if-modified-since": lastModified }),
+  };
+}
