@@ -73,7 +73,10 @@ export interface FetchResponse {
   ok: true;
   status: number;
   headers: ResponseHeaders;
-  /** Null if it was not wanted, or is an error's and could not be read. Decompressed. It fills its ArrayBuffer alone, so it can be transferred to a worker. */
+  /**
+   * Null if it was not wanted, or is an error's and could not be read. Decompressed. It fills its ArrayBuffer alone,
+   * so it can be transferred to a worker.
+   */
   body: Uint8Array | null;
 }
 

@@ -19,6 +19,35 @@ import { CALLBACK_SECRET, INDEXNOW_KEY, PRIVATE_FEED, startWeb, WEBHOOK_SECRET }
 
 const OPML = `<opml><body><outline text="Audio"><outline text="My show" xmlUrl="http://radio.test/show.xml"/></outline>
   <outline text="News" xmlUrl="http://news.test/feed.xml"/></body></opml>`;
+const EVERY_SITE_OPTION = {
+  scope: "host",
+  include: ["/a/*"],
+  exclude: ["/a/b/*"],
+  maxDepth: 7,
+  maxPages: 900,
+  trapLimit: 80,
+  delay: "3s",
+  perHost: 2,
+  timeout: "20s",
+  maxBody: "2MB",
+  region: "north",
+  budget: 40,
+  boost: ["/a/new*=3"],
+  screen: true,
+  render: "never",
+  keep: ["main"],
+  drop: [".ad"],
+};
+const EVERY_PLAN_OPTION = {
+  budget: 9000,
+  minInterval: "20m",
+  deepInterval: "29d",
+  removalGrace: "23h",
+  retention: "400d",
+  feedInterval: "50m",
+  domainQuota: 700,
+  submissionQuota: 300,
+};
 /** These hold only work in hand, or what is forgotten within a day. Any other table must be given rows. */
 const MAY_BE_EMPTY = [
   "workers",
@@ -78,9 +107,11 @@ async function fill(db) {
     const { sites, feeds, sinks, review, tokens } = freshet;
     await sinks.set({ type: "webhook", name: "stored", url: `${web.origin}/stored`, secret: WEBHOOK_SECRET });
     await sites.add("http://docs.test/", { exclude: ["*?print="], boost: ["/install=5"], budget: 500 });
+    await sites.add("http://tuned.test/", EVERY_SITE_OPTION);
+    await sites.pause("http://tuned.test/");
     await freshet.crawl(
       ["docs", "paused", "removed"].map((name) => `http://${name}.test/`),
-      { retention: "400d" },
+      EVERY_PLAN_OPTION,
     );
     await sites.pause("http://paused.test/");
     await feeds.add("http://news.test/old.xml", { subscriber: "ann" });

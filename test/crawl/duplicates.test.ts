@@ -173,6 +173,18 @@ describe("soft 404s", () => {
     expect(await indexed()).toEqual(["/", ...[1, 2, 404].map(pathOf)]);
   });
 
+  test.each([408, 502, 504])("are still found when the first probe meets a %i", async (status) => {
+    let probes = 0;
+    const { crawl, indexed, clock } = await setUp(({ path }) => {
+      if (path.includes("freshet-probe") && ++probes === 1) return { status };
+      return path === "/" ? page("Home", ["/gone"]) : page("Shop", ["/"], say("Sorry, that page was not found."));
+    });
+    await crawl();
+    clock.skip(120_000);
+    await crawl();
+    expect(await indexed()).toEqual(["/"]);
+  });
+
   test.each([
     ["the name in its title", (name) => page(`About ${name}`, [], say(`This is the article on ${name}.`))],
     ["links of its own", (name) => page("Wiki", [`http://other.test/${name}`], say(`This is the article on ${name}.`))],

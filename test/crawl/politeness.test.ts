@@ -92,6 +92,21 @@ describe("a host that asks for a pause", () => {
     expect(gaps(web.log)[web.log.findIndex((entry) => entry.status === status)]).toBeGreaterThanOrEqual(leastMs);
   });
 
+  test.each([
+    ["cut off", { "content-length": 9999 }],
+    ["too large", { "content-length": 1e9 }],
+    ["not the gzip that it claims to be", { "content-encoding": "gzip" }],
+  ])("is heard though the body of its refusal is %s", async (_, headers) => {
+    const refuse = ({ response }) => {
+      response.writeHead(503, { "retry-after": "3600", "content-type": "text/html", connection: "close", ...headers });
+      response.write("<p>Back soon", () => response.end().socket?.end());
+      return HANDLED;
+    };
+    const { crawl, web } = await setUp({ ...hubSite(4), "/p/1": refuse });
+    expect((await crawl()).gaveUpOn).toMatchObject([{ error: "HTTP 503", pausedUntil: expect.any(String) }]);
+    expect(web.hits("/p/1")).toEqual([web.log.at(-1)]);
+  });
+
   test("is left alone after a restart, until its time is up", async () => {
     const site = {
       ...hubSite(4),

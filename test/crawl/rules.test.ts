@@ -4,6 +4,8 @@ import { MINUTE } from "../../src/core/duration.ts";
 import { setUp } from "../support/crawler.ts";
 import { gaps, HANDLED, hubSite, page, redirect, sitemap, text } from "../support/web.ts";
 
+const WALL = "<title>Just a moment...</title><p>Checking your browser";
+
 describe("robots.txt", () => {
   test("a new rule is heard after ten minutes while the host is busy, and a quiet host is asked daily", async () => {
     const routes = { ...hubSite(300), "/robots.txt": text("") };
@@ -45,27 +47,34 @@ describe("robots.txt", () => {
     ["503", { status: 503 }],
     ["500", { status: 500 }],
     ["429", { status: 429 }],
+    ["408", { status: 408 }],
+    ["a wall", { status: 403, body: WALL }, "a check for human visitors"],
     ["silence", () => HANDLED],
-  ])("with no earlier copy, %s lets no page be fetched", async (_, reply) => {
+  ])("with no earlier copy, %s lets no page be fetched", async (_, reply, cause = "robots.txt") => {
     const { crawl, web, inspect } = await setUp(
       { ...hubSite(1), "/robots.txt": reply },
       { timeout: "100ms", speed: 30 },
     );
     expect(await crawl()).toMatchObject({
       answered: false,
-      gaveUpOn: [{ error: expect.stringContaining("robots.txt") }],
+      gaveUpOn: [{ error: expect.stringContaining(cause) }],
     });
     expect(new Set(web.log.map(({ path }) => path))).toEqual(new Set(["/robots.txt"]));
     expect(web.log.length).toBeLessThan(10);
-    expect((await inspect("/")).nextFetchWhy).toContain("robots.txt");
+    expect((await inspect("/")).nextFetchWhy).toContain(cause);
   });
 
-  test("when it fails later, the earlier copy holds and nothing is deleted", async () => {
+  test.each([
+    ["503", { status: 503 }],
+    ["408", { status: 408 }],
+    ["a wall that says 403", { status: 403, body: WALL }],
+    ["a wall that says 200", { status: 200, body: WALL }],
+  ])("when it fails later with %s, the earlier copy holds and nothing is deleted", async (_, reply) => {
     const site = { ...hubSite(2), "/robots.txt": text("User-agent: *\nDisallow: /p/0") };
     const { crawl, web, news } = await setUp(site);
     await crawl();
     await news();
-    site["/robots.txt"] = { status: 503 };
+    site["/robots.txt"] = reply;
     expect((await crawl()).indexed).toBe(2);
     expect(await news()).toEqual([]);
     expect(web.hits("/p/0")).toEqual([]);

@@ -181,6 +181,28 @@ test("a subscriber's address may not be a private one, nor may the operator's re
   expect(await add("/feed")).toMatchObject({ state: "ok" });
 });
 
+test("nor does it ride on the connection of the operator's feed at the same host", async () => {
+  const { freshet, web, poll } = await setUpFeeds(() => FEED, { allowNet: [] });
+  await freshet.feeds.add(web.url("/ours"), { fetch: false });
+  await freshet.feeds.add(web.url("/theirs"), { fetch: false, subscriber: "ann" });
+  await freshet.feeds.add(web.url("/named"), { fetch: false, subscriber: "operator" });
+  await poll();
+  expect(web.log.map(({ path }) => path)).toEqual(["/ours"]);
+});
+
+test("a document that is cut off is read again, and its rest is no news", async () => {
+  const half = { ...FEED, body: FEED.body.slice(0, FEED.body.lastIndexOf("<item>")) };
+  const routes = { "/feed": half };
+  const { add, poll, events, feeds } = await setUpFeeds(routes);
+  await add();
+  await poll();
+  expect(await events()).toEqual(["backfill /2"]);
+  routes["/feed"] = FEED;
+  await poll();
+  expect(await events()).toEqual(["backfill /1"]);
+  expect(await feeds()).toMatchObject([{ state: "ok", warnings: [] }]);
+});
+
 describe("a feed with credentials", () => {
   const episode = (word) =>
     rss([item(1, { description: word, extra: '<enclosure url="http://a.test/1.mp3" type="audio/mpeg"/>' })], {

@@ -104,3 +104,14 @@ test("an application finds all its people's feeds and each feed's subscribers, a
   expect((await get(`/feeds/subscribers?url=${web.url("/c")}`, pod)).items).toEqual([]);
   expect((await api(`${route}&cursor=AA`, { token: pod })).status).toBe(400);
 });
+
+test("an application knows the owner of a private feed by its own id for them", async () => {
+  const web = await serve({ "/feed?token=abcdef123456": rss([item(1)]) });
+  const { api, get } = await startService();
+  const { token } = (await api("/tokens", { body: { name: "pods", access: "subscriptions" } })).body;
+  const body = { url: web.url("/feed?token=abcdef123456"), subscriber: "ann" };
+  expect((await api("/subscriptions", { body, token })).body).toMatchObject({ subscriber: "ann", state: "ok" });
+  expect((await get("/subscriptions?subscriber=ann", token)).items).toMatchObject([{ subscriber: "ann" }]);
+  expect((await get("/changes?since=0", token)).items).toMatchObject([{ subscriber: "ann" }]);
+  expect((await get("/changes?since=0")).items).toMatchObject([{ subscriber: "app:pods/ann" }]);
+});

@@ -46,19 +46,22 @@ test("a retry keeps its id, heeds Retry-After, follows no redirect and repeats n
   expect(elsewhere.log).toEqual([]);
 });
 
-test("a message that crashes the receiver is set aside, but not when every message does", async () => {
-  const picky = await receive(({ json }) => (json.data.url.endsWith("/p/0") ? 500 : 200));
-  const broken = await receive(() => 500);
-  const { crawl, freshet, web } = await setUp(hubSite(2), { speed: 20 });
-  await crawl();
-  await freshet.sinks.set({ ...picky.webhook, name: "picky" });
-  await freshet.sinks.set({ ...broken.webhook, name: "broken" });
-  expect(await freshet.sinks.drain({ patience: "25s" })).toMatchObject([
-    { name: "broken", state: "failing", refused: 0 },
-    { name: "picky", state: "ok", delivered: 2 },
-  ]);
-  expect(await collect(freshet.sinks.refused("picky"))).toMatchObject([{ url: web.url("/p/0"), reason: "HTTP 500" }]);
-});
+test.each([1, 16])(
+  "of %i at once, a message that crashes the receiver is set aside, unless all do",
+  async (concurrency) => {
+    const picky = await receive(({ json }) => (json.data.url.endsWith("/p/0") ? 500 : 200));
+    const broken = await receive(() => 500);
+    const { crawl, freshet, web } = await setUp(hubSite(2), { speed: 20 });
+    await crawl();
+    await freshet.sinks.set({ ...picky.webhook, name: "picky", concurrency });
+    await freshet.sinks.set({ ...broken.webhook, name: "broken", concurrency });
+    expect(await freshet.sinks.drain({ patience: "25s" })).toMatchObject([
+      { name: "broken", state: "failing", refused: 0 },
+      { name: "picky", state: "ok", delivered: 2 },
+    ]);
+    expect(await collect(freshet.sinks.refused("picky"))).toMatchObject([{ url: web.url("/p/0"), reason: "HTTP 500" }]);
+  },
+);
 
 test("messages that crash the receiver block nothing: in a row, at the end of a backfill, or when retried", async () => {
   const hook = await receive(({ json }) => (json.data.url.includes("/p/") ? 500 : 200));

@@ -135,6 +135,9 @@ describe("a store from a newer version is refused, untouched", () => {
       .filter((name) => !name.endsWith("-shm"))
       .map((name) => [name, hash("sha256", readFileSync(join(dirname(db), name)))]);
 
+  const upgrade = (db) =>
+    sqlOn(db, ON_POSTGRES ? `UPDATE freshet_version SET version = ${NEWER}` : `PRAGMA user_version = ${NEWER}`);
+
   async function expectRefusal(db, contentOf) {
     const before = await contentOf(db);
     await expect(Freshet.open({ db })).rejects.toMatchObject({
@@ -151,8 +154,17 @@ describe("a store from a newer version is refused, untouched", () => {
 
   test("as that version closed it", async () => {
     const { db } = await restore(MIGRATIONS.length);
-    await sqlOn(db, ON_POSTGRES ? `UPDATE freshet_version SET version = ${NEWER}` : `PRAGMA user_version = ${NEWER}`);
+    await upgrade(db);
     await expectRefusal(db, ON_POSTGRES ? async () => [await schemaOf(db), await tuplesOf(db)] : filesOf);
+  });
+
+  test("also by a process that had opened it before", async () => {
+    const db = await emptyStore();
+    const freshet = await open({ db });
+    await upgrade(db);
+    await expect(freshet.sites.add("site.test")).rejects.toThrow("newer Freshet");
+    await expect(freshet.work()).rejects.toThrow("newer Freshet");
+    expect(await sqlOn(db, "SELECT * FROM sites WHERE id > 0")).toEqual([]);
   });
 
   if (!ON_POSTGRES) {

@@ -7,8 +7,6 @@ import { packEvidence, packExperience, unpackEvidence, unpackExperience } from "
 import type { Intervals } from "./limits.ts";
 import { type Belief, blend, changeChances, expected, normalized, PERIODS_MS, uninformedBelief } from "./paces.ts";
 
-export type { Belief };
-
 /** The chance that a page takes up a new pace: at any visit, and in the course of a deep interval. */
 const SHIFT_PER_VISIT = 0.002;
 const SHIFT_PER_DEEP_INTERVAL = 0.02;

@@ -1,9 +1,9 @@
 import { DAY } from "../../core/duration.ts";
 import { hash32 } from "../../core/hash.ts";
 import { type Plan, poolOf } from "../../policy/plan.ts";
+import type { Belief } from "../../policy/revisit/paces.ts";
 import { nextVisit } from "../../policy/revisit/due.ts";
 import {
-  type Belief,
   beliefOf,
   chanceOfChange,
   learn,

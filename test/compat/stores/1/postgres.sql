@@ -637,67 +637,67 @@ INSERT INTO committed_store.blocked VALUES
 	('ads.test', 'ads'),
 	('trackers.test', 'ads');
 INSERT INTO committed_store.changes VALUES
-	(1, 'page.added', 1, 'http://docs.test/', 1767225606093, NULL, NULL, NULL),
-	(2, 'page.added', 2, 'http://paused.test/', 1767225606810, NULL, NULL, NULL),
-	(3, 'page.added', 3, 'http://removed.test/', 1767225606810, NULL, NULL, NULL),
-	(4, 'page.added', 4, 'http://docs.test/install', 1767225607390, NULL, NULL, NULL),
-	(5, 'page.added', 5, 'http://docs.test/faq', 1767225607390, NULL, NULL, NULL),
-	(6, 'page.added', 6, 'http://docs.test/old', 1767225607390, NULL, NULL, NULL),
-	(7, 'page.added', 10, 'http://docs.test/zh', 1767225607390, NULL, NULL, NULL),
-	(8, 'page.added', 11, 'http://docs.test/notes.txt', 1767225608295, NULL, NULL, NULL),
-	(9, 'page.added', 12, 'http://docs.test/members', 1767225608295, NULL, NULL, NULL),
-	(10, 'page.added', 17, 'http://docs.test/unlinked', 1767225609251, NULL, NULL, NULL),
-	(11, 'entry.added', 1, 'http://news.test/story/1', 1767225613186, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":1,"backfill":true,"subscriber":null}'),
-	(12, 'entry.added', 2, 'http://news.test/story/2', 1767225613186, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":2,"backfill":true,"subscriber":null}'),
-	(13, 'entry.added', 3, 'http://news.test/secret/1', 1767225614531, NULL, NULL, '{"feed":"http://news.test/members.xml","entryId":"secret-1","entryKey":3,"backfill":true,"subscriber":"ann"}'),
-	(14, 'entry.added', 4, 'http://news.test/episode/1', 1767225616646, NULL, NULL, '{"feed":"http://radio.test/show.xml","entryId":"episode-1","entryKey":4,"backfill":true,"subscriber":null}'),
-	(15, 'page.added', 20, 'http://blog.test/', 1767312026853, NULL, NULL, NULL),
-	(16, 'page.changed', 4, 'http://docs.test/install', 1767312031812, NULL, NULL, NULL),
-	(17, 'page.removed', 6, 'http://docs.test/old', 1767312032312, 'gone', NULL, NULL),
-	(18, 'entry.added', 5, 'http://news.test/story/3', 1767312034801, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":5,"backfill":false,"subscriber":null}'),
-	(19, 'page.added', 23, 'http://halfway.test/', 1767312036324, NULL, NULL, NULL),
-	(20, 'page.removed', 3, 'http://removed.test/', 1767312037242, 'site-removed', NULL, NULL);
+	(1, 'page.added', 1, 'http://docs.test/', 1767225605815, NULL, NULL, NULL),
+	(2, 'page.added', 3, 'http://paused.test/', 1767225607018, NULL, NULL, NULL),
+	(3, 'page.added', 4, 'http://removed.test/', 1767225607018, NULL, NULL, NULL),
+	(4, 'page.added', 5, 'http://docs.test/install', 1767225607410, NULL, NULL, NULL),
+	(5, 'page.added', 6, 'http://docs.test/faq', 1767225607410, NULL, NULL, NULL),
+	(6, 'page.added', 7, 'http://docs.test/old', 1767225607410, NULL, NULL, NULL),
+	(7, 'page.added', 11, 'http://docs.test/zh', 1767225608060, NULL, NULL, NULL),
+	(8, 'page.added', 12, 'http://docs.test/notes.txt', 1767225608060, NULL, NULL, NULL),
+	(9, 'page.added', 13, 'http://docs.test/members', 1767225608060, NULL, NULL, NULL),
+	(10, 'page.added', 18, 'http://docs.test/unlinked', 1767225609246, NULL, NULL, NULL),
+	(11, 'entry.added', 1, 'http://news.test/story/1', 1767225613499, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":1,"backfill":true,"subscriber":null}'),
+	(12, 'entry.added', 2, 'http://news.test/story/2', 1767225613499, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":2,"backfill":true,"subscriber":null}'),
+	(13, 'entry.added', 3, 'http://news.test/secret/1', 1767225615027, NULL, NULL, '{"feed":"http://news.test/members.xml","entryId":"secret-1","entryKey":3,"backfill":true,"subscriber":"ann"}'),
+	(14, 'entry.added', 4, 'http://news.test/episode/1', 1767225617329, NULL, NULL, '{"feed":"http://radio.test/show.xml","entryId":"episode-1","entryKey":4,"backfill":true,"subscriber":null}'),
+	(15, 'page.added', 21, 'http://blog.test/', 1767312030669, NULL, NULL, NULL),
+	(16, 'page.changed', 5, 'http://docs.test/install', 1767312041109, NULL, NULL, NULL),
+	(17, 'page.removed', 7, 'http://docs.test/old', 1767312041623, 'gone', NULL, NULL),
+	(18, 'entry.added', 5, 'http://news.test/story/3', 1767312044245, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":5,"backfill":false,"subscriber":null}'),
+	(19, 'page.added', 24, 'http://halfway.test/', 1767312045950, NULL, NULL, NULL),
+	(20, 'page.removed', 4, 'http://removed.test/', 1767312047101, 'site-removed', NULL, NULL);
 INSERT INTO committed_store.contents VALUES
 	(1, 'Manual', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x0349010080aaaaaaea3fce71393140dce3700fb8c7e5c0062aa0c1a08b2888aa58002838e4b6c0e978f4843100890de016187bc22f67b27ffef40e3e9e07e7cff06f8aefcf619b084ea16810db8761b20b612d712d0c0f0fb16c12af96a1e44d044f62fb715c6fc2c3d7d0f208cb7be261139a0dc3d26b081661b139ba8a10dc42b5e9082fc4b49d185e88c94ebcf6124dc731148ea121d49c89aae3a8361c8f0551b2105343981c89d71f21f43abaafc4d6745c56e2d82286ed44e808c1304c5621bc1a9a2eb17513af5d215485a6c7b0b489c2ea68791d5dd7bf3fbef0ab99ceb9b3e7', NULL, NULL),
-	(2, 'Paused', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0344010080aaaaaaea3fce7e391140dce3740c88c3550c54c0424017515051d183c206dc835b38f2c23acbe8187b0926d9ff3fc9d0f2f9f5fd6fe325b6adf8f95ce9c9929a1c9f4ad148aabdc9f06d543d4acfc769d694965d29de8d90220cdd4eb3e26c7994b0a61c39c6d4ed74e949cd47283a8cb0e24c9fc9f2e63c19ca929d9c9c46cf6d349b4e959a540961f8325ebbc6f1a53ccf74a0eb50229b70f5718ebe4ecb2d441ee1ea168a6ce3f59d442ee1cd95dc0ca1d84e8a5da7ea234c09a5f976662ea1e535865ea17b71428f71743b2dabf0fab09faf6ffe04d255920fe5c80d', NULL, NULL),
-	(5, 'Questions', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x035d010080aaaaaaea3fce7e391140dce3708dc3394e71160b15d01050351185452c20147470a380f978a59c8f0906e0b1041eb287ce28dffe95bab685afd7f7ef3f2574b17f95d5d37e94b5eda761ce9ff9d6f9f99a59953bb6d1f20a5c6a30722b3d8ae1328c63ddb86429778c2df1a3d470e3e83486d4a4e8089ec4e74baea4ab2b35ab51a2084da652f5317ad4c0f5091eebc1a327593184925770f428278b706205234fb26d1a355da836842b9a32b306473db9730455dca8d60cd723b8f6a0cb9d94a8c98c139470a5db0cdc4a72ac059778d2740bd36e63e781718ec063286e9edcf228579ca0e9cc8fb7770c578362bd1c1f9901', NULL, NULL),
-	(10, '水闸', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x0357010080aaaaaaea3fce76393140dce37817051550105035158545eca02787b80504c4d9032020200e0176f700f083c5ed1c1e0ae05093bbc51efb63868160188661009ee7d0f1c3b274e7e57a3f1fcb7cdfe7cfc7fcdc6fc7f5f6fbfafff236bf4ff36b8fd8f5bfd3f3b2713054a98a429b205151440e82a85ed164130472862a5de1cd11b235c5aa4ed0a41b3c7746a146e854158e86217122a42c73511c239817786986a4de1039110275c66a43302c138a49ce9418512bdf531244c98255ab2250374409ff508b8a21915024281c3743d7c150ac602a18b25541232770b21a564e8aa1c1e0ad303a25c2d6cd6ee4ce88ec098393215155644984d53aa1b33738d9141b0f46d1c24f0f8f9897ebfd7c2ccbb8ae3faf3b', NULL, NULL),
-	(11, 'Notes', NULL, NULL, '{"contentType":"text/plain","author":null,"publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x8329000080aaaaaaeadfce7a39f14d6f0a77b3a31eeca687935e0c141840f9a206202200021b704eb387110688b3c1986744cff107bd94d7f839119b489db51f28aa4307fd9e4959bbc6bd6526656d', NULL, NULL),
-	(12, 'Members', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x0349010080aaaaaaea3fce763911401ce216a79bdffc7011051570175015150355153ba81b5cb1ee348603e238608001f81e63c6a710ae977ad1b9aef75769aab7cef5c78c2dffd78aaa3c3a92128cb92e4ce9420b4fb6dd81e72d34d941170fb6d5c4f518238672eb1d6ca986a7274d8fb2e204d34ab0e2a3acdc41d1917da41a23b772c7123c67705b0f1e9b49cb956ca9429395d4acc9234339b682212398518d638f50f418477652c38323c585d94a0f6f3d8b70a207438b32ac0bcf34ac433e4291a374f3c483296949702fa1e834b69da0d9483eb2841a4719eaf9fff3cb4bbde85cd7f5fede59fdf9cf01', NULL, NULL),
-	(17, 'Unlinked', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x034b010080aaaaaaea3fce71391140dcfd708fcb21e02e0626a0c1a08b28a8a9e8c1a056b74dc016856184f903c80906e2cf126cca0cfd7e1210ff46d3a87e7ffff2ef2b06c39ffddcecfae7fbd5349a15f1e6721e5bc6b02a8615a3d8e3acbcc588193cd944cd938cb87beb644298db8fb1f28d3dc1d47ab0623b55454c15e7d279224ea7f91d145dc6c91dd47c7d8f206e55b1ec385bcdb8c0dcb3ed88a61534bb93375e71a904338f983e45cf9edcde458937d92ac9f02e8ef764e536aea8c68912ec9c46cfcbe9d9c58e611c7b8cee2da95993e6cba8fe8a6dd599f68aa2aecfd70f7fc3a7bf85feb3d101', NULL, NULL),
-	(20, 'Blog', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0345010080aaaaaaea3fce76391140dcfd7288c3c50f6751500105011553515053b10050a8e1dd58c73c08c30803c0c7300c8703f081db70c7af2885bd3f8f767df7d6f5f0af4b7954c7e7f298caf1989bb1855b96d2732955de644b139694a4e7abbce9416df1e28a93b8b564e8548acda446093c8ee0318362536951932e77b2b3181e3d28e2c19037797507dd96e0bae028699cdcca92999ce89a400923bae1e9c6b4f10fb905c79a51b3dca85185a2dde85104cf16cc3cc6b12db80ee38e16d42c41d1a23445ed9621749dcab26aec684af78993cf1da4278f6d65ea91cfcf2f4b2ebfbe53eeecdaf29319', NULL, NULL),
-	(4, 'Installing', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x035b010080aaaaaaea3fce76393140dcfd72885b5c8eac610c1a02aaa6a220aa620775836b1a58c370c17190017cc0417c97c153f41cc464fdc9ef589bbddba8d78ff78dfd2fac9ef6276c470d0edbc2f4b5d7e77a15c2c841140b47f816baddc4b1e9387688c55b587c1c87c330f9123b83683e1c9b95582c4278211ab750f2116e556168381e76435713c216d1f92626bb61311c9b4d782c84a2e5681686b06a68b91ccb5a22386f623a12334368d685e283e87e8847d3d1bd844845387adfc0e6166a9e44e34b4c35a22812cb4aa2da9d18b985a6d7507c1a8eaa23f818e60462fbac9a84592b4bb77dbebec1d7bb8079113eb206', 'Installing', '\x0357010080aaaaaaea3fce7e391140dee372c85b5c8ea2610c1602aaa6a2b0881d1436e068600f5359980690d9006e81b163fcf4b5ad35eff7e77fb4cdfe13aba5ff8a1d845546acbdbe3fafa6e8d98de23398b145f3cb383e82e3c7587689654f70ac3bc35e63e7346af460db6d2c2b624631aa6d51f211976ed1d583c79ad354c5f465347b9361cd5936836d553c3e45d10aaa4f67faedd45cc1f29a4c1be2524f464e51bd8912dd68718c4723685144f5228e5ed17c8b3b4f52ed3586aa513493e525b9fd4a7a6e51f53a2586737407d31e6778133b863154c5c829962efffefac74fb74d83cb4777e406'),
-	(23, 'Halfway', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0348010080aaaaaaea3fce7e391140dce3720eb8c7e1220a2a6e21a0aac606aa2616100a3ab8056ec7a30720018661987be0217b0926f01ddfd6df7ff6fffaf975de31d78ddedc7ffa7a3d5683234b5275394fd6e4514bce1cceb6cb19768bcb8f06a75b50638a1a458c388ded45349fc6e5b718369ca26554bf45d3124fd4a4c4613c5183ee535c6ac15673b69f41d772ba9a51a38ba5966cada05871663663c3c4f6d399b992614b4cafc6a13b7974254776a365152b4f31d49c7b19d53397b1630787ed607a4b4a8c57f4f7e4b14b8cec49b5652c9fceb42b985982aa299a9abe3e3ef9b62e33329b7e3d3a7fcc', NULL, NULL);
+	(3, 'Paused', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0344010080aaaaaaea3fce7e391140dce3740c88c3550c54c0424017515051d183c206dc835b38f2c23acbe8187b0926d9ff3fc9d0f2f9f5fd6fe325b6adf8f95ce9c9929a1c9f4ad148aabdc9f06d543d4acfc769d694965d29de8d90220cdd4eb3e26c7994b0a61c39c6d4ed74e949cd47283a8cb0e24c9fc9f2e63c19ca929d9c9c46cf6d349b4e959a540961f8325ebbc6f1a53ccf74a0eb50229b70f5718ebe4ecb2d441ee1ea168a6ce3f59d442ee1cd95dc0ca1d84e8a5da7ea234c09a5f976662ea1e535865ea17b71428f71743b2dabf0fab09faf6ffe04d255920fe5c80d', NULL, NULL),
+	(6, 'Questions', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x035d010080aaaaaaea3fce7e391140dce3708dc3394e71160b15d01050351185452c20147470a380f978a59c8f0906e0b1041eb287ce28dffe95bab685afd7f7ef3f2574b17f95d5d37e94b5eda761ce9ff9d6f9f99a59953bb6d1f20a5c6a30722b3d8ae1328c63ddb86429778c2df1a3d470e3e83486d4a4e8089ec4e74baea4ab2b35ab51a2084da652f5317ad4c0f5091eebc1a327593184925770f428278b706205234fb26d1a355da836842b9a32b306473db9730455dca8d60cd723b8f6a0cb9d94a8c98c139470a5db0cdc4a72ac059778d2740bd36e63e781718ec063286e9edcf228579ca0e9cc8fb7770c578362bd1c1f9901', NULL, NULL),
+	(11, '水闸', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x0357010080aaaaaaea3fce76393140dce37817051550105035158545eca02787b80504c4d9032020200e0176f700f083c5ed1c1e0ae05093bbc51efb63868160188661009ee7d0f1c3b274e7e57a3f1fcb7cdfe7cfc7fcdc6fc7f5f6fbfafff236bf4ff36b8fd8f5bfd3f3b2713054a98a429b205151440e82a85ed164130472862a5de1cd11b235c5aa4ed0a41b3c7746a146e854158e86217122a42c73511c239817786986a4de1039110275c66a43302c138a49ce9418512bdf531244c98255ab2250374409ff508b8a21915024281c3743d7c150ac602a18b25541232770b21a564e8aa1c1e0ad303a25c2d6cd6ee4ce88ec098393215155644984d53aa1b33738d9141b0f46d1c24f0f8f9897ebfd7c2ccbb8ae3faf3b', NULL, NULL),
+	(12, 'Notes', NULL, NULL, '{"contentType":"text/plain","author":null,"publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x8329000080aaaaaaeadfce7a39f14d6f0a77b3a31eeca687935e0c141840f9a206202200021b704eb387110688b3c1986744cff107bd94d7f839119b489db51f28aa4307fd9e4959bbc6bd6526656d', NULL, NULL),
+	(13, 'Members', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x0349010080aaaaaaea3fce763911401ce216a79bdffc7011051570175015150355153ba81b5cb1ee348603e238608001f81e63c6a710ae977ad1b9aef75769aab7cef5c78c2dffd78aaa3c3a92128cb92e4ce9420b4fb6dd81e72d34d941170fb6d5c4f518238672eb1d6ca986a7274d8fb2e204d34ab0e2a3acdc41d1917da41a23b772c7123c67705b0f1e9b49cb956ca9429395d4acc9234339b682212398518d638f50f418477652c38323c585d94a0f6f3d8b70a207438b32ac0bcf34ac433e4291a374f3c483296949702fa1e834b69da0d9483eb2841a4719eaf9fff3cb4bbde85cd7f5fede59fdf9cf01', NULL, NULL),
+	(18, 'Unlinked', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x034b010080aaaaaaea3fce71391140dcfd708fcb21e02e0626a0c1a08b28a8a9e8c1a056b74dc016856184f903c80906e2cf126cca0cfd7e1210ff46d3a87e7ffff2ef2b06c39ffddcecfae7fbd5349a15f1e6721e5bc6b02a8615a3d8e3acbcc588193cd944cd938cb87beb644298db8fb1f28d3dc1d47ab0623b55454c15e7d279224ea7f91d145dc6c91dd47c7d8f206e55b1ec385bcdb8c0dcb3ed88a61534bb93375e71a904338f983e45cf9edcde458937d92ac9f02e8ef764e536aea8c68912ec9c46cfcbe9d9c58e611c7b8cee2da95993e6cba8fe8a6dd599f68aa2aecfd70f7fc3a7bf85feb3d101', NULL, NULL),
+	(21, 'Blog', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0345010080aaaaaaea3fce76391140dcfd7288c3c50f6751500105011553515053b10050a8e1dd58c73c08c30803c0c7300c8703f081db70c7af2885bd3f8f767df7d6f5f0af4b7954c7e7f298caf1989bb1855b96d2732955de644b139694a4e7abbce9416df1e28a93b8b564e8548acda446093c8ee0318362536951932e77b2b3181e3d28e2c19037797507dd96e0bae028699cdcca92999ce89a400923bae1e9c6b4f10fb905c79a51b3dca85185a2dde85104cf16cc3cc6b12db80ee38e16d42c41d1a23445ed9621749dcab26aec684af78993cf1da4278f6d65ea91cfcf2f4b2ebfbe53eeecdaf29319', NULL, NULL),
+	(5, 'Installing', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}', '\x035b010080aaaaaaea3fce76393140dcfd72885b5c8eac610c1a02aaa6a220aa620775836b1a58c370c17190017cc0417c97c153f41cc464fdc9ef589bbddba8d78ff78dfd2fac9ef6276c470d0edbc2f4b5d7e77a15c2c841140b47f816baddc4b1e9387688c55b587c1c87c330f9123b83683e1c9b95582c4278211ab750f2116e556168381e76435713c216d1f92626bb61311c9b4d782c84a2e5681686b06a68b91ccb5a22386f623a12334368d685e283e87e8847d3d1bd844845387adfc0e6166a9e44e34b4c35a22812cb4aa2da9d18b985a6d7507c1a8eaa23f818e60462fbac9a84592b4bb77dbebec1d7bb8079113eb206', 'Installing', '\x0357010080aaaaaaea3fce7e391140dee372c85b5c8ea2610c1602aaa6a2b0881d1436e068600f5359980690d9006e81b163fcf4b5ad35eff7e77fb4cdfe13aba5ff8a1d845546acbdbe3fafa6e8d98de23398b145f3cb383e82e3c7587689654f70ac3bc35e63e7346af460db6d2c2b624631aa6d51f211976ed1d583c79ad354c5f465347b9361cd5936836d553c3e45d10aaa4f67faedd45cc1f29a4c1be2524f464e51bd8912dd68718c4723685144f5228e5ed17c8b3b4f52ed3586aa513493e525b9fd4a7a6e51f53a2586737407d31e6778133b863154c5c829962efffefac74fb74d83cb4777e406'),
+	(24, 'Halfway', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"aiUse":{"search":null,"aiInput":null,"aiTrain":null}}', '\x0348010080aaaaaaea3fce7e391140dce3720eb8c7e1220a2a6e21a0aac606aa2616100a3ab8056ec7a30720018661987be0217b0926f01ddfd6df7ff6fffaf975de31d78ddedc7ffa7a3d5683234b5275394fd6e4514bce1cceb6cb19768bcb8f06a75b50638a1a458c388ded45349fc6e5b718369ca26554bf45d3124fd4a4c4613c5183ee535c6ac15673b69f41d772ba9a51a38ba5966cada05871663663c3c4f6d399b992614b4cafc6a13b7974254776a365152b4f31d49c7b19d53397b1630787ed607a4b4a8c57f4f7e4b14b8cec49b5652c9fceb42b985982aa299a9abe3e3ef9b62e33329b7e3d3a7fcc', NULL, NULL);
 INSERT INTO committed_store.counters VALUES
 	('last_dropped_change', 0),
 	('swept_through', 0),
 	('deep_revisits', 0),
+	('errors', 1),
 	('last_ranked_change', 17),
-	('ranked_at', 1767312033819),
+	('ranked_at', 1767312042487),
 	('retimed_through', -1),
-	('fetches', 41),
-	('sink_epoch', 15),
-	('sites_version', 3615262),
+	('fetches', 42),
+	('sink_epoch', 19),
+	('sites_version', 3804799),
 	('last_change', 20),
 	('last_searchable_change', 20),
 	('bars_version', 2),
 	('last_screened_document', 14),
-	('fresh_revisits', 10),
-	('errors', 1);
+	('fresh_revisits', 10);
 INSERT INTO committed_store.directories VALUES
-	('http://removed.test/', '\x4279b7c0164d600041949a88f0000000000000000000000000000000000000000000000000000000000000000000000000000000452a4e2d454365cd45602fdd45809be845946a724716bc1c4917d7304a03b33d4a6b972f4aa176364ac6ea4f4aeac48b4b08438c4b1d072d4b3484084b4f36a04b6ddc09'),
-	('http://docs.test/', '\x4279b7c01804400041949afe64b45ea400000000000000000000000000000000000000000000000000000000000000000000000046ad8e4946c4e94246e0e4694700c68c4714007d4818a86f4a14cc924b2a75744bc1bac94c173b9e4c459a3a4c6f028b4c8c2b5b4ca229664cbabe224cd674714cf64791');
+	('http://removed.test/', '\x4279b7c016e6a00041949aac00000000000000000000000000000000000000000000000000000000000000000000000000000000452a4f4f4543671a4560315b45809cc245946b534716aced4917d8344a03b41f4a6b98c34aa1774b4ac6eba44aeac61d4b0844764b1d083a4b34853d4b4f38044b6ddda1'),
+	('http://docs.test/', '\x4279b7c01a49500041949b90858c811c00000000000000000000000000000000000000000000000000000000000000000000000046b0b8c846c66bfd46e19b6d4700f297471416ef4818ad6b4a14d7274b2a7d954bc1c1524c173f8e4c459ea14c6f077e4c8c2e2b4ca22c9e4cbac1d04cd678ac4cf64c66');
 INSERT INTO committed_store.doubts VALUES
-	(12, 1, 'forbidden', 'forbidden', '{"state":"failed","refusal":{"reason":"forbidden","detail":"HTTP 403"}}', 1767312031812, 1767312031812, 1, 0, NULL, NULL, 0, NULL),
-	(6, 1, 'gone', 'gone', 'null', 1767312031812, 1767312031812, 1, 0, NULL, NULL, 0, 1767312032312);
+	(13, 1, 'forbidden', 'forbidden', '{"state":"failed","refusal":{"reason":"forbidden","detail":"HTTP 403"}}', 1767312041109, 1767312041109, 1, 0, NULL, NULL, 0, NULL),
+	(7, 1, 'gone', 'gone', 'null', 1767312041109, 1767312041109, 1, 0, NULL, NULL, 0, 1767312041623);
 INSERT INTO committed_store.egress VALUES
-	('192.0.2.1', 1767312021056);
+	('192.0.2.1', 1767312038495);
 INSERT INTO committed_store.entries VALUES
-	(2, 1, 209435102594747, 218673682270476, NULL, 87340449911800, 1764676800000, 86578228637470, -754334557, 0, 1767225613186, NULL, 1),
-	(3, 2, 144747790840545, 228260783428831, NULL, 185735717058682, 1764590400000, 155533705387773, -263496234, 0, 1767225614531, NULL, 1),
-	(4, 4, 123790822868649, 97963339204904, 229324064562549, 23138826926033, 1764590400000, 155533705387773, 1237550365, 0, 1767225616646, NULL, 1),
-	(5, 1, 160572720179554, 123123601388065, NULL, 151644419362077, 1764763200000, 43750660672878, 938198947, 0, 1767312034801, NULL, 1),
-	(1, 1, 118440635638882, 87902591769991, NULL, 277799740886997, 1764590400000, 155533705387773, -1198482465, 0, 1767225613186, 1767312034801, 1);
+	(2, 1, 209435102594747, 218673682270476, NULL, 87340449911800, 1764676800000, 86578228637470, -754334557, 0, 1767225613499, NULL, 1),
+	(3, 2, 144747790840545, 228260783428831, NULL, 185735717058682, 1764590400000, 155533705387773, -263496234, 0, 1767225615027, NULL, 1),
+	(4, 4, 123790822868649, 97963339204904, 229324064562549, 23138826926033, 1764590400000, 155533705387773, 1237550365, 0, 1767225617329, NULL, 1),
+	(5, 1, 160572720179554, 123123601388065, NULL, 151644419362077, 1764763200000, 43750660672878, 938198947, 0, 1767312044245, NULL, 1),
+	(1, 1, 118440635638882, 87902591769991, NULL, 277799740886997, 1764590400000, 155533705387773, -1198482465, 0, 1767225613499, 1767312044245, 1);
 INSERT INTO committed_store.entry_contents VALUES
 	(1, 1, 1764590400000, 0, 'The story of flood 1', '\x039b000080aaaaaaeadf4f47053eab99aa19405c141cfc72f25304c441cd4ccc4dc1c55414544523c02020e0df76afbb0f6c05c3094e3c96e1f06380c136b1e73098f5e37990a9e987aaa9d2c82c9799cc4ea4e3ed0f69434053a9d730c14293322140636f1a23bbd95964330836a7fc46c0a15a8273997edba8d4d4e12b1c8519bb1e52117267b6287de1d40e2ae279f6f3c730cd839f9ed31cbc0fde8fdefb4f58f4b245053966dffa79c67a21e05e1ed7707f60b8bbf280c52a5929ab2f9bf2cad27aa586f0f56db146a597d494a9d2195f24a81696f5dd8db7476e6451645b635384dc99ff07'),
 	(2, 1, 1764676800000, 0, 'The story of flood 2', '\x039b000080aaaaaaeadf4f47053eab99a92b805f141cfc72f25304f841cd4ccc4dc1c55414544523c02020e0df76afbb0f6c05c3094e3c96e1f06380c136b1e73098f5e3b993a9e987aaa9d2c8cca7f16623d2f1f287b422a0a9d473f0b0d0a44c08d0d89bc6c8663616590d82cd297f10b0ab96304d997edba8d474c2574c1466ecba4b45c89dd9a2f49953dba98867effc6db8fac1f9e7d507e78273a373ee0b16bdac51418ed9b77e1cb19e08b897c735dc1f18ee5379c06291ac94d5974d796169bd5243f87e592c51e92d3565aa74c43709aa9965f974e36d911b59145997d8142177e6ff01'),
@@ -711,10 +711,10 @@ INSERT INTO committed_store.feed_keys VALUES
 	('news.test/none.xml', '', 3, NULL),
 	('radio.test/show.xml', '', 4, NULL);
 INSERT INTO committed_store.feeds VALUES
-	(2, 'http://news.test/members.xml', 'ann', '17134479442725838344', 1, 'http://news.test', 0, 'Basic YW5uOm9wZW4tc2VzYW1l', 'ok', NULL, NULL, 'Members', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"isPodcast":false,"warnings":[],"hubs":[],"selfUrl":null}', 0, 'http://news.test/members.xml', '"0d2e717134d1c495281787571abebdeb99e53482"', NULL, 'DS5xcTTRxJUoF4dXGr6965nlNII', NULL, NULL, 0, NULL, NULL, '{"evidence":"//////////////////////////////////+Q4Vk0Qu86BjXbHXUL4gS7Ad0AuABCABMAAA==","workedAt":1767312034801,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x03', 1767225614531, 1767312034801, 1767393221728, 0, 0, NULL, 0, 0, 4, NULL),
-	(4, 'http://radio.test/show.xml', '', '6262200350254463719', 2, 'http://radio.test', 0, NULL, 'ok', NULL, NULL, 'Show', '{"id":null,"link":null,"description":null,"author":"Radio Weir","categories":[],"language":null,"image":null,"isPodcast":true,"warnings":[],"hubs":[],"selfUrl":null}', 1, 'http://radio.test/show.xml', '"1acfbb79c9dc8b364eb9b8ca294c6442d02cfee7"', NULL, 'Gs-7ecncizZOubjKKUxkQtAs_uc', NULL, NULL, 0, NULL, NULL, '{"evidence":"//////////////////////////////////+Q4Vk0Qu86BjXbHXUL4gS7Ad0AuABCABMAAA==","workedAt":1767312034676,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x04', 1767225616646, 1767312034676, 1767391820100, 0, 0, NULL, 0, 0, 6, NULL),
-	(1, 'http://news.test/feed.xml', '', '4685789360555311064', 2, 'http://news.test', 0, NULL, 'ok', NULL, NULL, 'News', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"isPodcast":false,"warnings":[],"hubs":["http://hub.test/"],"selfUrl":"http://news.test/feed.xml"}', 0, 'http://news.test/feed.xml', '"c706d240643d61bfda07bf25867ee461d8605a63"', NULL, 'xwbSQGQ9Yb_aB78lhn7kYdhgWmM', NULL, NULL, 0, NULL, NULL, '{"evidence":"////////////////////////////////76VryDtvLH8q6iAeA0gAAAd6E0MgxC7xPVtLxw==","workedAt":1767312034801,"failures":0,"isBusy":false,"listed":2,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x0203', 1767225613186, 1767312034801, 1767352164792, 0, 0, 'http://hub.test/ http://news.test/feed.xml', 1768176029722, 1, 4, NULL),
-	(3, 'http://news.test/none.xml', '', '17747671473072518567', 1, 'http://news.test', 1, NULL, 'blocked', 'not-found', 'HTTP 404', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, '{"evidence":null,"workedAt":null,"failures":2,"isBusy":false,"listed":0,"askedMs":0,"skipHours":[],"skipDays":[]}', NULL, NULL, NULL, 1767320225370, 0, 0, NULL, 0, 0, 4, NULL);
+	(2, 'http://news.test/members.xml', 'ann', '2841002558631551439', 1, 'http://news.test', 0, 'Basic YW5uOm9wZW4tc2VzYW1l', 'ok', NULL, NULL, 'Members', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"isPodcast":false,"warnings":[],"hubs":[],"selfUrl":null}', 0, 'http://news.test/members.xml', '"0d2e717134d1c495281787571abebdeb99e53482"', NULL, 'DS5xcTTRxJUoF4dXGr6965nlNII', NULL, NULL, 0, NULL, NULL, '{"evidence":"//////////////////////////////////+Q5Fk1Qu86BzXbHXUL4gS7Ad0AuABCABMAAA==","workedAt":1767312044245,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x03', 1767225615027, 1767312044245, 1767391882828, 0, 0, NULL, 0, 0, 5, NULL),
+	(1, 'http://news.test/feed.xml', '', '13727416657839973939', 2, 'http://news.test', 0, NULL, 'ok', NULL, NULL, 'News', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"isPodcast":false,"warnings":[],"hubs":["http://hub.test/"],"selfUrl":"http://news.test/feed.xml"}', 0, 'http://news.test/feed.xml', '"c706d240643d61bfda07bf25867ee461d8605a63"', NULL, 'xwbSQGQ9Yb_aB78lhn7kYdhgWmM', NULL, NULL, 0, NULL, NULL, '{"evidence":"////////////////////////////////76tryjtwLH8q6iAeA0gAAAd6E0MgxC7xPVtLxw==","workedAt":1767312044245,"failures":0,"isBusy":false,"listed":2,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x0203', 1767225613499, 1767312044245, 1767349561097, 0, 0, 'http://hub.test/ http://news.test/feed.xml', 1768176039147, 1, 5, NULL),
+	(4, 'http://radio.test/show.xml', '', '4151025225646231229', 2, 'http://radio.test', 0, NULL, 'ok', NULL, NULL, 'Show', '{"id":null,"link":null,"description":null,"author":"Radio Weir","categories":[],"language":null,"image":null,"isPodcast":true,"warnings":[],"hubs":[],"selfUrl":null}', 1, 'http://radio.test/show.xml', '"1acfbb79c9dc8b364eb9b8ca294c6442d02cfee7"', NULL, 'Gs-7ecncizZOubjKKUxkQtAs_uc', NULL, NULL, 0, NULL, NULL, '{"evidence":"//////////////////////////////////+Q41k1Qu86BzXbHXUL4gS7Ad0AuABCABMAAA==","workedAt":1767312044160,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x04', 1767225617329, 1767312044160, 1767392472421, 0, 0, NULL, 0, 0, 7, NULL),
+	(3, 'http://news.test/none.xml', '', '771054948205494274', 1, 'http://news.test', 1, NULL, 'blocked', 'not-found', 'HTTP 404', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, '{"evidence":null,"workedAt":null,"failures":2,"isBusy":false,"listed":0,"askedMs":0,"skipHours":[],"skipDays":[]}', NULL, NULL, NULL, 1767323601238, 0, 0, NULL, 0, 0, 5, NULL);
 INSERT INTO committed_store.fingerprint_keys VALUES
 	(-2079863144, 1),
 	(-2073854677, 1),
@@ -763,121 +763,124 @@ INSERT INTO committed_store.fingerprint_keys VALUES
 	(-1537150382, 10);
 INSERT INTO committed_store.fingerprints VALUES
 	(1, 'http://docs.test/', 'docs.test', 1, '[-2079863144,-2073854677,-1979478903,-1954814840,-1854619926,-1792425766,-1789460732,-1755383650,-1740748263,-1682300968,-1678359718,-1674270108,-1648310287,-1553740508,-1544502382,-1496380719,-1443392883,-1166425512,-1161896751,-829417492,-711891511,-587883264,-560437723,-474878748,-444772755,-423756678,-403357100,-96123509,-62886732,16049794,38719249,102111574,156725826,316027403,342985546,431548743,629093860,652251129,699438381,809059124,882294346,1089000769,1102124451,1118637414,1146125615,1192481382,1204328982,1220159431,1251830198,1294090261,1325636098,1367994060,1437798958,1518713277,1614653362,1663786238,1683892247,1687249250,1727191575,2007117986,2071800871,2114226127]'),
-	(2, 'http://paused.test/', 'paused.test', 3, '[-2119429497,-2107752997,-2020477560,-1890204854,-1851351276,-1830906087,-1788565484,-1672872909,-1560919459,-1425099984,-1320042100,-1172223186,-1167079200,-1138313665,-1080839533,-999102363,-984332200,-944997302,-786404538,-639699171,-622696241,-438303867,-408873328,-268761510,-190678393,-169212532,-150388053,-78617867,-23718273,38510627,103247883,105368795,231254781,256420006,562945630,589299593,593654258,631852730,637420175,696985011,747828789,954127783,1036246157,1067908008,1077106761,1146120672,1150805916,1254357132,1317076548,1356957332,1368199627,1584432515,1696569132,1711697700,1978457337,1979465719,1981137198,2077845053,2124625490,2128885195]'),
+	(2, 'http://paused.test/', 'paused.test', 4, '[-2119429497,-2107752997,-2020477560,-1890204854,-1851351276,-1830906087,-1788565484,-1672872909,-1560919459,-1425099984,-1320042100,-1172223186,-1167079200,-1138313665,-1080839533,-999102363,-984332200,-944997302,-786404538,-639699171,-622696241,-438303867,-408873328,-268761510,-190678393,-169212532,-150388053,-78617867,-23718273,38510627,103247883,105368795,231254781,256420006,562945630,589299593,593654258,631852730,637420175,696985011,747828789,954127783,1036246157,1067908008,1077106761,1146120672,1150805916,1254357132,1317076548,1356957332,1368199627,1584432515,1696569132,1711697700,1978457337,1979465719,1981137198,2077845053,2124625490,2128885195]'),
 	(4, 'http://docs.test/install', 'docs.test', 1, '[-2078074320,-2078034617,-1993332528,-1967947787,-1965335772,-1882332691,-1877447902,-1824515908,-1714019549,-1645498871,-1614694308,-1588980464,-1584802330,-1552612188,-1434123765,-1372475511,-1349598816,-1349055433,-1328545926,-1200031705,-1188368675,-1135670875,-1127495951,-1117332308,-1033736489,-959799601,-901704623,-863381350,-823971647,-823325954,-805898129,-773334379,-544386430,-516629347,-435850711,-411226706,-383506892,-214227736,-191426556,-133561022,-132315065,25518417,101357247,127173931,138698705,302470861,347280944,626783011,793436001,866520701,913650700,937959998,947498430,955129860,999256108,1083281841,1128075367,1297006304,1318261765,1353479498,1663205152,1720564061,2015074191,2133154694]'),
 	(5, 'http://docs.test/faq', 'docs.test', 1, '[-2128164545,-2110484510,-2029328288,-1938443687,-1818578226,-1722826927,-1594161028,-1499121146,-1476291138,-1471559397,-1441706609,-1362928488,-1289474680,-1231205539,-1196707257,-1137255153,-1097606958,-1094094353,-964756559,-960259312,-829991951,-725934343,-668490688,-590747600,-445558438,-431497378,-234427632,-163705286,-133379779,-69924351,-2911194,26508140,55802654,145687030,342738592,376581974,399110103,411396931,449556763,518103710,562922651,756544454,796633405,811320261,843395640,932766813,1033943747,1037171558,1058192978,1120279084,1123658840,1191086939,1243922884,1249473725,1432593315,1524619552,1593631536,1617899956,1670316084,1684341183,1998136911,2044362036,2117791702,2123450217]'),
 	(6, 'http://docs.test/old', 'docs.test', 1, '[-2129984929,-2088178678,-2044943715,-1763762822,-1757161011,-1747408835,-1598553265,-1582838177,-1515137210,-1256693253,-1116949267,-960307389,-916918961,-913147063,-876617113,-830103235,-793212014,-731311677,-691414700,-622470967,-543068129,-450754381,-447700411,-418144792,-413997927,-369222722,-341374352,-338373040,-330915958,-328723225,-306539082,-299905146,-276174473,-274695785,-149054912,-99443473,-88544386,-63275657,-49049857,-29087660,69453712,249684760,282488225,393394871,557490684,625399015,706386917,906798776,1013156761,1063732124,1227530934,1372942991,1463958682,1467268710,1513525237,1553500261,1580509197,1619437598,1690858558,1874840981,1958264385]'),
 	(7, 'http://docs.test/zh', 'docs.test', 1, '[-2088753030,-2017357624,-1988325355,-1908628069,-1904620884,-1878392253,-1852905929,-1787293543,-1619552100,-1572548242,-1555760000,-1503180534,-1313624701,-1066028122,-972054080,-940248601,-903899569,-828117194,-684454836,-609190148,-468351801,-389755852,-340008028,-222135045,-188563372,-187533318,-157758296,-142914876,-134650156,-98547017,201460824,226574233,228204768,289620304,339827197,390094789,404646485,452398773,457927541,485894509,517513180,521960467,569926285,599170428,610340062,894217128,909761119,964595786,990254708,1050304410,1054396128,1106283904,1183027804,1231619164,1264088145,1436090855,1446069644,1487650703,1518161599,1637092884,1657711044,1705653234,1725218212,1827444380]'),
 	(8, 'http://docs.test/members', 'docs.test', 1, '[-2060168797,-1878004872,-1794222300,-1766626339,-1678948102,-1614777005,-1607272751,-1546187519,-1539815120,-1498080753,-1494879015,-1470868257,-1414003955,-1357010367,-1212649588,-1170664413,-1156409892,-1120199432,-1061654534,-1060558144,-1034394661,-1004280249,-905015413,-839566569,-700452692,-635279373,-634213043,-582114920,-255414088,-186873220,-21297028,50481263,70203826,165861074,178694480,325892075,370453143,452316600,548602949,569734202,778772551,785778115,809550817,832142589,912148053,942465078,1002999478,1070080859,1128971284,1130030477,1262345855,1393337886,1414973770,1440985975,1674094235,1713271173,1734951905,1741281564,1872919813,1946288245,2086292785]'),
 	(9, 'http://docs.test/unlinked', 'docs.test', 1, '[-1928231248,-1874025751,-1851059171,-1824817028,-1676866371,-1610238414,-1558613522,-1544296754,-1535581236,-1448770709,-1419827481,-1204182269,-1182944977,-1084052369,-1011557891,-970918923,-952654256,-870219972,-832217755,-645202110,-644897294,-620259173,-578428055,-577944193,-538432239,-430907727,-224428352,-165773900,-92768685,-66221182,179437006,201430299,267624137,328481019,346230505,436386587,532540301,633057768,686317077,795446600,813031421,1014673763,1145692162,1147754121,1245349762,1314596179,1322160564,1361872680,1441038804,1525186628,1568433294,1582766759,1628113898,1628546682,1745101864,1772789966,1784377599,1817445217,1933729768,2102365341,2126151447,2128206185]'),
-	(10, 'http://blog.test/', 'blog.test', 5, '[-1924716556,-1888035084,-1879606643,-1849897567,-1537150382,-1511842590,-1505349077,-1382893239,-1367187850,-1151547344,-1098904075,-1071454863,-1062906205,-1045658100,-1039502662,-1036338145,-1025693790,-960939465,-928142712,-761481769,-683077673,-668588132,-514423609,-328113957,-323650263,-269770799,-150967325,-135944338,-121193795,-116788350,-105945311,-57846088,-25995863,29229033,201717251,375077558,524676775,597094205,667385782,679300933,682995925,737277183,773534495,841860730,856922059,907675214,921719499,1087601769,1224616326,1232483595,1297363423,1517932873,1672770112,1734229680,1795484531,1855623337,1856139228,1933002908,1997606343,2013519550,2055592732]');
+	(10, 'http://blog.test/', 'blog.test', 6, '[-1924716556,-1888035084,-1879606643,-1849897567,-1537150382,-1511842590,-1505349077,-1382893239,-1367187850,-1151547344,-1098904075,-1071454863,-1062906205,-1045658100,-1039502662,-1036338145,-1025693790,-960939465,-928142712,-761481769,-683077673,-668588132,-514423609,-328113957,-323650263,-269770799,-150967325,-135944338,-121193795,-116788350,-105945311,-57846088,-25995863,29229033,201717251,375077558,524676775,597094205,667385782,679300933,682995925,737277183,773534495,841860730,856922059,907675214,921719499,1087601769,1224616326,1232483595,1297363423,1517932873,1672770112,1734229680,1795484531,1855623337,1856139228,1933002908,1997606343,2013519550,2055592732]');
 INSERT INTO committed_store.freshet_version VALUES
 	(1);
 INSERT INTO committed_store.host_memories VALUES
-	(2, '[{"lines":"QAw/6OKH7GL4n9hO","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225606810}]]},[]]'),
-	(3, '[{"lines":"xe5VebdCBWPCpGST","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225606810}]]},[]]'),
-	(8, '[{"lines":"wUP1Et+MKJ0ebnZR","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767312026853}]]},[]]'),
-	(1, '[{"lines":"mRj1sWVTd7iUDK7VU0oqMozBxuzNFUryG2k479gFiJH1cTAIr5VNBIfkQ65LkFfGbZ9e6qbZGGOwh/BcLJUFfkFFZB/keu27rlJd3boHMvI=","parts":"Z55esRq9wvVaqAOiCg4Nq8MXX2PgxU1W3b+4CQ==","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225609251}]]},[]]'),
-	(10, '[{"lines":"9nDjpJ/59kxTRSyf","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767312036324}]]},[]]');
+	(3, '[{"lines":"QAw/6OKH7GL4n9hO","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225607018}]]},[]]'),
+	(4, '[{"lines":"xe5VebdCBWPCpGST","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225607018}]]},[]]'),
+	(9, '[{"lines":"wUP1Et+MKJ0ebnZR","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767312030669}]]},[]]'),
+	(1, '[{"lines":"mRj1sWVTd7iUDK7VU0oqMozBxuzNFUryG2k479gFiJH1cTAIr5VNBIfkQ65LkFfGbZ9e6qbZGGPkeu27rlJd3boHMvKwh/BcLJUFfkFFZB8=","parts":"Z55esRq9wvVaqAOiCg4Nq8MXX2Pdv7gJ4MVNVg==","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767225609246}]]},[]]'),
+	(11, '[{"lines":"9nDjpJ/59kxTRSyf","parts":"","accounts":[["/*",{"wasted":0,"templated":0,"useful":true,"chargedAt":1767312045950}]]},[]]');
 INSERT INTO committed_store.hosts VALUES
-	(10, 'halfway.test', 'halfway.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 17.3, 0, 1767312036302, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
-	(3, 'removed.test', 'removed.test', NULL, 2, '127.0.0.1', 0, NULL, 0, 74.5179, 0, 1767312024785, 0, NULL, 0, NULL, NULL, 1767312024790, '{}', NULL, NULL, NULL),
-	(2, 'paused.test', 'paused.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 36.6, 0, 1767225607718, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
-	(1, 'docs.test', 'docs.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 12.871980882671473, 0, 1767312031809, 0, NULL, 0, NULL, NULL, 1767312031812, '{"toldTruthAt":1767312031812}', NULL, NULL, NULL),
-	(8, 'blog.test', 'blog.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 72.542, 0, 1767312028159, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
-	(6, 'radio.test', 'radio.test', NULL, 2, '127.0.0.1', 0, NULL, 0, 34.2, 0, 1767312034673, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
-	(4, 'news.test', 'news.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 47.777455, 0, 1767312034799, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL);
+	(2, 'tuned.test', 'tuned.test', NULL, 0, NULL, 0, NULL, 0, NULL, 0, 0, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
+	(3, 'paused.test', 'paused.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 21.88, 0, 1767225607817, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
+	(4, 'removed.test', 'removed.test', NULL, 2, '127.0.0.1', 0, NULL, 0, 38.1469, 0, 1767312027238, 0, NULL, 0, NULL, NULL, 1767312027242, '{}', NULL, NULL, NULL),
+	(1, 'docs.test', 'docs.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 10.744202809249632, 0, 1767312041105, 0, NULL, 0, NULL, NULL, 1767312041109, '{"toldTruthAt":1767312041109}', NULL, NULL, NULL),
+	(9, 'blog.test', 'blog.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 118.775, 0, 1767312032122, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
+	(7, 'radio.test', 'radio.test', NULL, 2, '127.0.0.1', 0, NULL, 0, 41.2, 0, 1767312044156, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
+	(5, 'news.test', 'news.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 48.988389999999995, 0, 1767312044218, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL),
+	(11, 'halfway.test', 'halfway.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 29.5, 0, 1767312045913, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL);
 INSERT INTO committed_store.hub_subscriptions VALUES
-	(1, 'xX50n98B4K2MfivATFxq_9otOr8RSVV1GZjqgxrla5s', 1, 'reader.test', '{"mode":"subscribe","topic":"http://news.test/feed.xml","callback":"http://reader.test/callback","secret":"the reader''s secret","leaseSeconds":864000,"legacy":{"verifyToken":null,"isPermanent":true},"opensTopic":false}', 1768176029928, 0, 0, 1767312034801);
+	(1, 'xX50n98B4K2MfivATFxq_9otOr8RSVV1GZjqgxrla5s', 1, 'reader.test', '{"mode":"subscribe","topic":"http://news.test/feed.xml","callback":"http://reader.test/callback","secret":"the reader''s secret","leaseSeconds":864000,"legacy":{"verifyToken":null,"isPermanent":true},"opensTopic":false}', 1768176039347, 0, 0, 1767312044245);
 INSERT INTO committed_store.hub_updates VALUES
-	(1, 1, 1767312034801, 'application/rss+xml; charset=utf-8', '\x3c7273732076657273696f6e3d22322e302220786d6c6e733a613d22687474703a2f2f7777772e77332e6f72672f323030352f41746f6d2220786d6c6e733a693d22687474703a2f2f7777772e6974756e65732e636f6d2f647464732f706f64636173742d312e302e647464223e3c6368616e6e656c3e3c7469746c653e4e6577733c2f7469746c653e3c613a6c696e6b2072656c3d226875622220687265663d22687474703a2f2f6875622e746573742f222f3e3c613a6c696e6b2072656c3d2273656c662220687265663d22687474703a2f2f6e6577732e746573742f666565642e786d6c222f3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d333c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420333c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f333c2f6c696e6b3e3c707562446174653e30332044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203320666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d323c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420323c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f323c2f6c696e6b3e3c707562446174653e30322044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203220666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c2f6368616e6e656c3e3c2f7273733e');
+	(1, 1, 1767312044245, 'application/rss+xml; charset=utf-8', '\x3c7273732076657273696f6e3d22322e302220786d6c6e733a613d22687474703a2f2f7777772e77332e6f72672f323030352f41746f6d2220786d6c6e733a693d22687474703a2f2f7777772e6974756e65732e636f6d2f647464732f706f64636173742d312e302e647464223e3c6368616e6e656c3e3c7469746c653e4e6577733c2f7469746c653e3c613a6c696e6b2072656c3d226875622220687265663d22687474703a2f2f6875622e746573742f222f3e3c613a6c696e6b2072656c3d2273656c662220687265663d22687474703a2f2f6e6577732e746573742f666565642e786d6c222f3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d333c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420333c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f333c2f6c696e6b3e3c707562446174653e30332044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203320666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d323c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420323c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f323c2f6c696e6b3e3c707562446174653e30322044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203220666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c2f6368616e6e656c3e3c2f7273733e');
 INSERT INTO committed_store.indexnow_keys VALUES
-	('http://docs.test/0123456789abcdef.txt 0123456789abcdef', 'docs.test', 'valid', 1767312029238, '[]');
+	('http://docs.test/0123456789abcdef.txt 0123456789abcdef', 'docs.test', 'valid', 1767312038747, '[]');
 INSERT INTO committed_store.indexnow_quotas VALUES
-	('docs.test', 1767312029238, 2);
+	('docs.test', 1767312038747, 2);
 INSERT INTO committed_store.instance VALUES
-	('http://freshet.test', 'g1Ga-jDgy1f940SDegujtoqXlrLxz9EwzRhR24E-et8');
+	('http://freshet.test', 'wPso8tC1irAKMgJak2qmNFUXDWqc2025bl5y4pzMghU');
 INSERT INTO committed_store.links VALUES
-	(1, '\x04010101010101010101'),
-	(2, '\x'),
-	(6, '\x'),
-	(8, '\x'),
-	(10, '\x'),
+	(1, '\x05010101010101010101'),
+	(3, '\x'),
+	(7, '\x'),
+	(9, '\x'),
 	(11, '\x'),
 	(12, '\x'),
-	(17, '\x'),
-	(20, '\x05'),
-	(4, '\x'),
+	(13, '\x'),
+	(18, '\x'),
+	(21, '\x06'),
+	(6, '\x'),
 	(5, '\x'),
-	(7, '\x04'),
-	(23, '\x18');
+	(8, '\x05'),
+	(24, '\x19');
 INSERT INTO committed_store.pages VALUES
-	(15, 3, 1767225608295, 1767225608295, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.24176615818106856, 3, 'deep', 1767426884678, 'pace'),
-	(1, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"71d9606a6b0a5cd1678024f8c7d53662268b0b9a"', NULL, 2, NULL, '4 freshetbot', 'cdlgamsKXNFngCT4', '0f1d23f69458b293c040520ede2d6868', -1462484486, 716607699, 327, 1767225606093, NULL, 0.998, 3, 0, 2, 0, '\xffffffffddf277c24ee13e8837fd3560345433e933be33ad33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692696142693453, 1, 'fresh', 1767812892610, 'pace'),
-	(20, 5, 1767312026853, 1767312026853, 1767312026853, 200, '"408ea64ecddb88d0075278f16ca297b2f7888226"', NULL, 0, NULL, '4 freshetbot', 'QI6mTs3biNAHUnjx', '85aaf9d07e1a97e7a0d13d3e407e6061', 311002268, -503030239, 323, 1767312026853, NULL, 1, 1, 0, 0, 0, NULL, 3.080293307175284, 0, 'fresh', 1767316907155, 'pace'),
-	(21, 5, 1767312028163, 1767312028163, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.1353517541045796, 0, 'deep', 1767765285697, 'pace'),
-	(14, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"09509b42c652e0eca1221316568271ce786d1a74"', NULL, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 3, 0, 2, 0, '\xffffffffddf277c24ee13e8837fd3560345433e933be33ad33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692696142693453, 1, 'fresh', 1767398431812, 'pace'),
-	(4, 1, 1767312031812, 1767312031812, 1767312031812, 200, '"29ad9821fc577d3f2305464747d2692f5dc845e9"', NULL, 0, NULL, '4 freshetbot', 'Ka2YIfxXfT8jBUZH', '516e5e21d4ab0d6bc9125760f555eb1e', -236974263, 1332376045, 345, 1767312031812, NULL, 7.762, 3, 0, 2, 1, '\x00000000000000000045025e06f00d0b13dd1afc223c298830d938202fc921fa2074243b2a2330e638013f3d46894dd9552d5c80', 16.485617524782686, 1, 'fresh', 1767312988122, 'pace'),
-	(5, 1, 1767312031812, 1767312031812, 1767312031812, 200, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 0, NULL, '4 freshetbot', '1NJxNe-O8OHGbUZX', 'ff16b83c78406120b5ea5854283993b5', -1599418610, -566103714, 347, 1767225607390, NULL, 1.687, 3, 0, 2, 0, '\xffffffffddf277c24ee13e8837fd3560345433e933be33ad33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692646966047698, 1, 'fresh', 1767812893585, 'pace'),
-	(6, 1, 1767312031812, 1767312031812, 1767312025159, 410, NULL, NULL, 1, NULL, '4 freshetbot', 'i1f7C11KMAPWsXop', NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f95cca251d0ed805f0026000f300610027000f0006000200010000', 0.02365454433955042, 1, 'fresh', 1767312631812, 'retry'),
-	(7, 1, 1767312031812, 1767312031812, NULL, 301, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 2, 2, 0, 0, NULL, 0.020887010374144616, 1, 'deep', 1769516252112, 'pace'),
-	(10, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"06dc2a3db7f2842e1f8ac12ccd002b9717262671"', NULL, 2, NULL, '4 freshetbot', 'BtwqPbfyhC4fisEs', 'fbdcdd213bffa5d8f0734b0b5d2c60b6', -1088765005, 243446639, 315, 1767225607390, NULL, 0.8392, 3, 0, 2, 0, '\xffffffffddf277c24ee13e8837fd3560345433e933be33ad33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692597790102767, 1, 'fresh', 1767812894560, 'pace'),
-	(11, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"d6d0697ab9151e3e27dd05d2c1237a037b65f3e4"', NULL, 2, NULL, '4 freshetbot', '1tBperkVHj4n3QXS', 'bad1105fce10032bf0004c6a82617849', 245636217, 920243375, 41, 1767225608295, NULL, 0.8392, 3, 0, 2, 0, '\xffffffffd73775104dce3e1937d1354e344d33e633bd33ac33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692557010268747, 1, 'fresh', 1767812895388, 'pace'),
-	(2, 3, 1767225606810, 1767225606810, 1767225606810, 200, '"cfb03f1f4b69ea328963f2291ac7256898daff98"', NULL, 0, NULL, '4 freshetbot', 'z7A_H0tp6jKJY_Ip', 'd251a6bca45538805e2eaaeb65d11f34', -1821114191, -1899736280, 322, 1767225606810, NULL, 0.998, 1, 0, 0, 0, NULL, 0.25941303766763063, 3, 'fresh', 1767407974846, 'pace'),
-	(13, 1, 1767312031812, 1767312031812, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 2, 2, 0, 0, NULL, 0.021550896823781186, 1, 'deep', 1769387801122, 'pace'),
-	(8, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 1, NULL, '4 freshetbot', '1NJxNe-O8OHGbUZX', NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 2, 0, 0, 0, NULL, 0.020904232222974294, 1, 'deep', 1769512744008, 'pace'),
-	(12, 1, 1767312031812, 1767312031812, 1767312025422, 403, NULL, NULL, 1, NULL, '4 freshetbot', 'N7H9A-dtexXC26pn', '8111768f1f7f2d4d7a70f65206bd3b3a', -1841085324, -326239880, 327, 1767225608295, NULL, 0.8392, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f95cca251d0ed805f0026000f300610027000f0006000200010000', 0.02365444860484169, 1, 'fresh', 1767312631812, 'retry'),
-	(17, 1, 1767312031812, 1767312031812, 1767312031812, 304, '"c9c6096e1bc3d5d868c94eec65fa80ff73e01443"', NULL, 2, NULL, '4 freshetbot', 'ycYJbhvD1dhoyU7s', 'ae185ab14e94a350b1d51b05f33e57ef', -1395453057, 678988176, 329, 1767225609251, NULL, 0.7332, 3, 0, 2, 0, '\xffffffffd73775104dce3e1937d1354e344d33e633bd33ac33a6339723eb0ec705ed025f00f300610027000f0006000200010000', 0.023692509826090568, 1, 'fresh', 1767812896322, 'pace'),
-	(23, 7, 1767312036324, 1767312036324, 1767312036324, 200, '"52e8bc7e9e31fa970a57c2dc3b5a8f80e36abb13"', NULL, 0, NULL, '4 freshetbot', 'Uui8fp4x-pcKV8Lc', '0692e500bbda6b1e47eeeec5d412381a', 1256894773, 83098253, 326, 1767312036324, NULL, 1, 1, 0, 0, 0, NULL, 3.080293307175284, 0, 'fresh', 1767316916626, 'pace');
+	(5, 1, 1767312041109, 1767312041109, 1767312041109, 200, '"29ad9821fc577d3f2305464747d2692f5dc845e9"', NULL, 0, NULL, '4 freshetbot', 'Ka2YIfxXfT8jBUZH', '516e5e21d4ab0d6bc9125760f555eb1e', -236974263, 1332376045, 345, 1767312041109, NULL, 7.762, 3, 0, 2, 1, '\x00000000000000000002008a0345084f0ea515901cba23fd2b4b32912a3b1c6a1ae41eab24932b56327139ad40f9484a4f9d56f1', 15.84913135947617, 1, 'fresh', 1767313039280, 'pace'),
+	(1, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"71d9606a6b0a5cd1678024f8c7d53662268b0b9a"', NULL, 2, NULL, '4 freshetbot', 'cdlgamsKXNFngCT4', '0f1d23f69458b293c040520ede2d6868', -1462484486, 716607699, 327, 1767225605815, NULL, 0.998, 3, 0, 2, 0, '\xffffffffffffbc2b6a3f497a3c5e37203507343033da33b833aa339923ed0ec705ed025f00f300610027000f0006000200010000', 0.02369354417038784, 1, 'fresh', 1767812884079, 'pace'),
+	(6, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 1, NULL, '4 freshetbot', '1NJxNe-O8OHGbUZX', 'ff16b83c78406120b5ea5854283993b5', -1599418610, -566103714, 347, 1767225607410, NULL, 1.687, 4, 0, 3, 0, '\xffffb7c9687e48c63c0f3641324f2ff82ee02e692e382e242e1c2e1322e30eb605e9025e00f300610027000f0006000200010000', 0.023734007420025623, 1, 'fresh', 1767812187947, 'pace'),
+	(8, 1, 1767312041109, 1767312041109, NULL, 301, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 2, 2, 0, 0, NULL, 0.020887819421648104, 1, 'deep', 1769516261409, 'pace'),
+	(3, 4, 1767225607018, 1767225607018, 1767225607018, 200, '"cfb03f1f4b69ea328963f2291ac7256898daff98"', NULL, 0, NULL, '4 freshetbot', 'z7A_H0tp6jKJY_Ip', 'd251a6bca45538805e2eaaeb65d11f34', -1821114191, -1899736280, 322, 1767225607018, NULL, 0.998, 1, 0, 0, 0, NULL, 0.25941303766763063, 4, 'fresh', 1767407975054, 'pace'),
+	(17, 4, 1767225608060, 1767225608060, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.24176615818106856, 4, 'deep', 1767426884443, 'pace'),
+	(21, 6, 1767312030669, 1767312030669, 1767312030669, 200, '"408ea64ecddb88d0075278f16ca297b2f7888226"', NULL, 0, NULL, '4 freshetbot', 'QI6mTs3biNAHUnjx', '85aaf9d07e1a97e7a0d13d3e407e6061', 311002268, -503030239, 323, 1767312030669, NULL, 1, 1, 0, 0, 0, NULL, 3.080293307175284, 0, 'fresh', 1767316910971, 'pace'),
+	(22, 6, 1767312032126, 1767312032126, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.1353517541045796, 0, 'deep', 1767765289660, 'pace'),
+	(24, 8, 1767312045950, 1767312045950, 1767312045950, 200, '"52e8bc7e9e31fa970a57c2dc3b5a8f80e36abb13"', NULL, 0, NULL, '4 freshetbot', 'Uui8fp4x-pcKV8Lc', '0692e500bbda6b1e47eeeec5d412381a', 1256894773, 83098253, 326, 1767312045950, NULL, 1, 1, 0, 0, 0, NULL, 3.080293307175284, 0, 'fresh', 1767316926252, 'pace'),
+	(15, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"09509b42c652e0eca1221316568271ce786d1a74"', NULL, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 3, 0, 2, 0, '\xffffffffffffbc2b6a3f497a3c5e37203507343033da33b833aa339923ed0ec705ed025f00f300610027000f0006000200010000', 0.02369354417038784, 1, 'fresh', 1767398441109, 'pace'),
+	(11, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"06dc2a3db7f2842e1f8ac12ccd002b9717262671"', NULL, 2, NULL, '4 freshetbot', 'BtwqPbfyhC4fisEs', 'fbdcdd213bffa5d8f0734b0b5d2c60b6', -1088765005, 243446639, 315, 1767225608060, NULL, 0.8392, 3, 0, 2, 0, '\xffffffffffffbc2b6a3f497a3c5e37203507343033da33b833aa339923ed0ec705ed025f00f300610027000f0006000200010000', 0.023693431136570988, 1, 'fresh', 1767812886317, 'pace'),
+	(12, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"d6d0697ab9151e3e27dd05d2c1237a037b65f3e4"', NULL, 2, NULL, '4 freshetbot', '1tBperkVHj4n3QXS', 'bad1105fce10032bf0004c6a82617849', 245636217, 920243375, 41, 1767225608060, NULL, 0.8392, 3, 0, 2, 0, '\xffffffffffffbc2b6a3f497a3c5e37203507343033da33b833aa339923ed0ec705ed025f00f300610027000f0006000200010000', 0.023693333047098142, 1, 'fresh', 1767812888259, 'pace'),
+	(13, 1, 1767312041109, 1767312041109, 1767312027775, 403, NULL, NULL, 1, NULL, '4 freshetbot', 'N7H9A-dtexXC26pn', '8111768f1f7f2d4d7a70f65206bd3b3a', -1841085324, -326239880, 327, 1767225608060, NULL, 0.8392, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7fa5cca251e0ed805f0026000f300610027000f0006000200010000', 0.02365539419736417, 1, 'fresh', 1767312641109, 'retry'),
+	(18, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"c9c6096e1bc3d5d868c94eec65fa80ff73e01443"', NULL, 2, NULL, '4 freshetbot', 'ycYJbhvD1dhoyU7s', 'ae185ab14e94a350b1d51b05f33e57ef', -1395453057, 678988176, 329, 1767225609246, NULL, 0.7332, 3, 0, 2, 0, '\xffffffffffffbc2b6a3f497a3c5e37203507343033da33b833aa339923ec0ec705ed025f00f300610027000f0006000200010000', 0.023693252297963707, 1, 'fresh', 1767812889914, 'pace'),
+	(14, 1, 1767312041109, 1767312041109, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 2, 2, 0, 0, NULL, 0.021551580707686424, 1, 'deep', 1769387810419, 'pace'),
+	(9, 1, 1767312041109, 1767312041109, 1767312041109, 304, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 1, NULL, '4 freshetbot', '1NJxNe-O8OHGbUZX', NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 2, 0, 0, 0, NULL, 0.020904886423082518, 1, 'deep', 1769512753305, 'pace'),
+	(7, 1, 1767312041109, 1767312041109, 1767312027775, 410, NULL, NULL, 1, NULL, '4 freshetbot', 'i1f7C11KMAPWsXop', NULL, NULL, NULL, NULL, NULL, NULL, 0.8392, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7fb5ccb251e0ed805f0026000f300610027000f0006000200010000', 0.02365558908858458, 1, 'fresh', 1767312641109, 'retry');
 INSERT INTO committed_store.plan VALUES
 	('{}');
 INSERT INTO committed_store.pools VALUES
-	(0, 1000, 90000000, 1767312033855, 90000000, 1767312033855, '{"tokens":82.33333333333333,"filledAt":1767312023249,"freshCredit":0,"trim":0}'),
-	(1, 500, 90000000, 1767312033855, 90000000, 1767312033855, '{"tokens":32.666666666666664,"filledAt":1767312023249,"freshCredit":0,"trim":0}');
+	(0, 1000, 90000000, 1767312042608, 90000000, 1767312042608, '{"tokens":82.33333333333333,"filledAt":1767312025262,"freshCredit":0,"trim":0}'),
+	(1, 500, 90000000, 1767312042608, 90000000, 1767312042608, '{"tokens":32.666666666666664,"filledAt":1767312025262,"freshCredit":0,"trim":0}');
 INSERT INTO committed_store.probes VALUES
-	('http://docs.test/', 1, 1767916831637, 'null');
+	('http://docs.test/', 1, 1767916840973, 'null');
 INSERT INTO committed_store.push_leases VALUES
-	('nLbpFVqkvskmoVMkr5izH3mUP6NUXczZ', 1, 'http://hub.test/', 'http://news.test/feed.xml', 'PMWX-1xetvk727nY86P-UU_P-prnPCC7frZ_NOaCqIY', 0, 1768176029722, 1767960029722);
+	('XQ7Fa7BpUPRrNW177j6j9BYRU2GTulSo', 1, 'http://hub.test/', 'http://news.test/feed.xml', 'R1gvY6praiEF-laV7n0LAXzntP1WjPvxEb6jPFoOCLE', 0, 1768176039147, 1767960039147);
 INSERT INTO committed_store.queues VALUES
-	(2, 3, 2, NULL, NULL, NULL),
-	(4, 0, 4, 1767313680177, NULL, NULL),
-	(6, 0, 6, 1767314397540, NULL, NULL),
-	(8, -2, 8, NULL, NULL, NULL),
-	(9, 5, 8, NULL, NULL, NULL),
+	(2, 2, 2, 1767225604285, NULL, NULL),
+	(3, 4, 3, NULL, NULL, NULL),
+	(5, 0, 5, 1767314451608, NULL, NULL),
+	(7, 0, 7, 1767315078136, NULL, NULL),
+	(9, -2, 9, NULL, NULL, NULL),
+	(10, 6, 9, NULL, NULL, NULL),
 	(1, 1, 1, NULL, NULL, NULL),
-	(7, -1, 6, NULL, NULL, NULL),
-	(5, -1, 4, NULL, NULL, NULL),
-	(10, 7, 10, 1767312036474, NULL, NULL);
+	(8, -1, 7, NULL, NULL, NULL),
+	(6, -1, 5, NULL, NULL, NULL),
+	(11, 8, 11, 1767312046192, NULL, NULL);
 INSERT INTO committed_store.refused_updates VALUES
-	('stored', 'b17977522fe7b565eebc2456ac1c8f78', '{"cursor":7,"type":"page.added","subjectId":10,"url":"http://docs.test/zh","at":1767225607390,"reason":null,"cause":null,"entry":null}', 'HTTP 422', 1767225610396, 0);
+	('stored', 'b17977522fe7b565eebc2456ac1c8f78', '{"cursor":7,"type":"page.added","subjectId":11,"url":"http://docs.test/zh","at":1767225608060,"reason":null,"cause":null,"entry":null}', 'HTTP 422', 1767225610691, 0);
 INSERT INTO committed_store.robots VALUES
-	('http://paused.test', 2, NULL, 0, 1767312006222, '\x'),
-	('http://blog.test', 8, NULL, 0, 1767398423493, '\x'),
-	('http://removed.test', 3, NULL, 0, 1767398424689, '\x'),
-	('http://docs.test', 1, NULL, 0, 1767398431588, '\x557365722d6167656e743a202a0a446973616c6c6f773a202f707269766174650a436f6e74656e742d5369676e616c3a2061692d747261696e3d6e6f0a'),
-	('http://halfway.test', 10, NULL, 0, 1767398436289, '\x');
+	('http://paused.test', 3, NULL, 0, 1767312006472, '\x'),
+	('http://blog.test', 9, NULL, 0, 1767398426583, '\x'),
+	('http://removed.test', 4, NULL, 0, 1767398427195, '\x'),
+	('http://docs.test', 1, NULL, 0, 1767398440921, '\x557365722d6167656e743a202a0a446973616c6c6f773a202f707269766174650a436f6e74656e742d5369676e616c3a2061692d747261696e3d6e6f0a'),
+	('http://halfway.test', 11, NULL, 0, 1767398445890, '\x');
 INSERT INTO committed_store.samples VALUES
-	(1767312020000, 1, 0, 0, 10, 0.75492, 16, 0, 0, 0),
-	(1767312025000, 0, 1.95, 0, 11, 0.75492, 26, 0, 0, 10);
+	(1767312020000, 1, 0, 1, 10, 0.5386, 16, 0, 0, 0),
+	(1767312030000, 0, 1.9, 1, 10, 0.5386, 26, 0, 0, 1),
+	(1767312035000, 0, 0, 1, 11, 0.5386, 26, 0, 0, 10);
 INSERT INTO committed_store.screenings VALUES
-	(1, 'spam.test', 'http://spam.test/', 'submission', NULL, 'reject', '[{"rule":"operator","verdict":"reject","url":"http://spam.test/","evidence":"Rejected by the operator."}]', 1, 1, 1, 1767225617256, NULL, NULL, NULL, NULL, 1, NULL),
-	(2, 'blog.test', 'http://blog.test/', 'submission', 5, 'accept', '[]', 0, 0, 0, 1767312026853, 1769904026853, NULL, NULL, NULL, 4, NULL);
+	(1, 'spam.test', 'http://spam.test/', 'submission', NULL, 'reject', '[{"rule":"operator","verdict":"reject","url":"http://spam.test/","evidence":"Rejected by the operator."}]', 1, 1, 1, 1767225617999, NULL, NULL, NULL, NULL, 1, NULL),
+	(2, 'blog.test', 'http://blog.test/', 'submission', 6, 'accept', '[]', 0, 0, 0, 1767312030669, 1769904030669, NULL, NULL, NULL, 4, NULL);
 INSERT INTO committed_store.search_documents VALUES
 	(1, 1, NULL, NULL, 1, 'docs.test', '/'),
-	(2, 2, NULL, NULL, 1, 'paused.test', '/'),
-	(5, 5, NULL, NULL, 1, 'docs.test', '/faq'),
-	(7, 10, NULL, NULL, 1, 'docs.test', '/zh'),
-	(8, 11, NULL, NULL, 1, 'docs.test', '/notes.txt'),
-	(9, 12, NULL, NULL, 1, 'docs.test', '/members'),
-	(10, 17, NULL, NULL, 1, 'docs.test', '/unlinked'),
+	(2, 3, NULL, NULL, 1, 'paused.test', '/'),
+	(5, 6, NULL, NULL, 1, 'docs.test', '/faq'),
+	(7, 11, NULL, NULL, 1, 'docs.test', '/zh'),
+	(8, 12, NULL, NULL, 1, 'docs.test', '/notes.txt'),
+	(9, 13, NULL, NULL, 1, 'docs.test', '/members'),
+	(10, 18, NULL, NULL, 1, 'docs.test', '/unlinked'),
 	(11, NULL, 1, 1, 0, 'news.test', '/story/1'),
 	(12, NULL, 2, 1, 0, 'news.test', '/story/2'),
 	(13, NULL, 3, 2, 0, 'news.test', '/secret/1'),
 	(14, NULL, 4, 4, 1, 'news.test', '/episode/1'),
-	(15, 20, NULL, NULL, 1, 'blog.test', '/'),
-	(16, 4, NULL, NULL, 1, 'docs.test', '/install'),
+	(15, 21, NULL, NULL, 1, 'blog.test', '/'),
+	(16, 5, NULL, NULL, 1, 'docs.test', '/install'),
 	(18, NULL, 5, 1, 0, 'news.test', '/story/3'),
-	(19, 23, NULL, NULL, 1, 'halfway.test', '/');
+	(19, 24, NULL, NULL, 1, 'halfway.test', '/');
 INSERT INTO committed_store.search_index_feeds VALUES
 	(11, 12, '''1'':5A,11 ''by'':10 ''feet'':12 ''flood'':4A ''of'':3A ''river'':8 ''rose'':9 ''story'':2A ''the'':1A,7', NULL),
 	(12, 12, '''2'':5A,11 ''by'':10 ''feet'':12 ''flood'':4A ''of'':3A ''river'':8 ''rose'':9 ''story'':2A ''the'':1A,7', NULL),
@@ -897,26 +900,28 @@ INSERT INTO committed_store.search_index_main VALUES
 	(16, 69, '''beru'':57 ''beso'':38 ''biro'':12 ''bolt'':4 ''bona'':47 ''bopi'':62 ''bume'':27 ''dege'':28 ''denu'':44 ''gidu'':59 ''granite'':8 ''guzu'':54 ''installing'':1A,3 ''kate'':26 ''kava'':55 ''kevi'':61 ''kibe'':51 ''kile'':46 ''kiri'':39 ''kono'':22 ''kuso'':41 ''lavu'':33 ''leke'':31 ''lida'':14 ''lite'':53 ''lobe'':50 ''loza'':48 ''mali'':30 ''mepo'':49 ''mire'':37 ''neno'':29 ''nuna'':11 ''nute'':60 ''pali'':34 ''pava'':20 ''peka'':56 ''peke'':67 ''pile'':65 ''posts'':9 ''pure'':45,68 ''rami'':64 ''rape'':43 ''rigi'':40 ''risa'':32 ''roba'':25 ''rote'':13 ''sabe'':24 ''sade'':17 ''samo'':18 ''saro'':35 ''sedi'':69 ''sibu'':58 ''siku'':42 ''sluice'':6 ''taga'':23 ''take'':36 ''the'':5 ''to'':7 ''topa'':66 ''tura'':21 ''vere'':10 ''zani'':19 ''zego'':63 ''zeve'':52 ''zipo'':15 ''ziza'':16', NULL),
 	(19, 67, '''babe'':40 ''biga'':29 ''bime'':58 ''bosa'':25 ''dasa'':62 ''deto'':26 ''dibo'':19 ''dilo'':37 ''diro'':18 ''dope'':10 ''doro'':66 ''first'':5 ''gazi'':56 ''gotu'':47 ''gubu'':9 ''gula'':49 ''halfway'':1A,3 ''kera'':22 ''koko'':67 ''koso'':27 ''kudo'':50 ''lero'':31 ''loka'':36 ''lose'':35 ''mame'':24 ''maso'':45 ''mato'':15 ''mina'':20 ''moke'':52 ''mulu'':61 ''nume'':13 ''nusa'':54 ''of'':6 ''pege'':16 ''peto'':23 ''poki'':32 ''rapi'':64 ''reda'':46 ''reku'':57 ''rubi'':65 ''ruka'':41 ''rusu'':44 ''sere'':63 ''soku'':38 ''suno'':51 ''teto'':53 ''the'':4 ''two'':7 ''vadi'':8 ''vapo'':60 ''vidi'':30 ''vidu'':28 ''voku'':12 ''vopu'':48 ''vudu'':11 ''vuki'':17 ''vulu'':59 ''zape'':14 ''zebo'':21 ''zene'':43 ''zeni'':34 ''zizi'':55 ''zoka'':42 ''zoke'':33 ''zosi'':39', NULL);
 INSERT INTO committed_store.seeds VALUES
-	('http://paused.test/', 3, 1, '[]', NULL, NULL),
-	('http://blog.test/', 5, 0, '[]', NULL, NULL),
+	('http://tuned.test/', 2, 1, '[]', NULL, NULL),
+	('http://paused.test/', 4, 1, '[]', NULL, NULL),
+	('http://blog.test/', 6, 0, '[]', NULL, NULL),
 	('http://docs.test/', 1, 1, '[]', NULL, NULL),
-	('http://halfway.test/', 7, 1, '[]', NULL, NULL);
+	('http://halfway.test/', 8, 1, '[]', NULL, NULL);
 INSERT INTO committed_store.sinks VALUES
-	('stored', 'webhook', 'http://127.0.0.1:41829', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', '{"type":"webhook","name":"stored","backfill":true,"chunks":false,"events":["page.added","page.changed","page.removed","entry.added","entry.changed"],"url":"http://127.0.0.1:41829/stored","headers":{},"isNamed":true,"secrets":["whsec_dGhlIHNlY3JldCBvZiB0aGUgc3RvcmVzJyBob29rcw=="],"content":true,"concurrency":1}', 19, NULL, NULL, NULL, 0, 18, 1767312036848, NULL, 0, NULL, 0),
-	('configured', 'webhook', 'http://127.0.0.1:41829', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', NULL, 19, NULL, NULL, NULL, 0, 19, 1767312037022, NULL, 0, NULL, 0);
+	('stored', 'webhook', 'http://127.0.0.1:37445', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', '{"type":"webhook","name":"stored","backfill":true,"chunks":false,"events":["page.added","page.changed","page.removed","entry.added","entry.changed"],"url":"http://127.0.0.1:37445/stored","headers":{},"isNamed":true,"secrets":["whsec_dGhlIHNlY3JldCBvZiB0aGUgc3RvcmVzJyBob29rcw=="],"content":true,"concurrency":1}', 19, NULL, NULL, NULL, 0, 18, 1767312046840, NULL, 0, NULL, 0),
+	('configured', 'webhook', 'http://127.0.0.1:37445', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', NULL, 19, NULL, NULL, NULL, 0, 19, 1767312046544, NULL, 0, NULL, 0);
 INSERT INTO committed_store.site_links VALUES
-	(5, 'docs.test', 'docs.test', 'http://docs.test/faq', 20);
+	(6, 'docs.test', 'docs.test', 'http://docs.test/faq', 21);
 INSERT INTO committed_store.sites VALUES
 	(0, 'scheduled feeds', 'active', '{}', '{}', NULL, 0, 'operator', NULL, 0, 0, NULL, NULL, 0),
 	(-1, 'feeds asked for', 'active', '{}', '{}', NULL, 0, 'operator', NULL, 0, 0, NULL, NULL, 0),
 	(-2, 'screenings', 'active', '{}', '{}', NULL, 0, 'operator', NULL, 0, 0, NULL, NULL, 0),
 	(-3, 'screenings of named origins', 'active', '{}', '{}', NULL, 0, 'operator', NULL, 0, 0, NULL, NULL, 0),
-	(3, 'http://paused.test/', 'paused', '{}', '{}', NULL, 1767225604757, 'operator', NULL, 1, 0, 1767225605122, 1767225611026, 0),
-	(5, 'http://blog.test/', 'active', '{"scope":"host"}', '{}', NULL, 1767312026853, 'submission', 1000, 0, 0, 1767312026853, NULL, 0),
-	(1, 'http://docs.test/', 'active', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]]}', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]]}', NULL, 1767225603998, 'operator', NULL, 1, 0, 1767312030807, 1767312033392, 0),
-	(7, 'http://halfway.test/', 'active', '{}', '{}', NULL, 1767312035779, 'operator', NULL, 0, 0, 1767312035933, NULL, 0);
+	(2, 'http://tuned.test/', 'paused', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"screen":true,"perHost":2,"delayMs":3000,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"boosts":[["/a/new*",3]],"region":"north","render":"never","keep":["main"],"drop":[".ad"]}', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"screen":true,"perHost":2,"delayMs":3000,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"boosts":[["/a/new*",3]],"region":"north","render":"never","keep":["main"],"drop":[".ad"]}', 'north', 1767225604285, 'operator', NULL, 1, 0, NULL, NULL, 0),
+	(4, 'http://paused.test/', 'paused', '{}', '{}', NULL, 1767225604691, 'operator', NULL, 1, 0, 1767225604926, 1767225611292, 0),
+	(6, 'http://blog.test/', 'active', '{"scope":"host"}', '{}', NULL, 1767312030669, 'submission', 1000, 0, 0, 1767312030669, NULL, 0),
+	(1, 'http://docs.test/', 'active', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]]}', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]]}', NULL, 1767225603758, 'operator', NULL, 1, 0, 1767312040299, 1767312042279, 0),
+	(8, 'http://halfway.test/', 'active', '{}', '{}', NULL, 1767312045229, 'operator', NULL, 0, 0, 1767312045401, NULL, 0);
 INSERT INTO committed_store.submissions VALUES
-	('9lDml72MxO_fQrPtfswwbA', 'http://blog.test/', 'blog.test', 'token:keeper', 0, 1767312021249, 'accepted', NULL, NULL);
+	('BlG5oQYu4R9VaNEAVJ2Azg', 'http://blog.test/', 'blog.test', 'token:keeper', 0, 1767312023412, 'accepted', NULL, NULL);
 INSERT INTO committed_store.subscriptions VALUES
 	('ann', 1, NULL, '[]', 'news.test/old.xml'),
 	('ann', 2, NULL, '[]', 'news.test/members.xml'),
@@ -925,76 +930,81 @@ INSERT INTO committed_store.subscriptions VALUES
 	('bob', 1, 'News', '[]', 'news.test/feed.xml'),
 	('app:reader/cy', 4, NULL, '[]', 'radio.test/show.xml');
 INSERT INTO committed_store.tallies VALUES
-	(3, 'new', '', 26, 1),
-	(3, 'queued', '', 26, 1),
-	(1, 'new', '', 26, 10),
-	(1, 'queued', '', 26, 10),
-	(1, 'indexed', '', 26, 1),
-	(3, 'new', '', 31, -1),
-	(3, 'queued', '', 31, -1),
-	(3, 'indexed', '', 31, 1),
-	(1, 'new', '', 30, -6),
-	(1, 'queued', '', 30, -6),
-	(1, 'indexed', '', 30, 4),
-	(1, 'skipped', 'redirect', 30, 1),
-	(1, 'skipped', 'duplicate', 30, 1),
-	(1, 'skipped', 'robots-disallowed', 30, 1),
-	(1, 'failed', 'not-found', 0, 1),
-	(1, 'new', '', 0, -4),
-	(1, 'queued', '', 0, -4),
-	(1, 'indexed', '', 0, 3),
-	(1, 'queued', '', 6, -8),
-	(5, 'new', '', 6, 0),
-	(5, 'queued', '', 6, 0),
-	(5, 'indexed', '', 6, 1),
-	(1, 'queued', '', 4, 9),
-	(1, 'indexed', '', 12, -2),
-	(1, 'queued', '', 12, -1),
-	(1, 'indexed', 'forbidden', 12, 1),
-	(1, 'indexed', 'gone', 12, 0),
-	(1, 'failed', 'gone', 12, 1),
-	(7, 'new', '', 12, 1),
-	(7, 'queued', '', 12, 1),
-	(7, 'indexed', '', 12, 1);
+	(1, 'new', '', 13, 1),
+	(1, 'queued', '', 13, 1),
+	(2, 'new', '', 13, 1),
+	(2, 'queued', '', 13, 1),
+	(4, 'new', '', 13, 1),
+	(4, 'queued', '', 13, 1),
+	(1, 'new', '', 18, 9),
+	(1, 'queued', '', 18, 9),
+	(1, 'indexed', '', 18, 1),
+	(4, 'new', '', 18, -1),
+	(4, 'queued', '', 18, -1),
+	(4, 'indexed', '', 18, 1),
+	(1, 'skipped', 'redirect', 16, 1),
+	(1, 'skipped', 'robots-disallowed', 16, 1),
+	(1, 'new', '', 16, -9),
+	(1, 'queued', '', 16, -9),
+	(1, 'skipped', 'duplicate', 16, 1),
+	(1, 'indexed', '', 16, 6),
+	(1, 'failed', 'not-found', 16, 1),
+	(1, 'new', '', 17, -1),
+	(1, 'queued', '', 17, -1),
+	(1, 'indexed', '', 17, 1),
+	(1, 'queued', '', 30, -8),
+	(6, 'new', '', 27, 0),
+	(6, 'queued', '', 27, 0),
+	(6, 'indexed', '', 27, 1),
+	(1, 'queued', '', 26, 8),
+	(1, 'indexed', '', 31, -2),
+	(1, 'queued', '', 31, 0),
+	(1, 'indexed', 'forbidden', 31, 1),
+	(1, 'indexed', 'gone', 31, 0),
+	(1, 'failed', 'gone', 31, 1),
+	(8, 'new', '', 3, 1),
+	(8, 'queued', '', 3, 1),
+	(8, 'indexed', '', 3, 1);
 INSERT INTO committed_store.tokens VALUES
-	('65846e4b268d0823ef749b3e2e8181ab2dacaf61c59f83593cc7b0810aa4a37e', 'keeper', 'operator', 1767225617407, NULL, NULL),
-	('094190926c18a67d38a142fe4c58395dae5ae9f46fb5949109c3c3bd17b51f91', 'reader', 'subscriptions', 1767225617453, NULL, NULL),
-	('a7a5302f4da8cd2a9d21b0508c61e8fa6ecfb6dd6bb44b66775eea981cbe678c', 'keeper', 'operator', 1767312020955, '65846e4b268d0823ef749b3e2e8181ab2dacaf61c59f83593cc7b0810aa4a37e', 1768521620951);
+	('d1418bf83cf90c595aac62d1fb38a8a48adce46e9740e91a2190ecfddeb40a82', 'keeper', 'operator', 1767225618149, NULL, NULL),
+	('367177828702d39e13d21facd7ff0dbb911d2c36d0f9fbd924a8c0910049286d', 'reader', 'subscriptions', 1767225618179, NULL, NULL),
+	('935d4c54c4f6957bd203a53f5ab8de5a72b50c336eb74465699dc1a8f1caee1a', 'keeper', 'operator', 1767312023160, 'd1418bf83cf90c595aac62d1fb38a8a48adce46e9740e91a2190ecfddeb40a82', 1768521623159);
 INSERT INTO committed_store.urls VALUES
-	(15, 1692134694, 4133373840508315194, 'http://paused.test/sitemap.xml', 'sitemap', 3, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225606810, 0, 0, 1, 2, 2, NULL, 29, 0),
-	(9, -774044062, -7606964270503066425, 'http://docs.test/private', 'page', 1, 'skipped', 'robots-disallowed', 'line 2: Disallow: /private', NULL, 'link', 1, 1767225606093, 1, 0, 1, 1, 1, NULL, 93, 0),
-	(13, -774044062, 7312744117957002211, 'http://docs.test/missing', 'page', 1, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 1, 1767225606093, 1, 0, 1, 1, 1, NULL, 93, 0),
-	(1, -774044062, -5140942864170618260, 'http://docs.test/', 'page', 1, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225603998, 0, 0, 8, 2, 1, NULL, 24, 0),
-	(2, 1692134694, -2979577367349579928, 'http://paused.test/', 'page', 3, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225604757, 0, 0, 8, 2, 2, NULL, 29, 0),
-	(14, -774044062, -4504587986292105221, 'http://docs.test/sitemap.xml', 'sitemap', 1, 'read', NULL, NULL, NULL, 'robots', NULL, 1767225606093, 0, 0, 1, 2, 1, NULL, 29, 0),
-	(4, -774044062, -4286258739450010440, 'http://docs.test/install', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225606093, 1, 0, 62, 1, 1, NULL, -66, 0),
-	(5, -774044062, -2889275442037142828, 'http://docs.test/faq', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225606093, 1, 0, 13, 2, 1, NULL, 89, 0),
-	(6, -774044062, 4658898312419235653, 'http://docs.test/old', 'page', 1, 'failed', 'gone', 'HTTP 410', NULL, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 89, 0),
-	(10, -774044062, -6143381382862810529, 'http://docs.test/zh', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 89, 0),
-	(20, 68812992, 1906614076835848316, 'http://blog.test/', 'page', 5, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312026853, 0, 0, 3, 2, 9, NULL, 27, 0),
-	(21, 68812992, 6187874086007245176, 'http://blog.test/sitemap.xml', 'sitemap', 5, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767312026853, 0, 0, 1, 2, 9, NULL, 29, 0),
-	(7, -774044062, -9026126167018262791, 'http://docs.test/moved', 'page', 1, 'skipped', 'redirect', 'permanently, to http://docs.test/install', 4, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 89, 0),
-	(8, -774044062, -6265934464943488393, 'http://docs.test/copy', 'page', 1, 'skipped', 'duplicate', 'the same as http://docs.test/faq', 5, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 1000000, 0),
-	(11, -774044062, -6512527972330411864, 'http://docs.test/notes.txt', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 89, 0),
-	(12, -774044062, -1038350946607753997, 'http://docs.test/members', 'page', 1, 'indexed', 'forbidden', 'HTTP 403', NULL, 'link', 1, 1767225606093, 1, 0, 7, 1, 1, NULL, 89, 0),
-	(17, -774044062, -6190764526803038955, 'http://docs.test/unlinked', 'page', 1, 'indexed', NULL, NULL, NULL, 'sitemap', 14, 1767225607390, 1, 0, 6, 2, 1, NULL, 89, 0),
-	(24, -1034697121, -2063761653461671964, 'http://halfway.test/rest', 'page', 7, 'new', NULL, NULL, NULL, 'link', 23, 1767312036324, 1, 0, 1, 1, 10, 0, 93, 0),
-	(25, -1034697121, -530009001813057787, 'http://halfway.test/sitemap.xml', 'sitemap', 7, 'new', NULL, NULL, NULL, 'robots', NULL, 1767312036324, 0, 0, 1, 2, 10, 0, 29, 0),
-	(23, -1034697121, 3351764304835854673, 'http://halfway.test/', 'page', 7, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312035779, 0, 0, 1, 2, 10, NULL, 29, 0);
+	(2, 1279701359, 3215996495478039179, 'http://tuned.test/', 'page', 2, 'new', NULL, NULL, NULL, 'seed', NULL, 1767225604285, 0, 0, 1, 2, 2, 0, 29, 0),
+	(17, 1692134694, 4133373840508315194, 'http://paused.test/sitemap.xml', 'sitemap', 4, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225607018, 0, 0, 1, 2, 3, NULL, 29, 0),
+	(3, 1692134694, -2979577367349579928, 'http://paused.test/', 'page', 4, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225604691, 0, 0, 8, 2, 3, NULL, 29, 0),
+	(5, -774044062, -4286258739450010440, 'http://docs.test/install', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225605815, 1, 0, 62, 1, 1, NULL, -66, 0),
+	(1, -774044062, -5140942864170618260, 'http://docs.test/', 'page', 1, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225603758, 0, 0, 8, 2, 1, NULL, 25, 0),
+	(15, -774044062, -4504587986292105221, 'http://docs.test/sitemap.xml', 'sitemap', 1, 'read', NULL, NULL, NULL, 'robots', NULL, 1767225605815, 0, 0, 1, 2, 1, NULL, 29, 0),
+	(6, -774044062, -2889275442037142828, 'http://docs.test/faq', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225605815, 1, 0, 13, 2, 1, NULL, 87, 0),
+	(10, -774044062, -7606964270503066425, 'http://docs.test/private', 'page', 1, 'skipped', 'robots-disallowed', 'line 2: Disallow: /private', NULL, 'link', 1, 1767225605815, 1, 0, 1, 1, 1, NULL, 93, 0),
+	(14, -774044062, 7312744117957002211, 'http://docs.test/missing', 'page', 1, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 1, 1767225605815, 1, 0, 1, 1, 1, NULL, 93, 0),
+	(7, -774044062, 4658898312419235653, 'http://docs.test/old', 'page', 1, 'failed', 'gone', 'HTTP 410', NULL, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 89, 0),
+	(21, 68812992, 1906614076835848316, 'http://blog.test/', 'page', 6, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312030669, 0, 0, 3, 2, 10, NULL, 27, 0),
+	(22, 68812992, 6187874086007245176, 'http://blog.test/sitemap.xml', 'sitemap', 6, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767312030669, 0, 0, 1, 2, 10, NULL, 29, 0),
+	(8, -774044062, -9026126167018262791, 'http://docs.test/moved', 'page', 1, 'skipped', 'redirect', 'permanently, to http://docs.test/install', 5, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 89, 0),
+	(11, -774044062, -6143381382862810529, 'http://docs.test/zh', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 89, 0),
+	(12, -774044062, -6512527972330411864, 'http://docs.test/notes.txt', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 89, 0),
+	(13, -774044062, -1038350946607753997, 'http://docs.test/members', 'page', 1, 'indexed', 'forbidden', 'HTTP 403', NULL, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 89, 0),
+	(18, -774044062, -6190764526803038955, 'http://docs.test/unlinked', 'page', 1, 'indexed', NULL, NULL, NULL, 'sitemap', 15, 1767225607410, 1, 0, 6, 2, 1, NULL, 89, 0),
+	(9, -774044062, -6265934464943488393, 'http://docs.test/copy', 'page', 1, 'skipped', 'duplicate', 'the same as http://docs.test/faq', 6, 'link', 1, 1767225605815, 1, 0, 7, 1, 1, NULL, 1000000, 0),
+	(25, -1034697121, -2063761653461671964, 'http://halfway.test/rest', 'page', 8, 'new', NULL, NULL, NULL, 'link', 24, 1767312045950, 1, 0, 1, 1, 11, 0, 93, 0),
+	(26, -1034697121, -530009001813057787, 'http://halfway.test/sitemap.xml', 'sitemap', 8, 'new', NULL, NULL, NULL, 'robots', NULL, 1767312045950, 0, 0, 1, 2, 11, 0, 29, 0),
+	(24, -1034697121, 3351764304835854673, 'http://halfway.test/', 'page', 8, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312045229, 0, 0, 1, 2, 11, NULL, 29, 0);
 SELECT pg_catalog.setval('committed_store.entries_id_seq', 5, true);
 SELECT pg_catalog.setval('committed_store.feeds_id_seq', 4, true);
 SELECT pg_catalog.setval('committed_store.fingerprints_id_seq', 10, true);
-SELECT pg_catalog.setval('committed_store.hosts_id_seq', 10, true);
+SELECT pg_catalog.setval('committed_store.hosts_id_seq', 11, true);
 SELECT pg_catalog.setval('committed_store.hub_requests_id_seq', 1, true);
 SELECT pg_catalog.setval('committed_store.hub_subscriptions_id_seq', 1, true);
 SELECT pg_catalog.setval('committed_store.hub_updates_id_seq', 1, true);
-SELECT pg_catalog.setval('committed_store.queues_id_seq', 10, true);
+SELECT pg_catalog.setval('committed_store.queues_id_seq', 11, true);
 SELECT pg_catalog.setval('committed_store.screenings_id_seq', 2, true);
-SELECT pg_catalog.setval('committed_store.sites_id_seq', 7, true);
+SELECT pg_catalog.setval('committed_store.sites_id_seq', 8, true);
 SELECT pg_catalog.setval('committed_store.unnumbered_changes_id_seq', 20, true);
-SELECT pg_catalog.setval('committed_store.urls_id_seq', 25, true);
-SELECT pg_catalog.setval('committed_store.wakeups_id_seq', 28, true);
-SELECT pg_catalog.setval('committed_store.workers_id_seq', 9, true);
+SELECT pg_catalog.setval('committed_store.urls_id_seq', 26, true);
+SELECT pg_catalog.setval('committed_store.wakeups_id_seq', 29, true);
+SELECT pg_catalog.setval('committed_store.workers_id_seq', 10, true);
 ALTER TABLE ONLY committed_store.blocked
     ADD CONSTRAINT blocked_pkey PRIMARY KEY (name, list);
 ALTER TABLE ONLY committed_store.changes
