@@ -37,6 +37,7 @@ describe("a feed", () => {
     await tab.getByRole("link", { name: "Riverbank Radio" }).click();
     await button("Play").first().click();
     await button("Pause").waitFor();
+    await eventually(async () => (await service.get("/search?q=keeper&in=feeds")).items).toHaveLength(1);
     await visit("Search");
     await tab.getByRole("navigation", { name: "Where to search" }).getByText("Feeds").click();
     await enter("Words to find", "keeper");

@@ -29,6 +29,7 @@ describe("a site", () => {
     await tab.getByText("robots.txt disallows it").click();
     await textOf(card("Why URLs were skipped")).toContain("Disallow: /secret");
 
+    await eventually(async () => (await service.get("/search?q=metres")).items).toHaveLength(1);
     await visit("Search");
     await enter("Words to find", "river metres");
     await eventually(() => tab.locator("mark").allInnerTexts()).toEqual(["river", "metres"]);

@@ -175,11 +175,13 @@ test("a flooder's site is held, and the operator's word is final and remembered"
 test("a site that goes bad is dropped if it was submitted, held for one bad page, and only flagged if it is the operator's", async () => {
   const hosts = ["turns.test", "hacked.test", "own.test", "unwatched.test"];
   const sites = Object.fromEntries(hosts.map((host) => [host, honestSite(host, { size: 2 })]));
-  const { clock, web, api, get, submit, review, indexed, decide, logs } = await setUp(sites);
+  const { db, clock, web, api, get, submit, review, indexed, decide, logs } = await setUp(sites);
   await Promise.all([submit("turns.test"), submit("hacked.test")]);
   await api("/sites", { body: { url: web.url("/", "own.test"), settings: { screen: true } } });
   await api("/sites", { body: { url: web.url("/", "unwatched.test") } });
   await until(async () => (await get("/status")).indexed === 8);
+  // A first look that ended after the leap in time would put the next one off by a day.
+  await until(async () => (await sqlOn(db, "SELECT id FROM screenings WHERE judged_at IS NOT NULL")).length === 3);
 
   const spoilt = (host) =>
     honestSite(host, { size: 2, extra: `<p>Now with offers from our partners.</p>${HIDDEN_SPAM}` });
