@@ -5,9 +5,9 @@ import { normalizeUrl } from "../../core/url.ts";
 import { PRICE_SAMPLE_SIZE, repriceEveryMs, shouldRetime, solvePrice } from "../../policy/revisit/budget.ts";
 import { nextVisit } from "../../policy/revisit/due.ts";
 import { beliefOf, learn, observe, paceDirectoryOf } from "../../policy/revisit/estimate.ts";
-import type { Belief } from "../../policy/revisit/paces.ts";
 import type { Intervals } from "../../policy/revisit/limits.ts";
 import { allowance, emptyPacer, spend, workerBurstMs } from "../../policy/revisit/pacer.ts";
+import type { Belief } from "../../policy/revisit/paces.ts";
 import { candidatesPerEnd, mostUrgent } from "../../policy/revisit/urgency.ts";
 import { DueQueue } from "./due-queue.ts";
 

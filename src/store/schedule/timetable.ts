@@ -1,16 +1,10 @@
 import { DAY } from "../../core/duration.ts";
 import { hash32 } from "../../core/hash.ts";
 import { type Plan, poolOf } from "../../policy/plan.ts";
-import type { Belief } from "../../policy/revisit/paces.ts";
 import { nextVisit } from "../../policy/revisit/due.ts";
-import {
-  beliefOf,
-  chanceOfChange,
-  learn,
-  observe,
-  paceDirectoryOf,
-} from "../../policy/revisit/estimate.ts";
+import { beliefOf, chanceOfChange, learn, observe, paceDirectoryOf } from "../../policy/revisit/estimate.ts";
 import { scaledDayMs } from "../../policy/revisit/limits.ts";
+import type { Belief } from "../../policy/revisit/paces.ts";
 import type { SiteDirectory } from "../../policy/scope.ts";
 import type { PageRow } from "../pages.ts";
 import { loadPlan } from "../plan.ts";

@@ -59,10 +59,12 @@ export class Fts5 implements FullText {
     // With a filter, the few that pass it may lie anywhere.
     const from = values.length === 1 ? this.#startOfLatest(index, expression) : null;
     if (from !== null) {
+      const titled = this.#latestTitled(index, expression, from);
+      // FTS5 seeks to a bound, but would weigh the terms afresh for each id of a list. Hence the `+`.
       conditions.push(
-        `(+${index}.rowid > ? OR +${index}.rowid IN (SELECT rowid FROM ${index}(?) LIMIT ${MOST_RANKED}))`,
+        `${index}.rowid >= ? AND (+${index}.rowid > ? OR +${index}.rowid IN (SELECT value FROM json_each(?)))`,
       );
-      values.push(from, `title : (${expression})`);
+      values.push(BigInt(titled.at(-1) ?? from), from, JSON.stringify(titled));
     }
     return this.#run(
       `SELECT d.url_id, d.entry_id, -bm25(${index}, ${TITLE_WEIGHT}, 1) AS score
@@ -76,5 +78,10 @@ export class Fts5 implements FullText {
   #startOfLatest(index: IndexName, expression: string): number | null {
     const text = `SELECT rowid AS id FROM ${index}(?) ORDER BY rowid DESC LIMIT 1 OFFSET ${MOST_RANKED}`;
     return this.#run<{ id: number }>(text, [expression])[0]?.id ?? null;
+  }
+
+  #latestTitled(index: IndexName, expression: string, upTo: number): number[] {
+    const text = `SELECT rowid AS id FROM ${index}(?) WHERE rowid <= ? ORDER BY rowid DESC LIMIT ${MOST_RANKED}`;
+    return this.#run<{ id: number }>(text, [`title : (${expression})`, BigInt(upTo)]).map(({ id }) => id);
   }
 }
