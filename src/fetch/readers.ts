@@ -19,7 +19,8 @@ const MOST_THREADS = Math.min(16, Math.max(1, availableParallelism() - 2));
 /** One to work on, and one ready for when that is done. */
 const BATCHES_A_THREAD = 2;
 const BATCH = { documents: 16, bytes: 512 * 1024 };
-const MEMORY = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1536 };
+/** With less room for young objects, the tree of a large page is copied several times before it is done with. */
+const MEMORY = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 1536 };
 
 /**
  * Parses on other threads, so that a large page never delays a response or stretches a pause. Documents that arrive
