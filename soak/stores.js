@@ -35,8 +35,9 @@ export const STORES = {
   },
 
   async postgres(folder) {
-    // A crash wipes the counts that call for a vacuum, and here crashes come every minute or two.
-    const settings = ["autovacuum_naptime=10s", "min_wal_size=32MB", "max_wal_size=96MB", "shared_buffers=32MB"];
+    // Crashes come every minute or two. At the usual pace no vacuum or checkpoint would ever come between them.
+    const upkeep = ["autovacuum_naptime=10s", "checkpoint_timeout=30s", "checkpoint_completion_target=0.1"];
+    const settings = [...upkeep, "min_wal_size=32MB", "max_wal_size=96MB", "shared_buffers=32MB"];
     const server = await startPostgres({ within: folder, settings });
     const answerTo = async (sql) => (await runSql(server.url, sql))[0].value;
     const tables = "pg_class WHERE relnamespace = 'freshet'::regnamespace";
