@@ -38,7 +38,7 @@ export function outlineOf(tree: Tree, metadata: PageMetadata): Outline {
   let hasComments = false;
   const names = new NameReader();
   visitVisible(tree, (element) => {
-    if (element.attributes.length > 0 && !isCode(element)) names.read(element);
+    if (element.hasAttributes && !isCode(element)) names.read(element);
     if (element.length === 0) return;
     if (element.tag.block && element.topics & TOPIC.articleBody && !articleBodies.at(-1)?.contains(element))
       articleBodies.push(element);

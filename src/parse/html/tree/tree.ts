@@ -89,6 +89,10 @@ export class Element {
     return attributeOf(this.attributes, name);
   }
 
+  get hasAttributes(): boolean {
+    return this.attributes.length > 0;
+  }
+
   withhold(): void {
     this.dropped = this.withheld = true;
   }

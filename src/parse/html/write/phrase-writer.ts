@@ -45,7 +45,7 @@ export class PhraseWriter {
     else if (name === "q") inline.write("“");
 
     this.count(element, role, 1);
-    if (element.attributes.length > 0 && this.age === null && name !== "img" && isAgeOfInstant(this.tree, element)) {
+    if (element.hasAttributes && this.age === null && name !== "img" && isAgeOfInstant(this.tree, element)) {
       this.age = element;
       inline.volatile++;
     }

@@ -48,8 +48,7 @@ function isBlock(node: Element | string | undefined): boolean {
 function isLineNumber(tree: Tree, element: Element): boolean {
   const first = tree.nodes[element.start + 1];
   const isToken = element.end === element.start + 2;
-  if (element.attributes.length === 0 || (isToken && !(typeof first === "string" && ONLY_NUMBERS.test(first))))
-    return false;
+  if (!element.hasAttributes || (isToken && !(typeof first === "string" && ONLY_NUMBERS.test(first)))) return false;
   const isMarked =
     element.attribute("aria-hidden") === "true" ||
     UNSELECTABLE.test(element.attribute("style") ?? "") ||

@@ -70,8 +70,7 @@ export function findFormulaImage(structure: Structure, image: Element): void {
  */
 export function findTexElement(structure: Structure, element: Element): boolean {
   const { tree } = structure;
-  const given =
-    element.attributes.length > 0 ? (element.attribute("data-tex") ?? element.attribute("data-latex")) : null;
+  const given = element.hasAttributes ? (element.attribute("data-tex") ?? element.attribute("data-latex")) : null;
   if (given === null && element.ownLength !== element.length) return false;
   const isNamed = element.attribute("class")?.includes("math") === true;
   const first = element.end > element.start + 2 ? tree.nodes[element.start + 1] : null;
