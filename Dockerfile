@@ -9,6 +9,7 @@ COPY tsconfig.json LICENSE ./
 COPY scripts scripts
 COPY src src
 COPY web web
+COPY wasm wasm
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-bookworm-slim

@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 const INPUTS = [
   "src",
   "web",
+  "wasm",
   "scripts",
   "tsconfig.json",
   "package.json",

@@ -1,5 +1,6 @@
 // Trains the gradient-boosted trees of src/parse/html/content/model/forest.ts.
-import { Forest, LEAF_UNIT, LEAVES, QUESTIONS, TREE_BYTES } from "../../build/parse/html/content/model/forest.js";
+import { Forest } from "../../build/parse/html/content/model/forest.js";
+import { LEAF_UNIT, LEAVES, QUESTIONS, TREE_BYTES } from "../../build/parse/html/content/model/forest-format.js";
 import { LEVELS } from "../../build/parse/html/content/model/table.js";
 
 /**

@@ -24,6 +24,10 @@ export class ExpansionLimit {
   }
 }
 
+export function tooDeep(): UnreadableError {
+  return new UnreadableError("too-deep", `more than ${LIMITS.nesting} elements are open at once`);
+}
+
 export function tooMany(limit: number, things: string): UnreadableError {
   return new UnreadableError("too-large", `The document has more than ${limit.toLocaleString("en")} ${things}`);
 }

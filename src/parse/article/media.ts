@@ -15,9 +15,7 @@ const MAX_SOURCES = 10;
 /** The element's attributes that have these names, as they stand in a start tag. */
 export function attributesOf({ attributes }: Element, names: Set<string>): string {
   let html = "";
-  for (let i = 0; i < attributes.length; i += 2) {
-    if (names.has(attributes[i] as string)) html += attribute(attributes[i] as string, attributes[i + 1]);
-  }
+  for (let at = attributes; at !== null; at = at.next) if (names.has(at.name)) html += attribute(at.name, at.value);
   return html;
 }
 
@@ -73,8 +71,8 @@ function addressOf(element: Element, name: RegExp): string | null {
 }
 
 function firstValue({ attributes }: Element, name: RegExp): string | null {
-  const index = attributes.findIndex((text, at) => at % 2 === 0 && name.test(text));
-  return index < 0 ? null : (attributes[index + 1] ?? "");
+  for (let at = attributes; at !== null; at = at.next) if (name.test(at.name)) return at.value;
+  return null;
 }
 
 function attribute(name: string, value: string | null | undefined): string {

@@ -126,3 +126,8 @@ test.each([
 ])("the author in %s is %s", (byline, author) => {
   expect(read(story(byline)).author).toBe(author);
 });
+
+test("the dates of a list are not the page's, though custom elements hold them", () => {
+  const story = (day) => `<li><p>A story</p><x-age><time datetime="2026-03-0${day}">${day} March</time></x-age></li>`;
+  expect(read(`<title>News</title><h1>News</h1><ul>${story(8)}${story(7)}</ul>`).publishedAt).toBeNull();
+});

@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../../src/core/limits.ts";
 import { normalizeUrl } from "../../../src/core/url.ts";
 import { extractPage } from "../../../src/parse/html/extract-page.ts";
-import { HtmlSource, WINDOW_BYTES } from "../../../src/parse/html/tree/source.ts";
 import { PAGE_URL, read } from "./read.ts";
 
 describe("text", () => {
@@ -117,28 +116,6 @@ describe("properties", () => {
       }),
       settings,
     );
-  });
-
-  test("a long page is read alike wherever its markup meets the end of the part that is being searched", () => {
-    const markup = `<p title="a>b">one &amp; café</p><script>"<p>no</p>"</script><!-- <p>no</p> --><a href='x'>two</a>`;
-    for (let shift = 0; shift <= markup.length + 20; shift++) {
-      const filler = "x".repeat(WINDOW_BYTES - shift);
-      const page = read(`<style>${filler}</style>${markup}<!--${filler}--><plaintext>${filler}</plaintext>`);
-      expect(page.text).toBe(`one & café\ntwo\n${filler}</plaintext>`);
-      expect(page.links.map(({ url }) => url)).toEqual(["https://site.example/docs/x"]);
-    }
-  });
-
-  test("only printable ASCII with no reference is taken as plain, wherever another byte stands", () => {
-    for (let byte = 0; byte < 256; byte++) {
-      const isPlain = byte >= 0x20 && byte < 0x7f && byte !== 0x26;
-      const verdicts = Array.from({ length: 9 }, (_, at) => {
-        const bytes = Buffer.from("a ~%'z 09");
-        bytes[at] = byte;
-        return new HtmlSource(bytes).isPlain(0, bytes.length);
-      });
-      expect(verdicts, `byte ${byte}`).toEqual(new Array(9).fill(isPlain));
-    }
   });
 
   test("any bytes are read, and give no control characters", () => {

@@ -2,8 +2,8 @@
 // each character once and cuts out no strings.
 import { getOrAdd } from "../../../core/collections.ts";
 import { codeAt } from "../characters.ts";
-import { DEAD_END, EMPTY_PREFIX, NameTrie } from "../tree/name-trie.ts";
 import type { Element } from "../tree/tree.ts";
+import { DEAD_END, EMPTY_PREFIX, NameTrie } from "./name-trie.ts";
 import { HINT, HINT_WORDS, QUALIFYING_WORDS, TOPIC, TOPIC_WORDS } from "./vocabulary.ts";
 
 /** Sets of bits from `HINT` and `TOPIC`. */
@@ -46,9 +46,8 @@ export class NameReader {
   read(element: Element): void {
     const { attributes, tag } = element;
     let id: string | null = null;
-    for (let i = 0; i < attributes.length; i += 2) {
-      const name = attributes[i];
-      const value = attributes[i + 1] as string;
+    for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+      const { name, value } = attribute;
       if (value === "") continue;
       if (name === "class") add(element, this.meaningOfClass(value), ~0);
       else if (name === "itemprop") add(element, meaningOf(value), HINT.byline);

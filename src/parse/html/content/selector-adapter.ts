@@ -1,7 +1,7 @@
 import type { Options } from "css-select";
 import { getOrAdd } from "../../../core/collections.ts";
 import { UnreadableError } from "../../../core/errors.ts";
-import { type AttributeName, attributeOf, NO_ATTRIBUTES } from "../tree/attributes.ts";
+import { type AttributeName, attributeOf } from "../tree/attributes.ts";
 import { tagNamed } from "../tree/tags.ts";
 import { Element, type Tree } from "../tree/tree.ts";
 
@@ -14,7 +14,7 @@ const MAX_STEPS = 50_000_000;
 /** Presents a tree to css-select as a browser's DOM: under `<html>`, and with the head's elements in `<head>`. */
 export function adapterFor(tree: Tree): SelectorAdapter {
   const html = new Element(tagNamed("html"), tree.rootAttributes.html, null);
-  const head = new Element(tagNamed("head"), NO_ATTRIBUTES, html);
+  const head = new Element(tagNamed("head"), null, html);
   const children = new Map<Element, Node[]>([[html, [tree.body]]]);
   const previous = new Map<Node, Element | null>();
   let steps = 0;

@@ -56,9 +56,8 @@ export function namesAuthor({ elements }: Tree, item: Element): boolean {
 }
 
 function isAuthorMark({ attributes }: Element): boolean {
-  for (let at = 0; at < attributes.length; at += 2) {
-    const name = attributes[at];
-    const value = attributes[at + 1] ?? "";
+  for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+    const { name, value } = attribute;
     if (name === "class" && AUTHOR_CLASS.test(value) && !NOT_THE_NAME_CLASS.test(value)) return true;
     if (name === "href" && PROFILE_LINK.test(value)) return true;
     if ((name === "itemprop" || name === "property" || name === "rel") && AUTHOR_PROPERTY.test(value)) return true;

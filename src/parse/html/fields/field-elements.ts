@@ -23,10 +23,10 @@ export class FieldElements {
     if (tag.headingLevel === 1) this.headings.push(element);
     else if (tag.headingLevel === 2 || tag.headingLevel === 3) add(this.headings, element);
     else if (tag.name === "time") add(this.dates, element);
-    for (let at = 0; at < attributes.length; at += 2) {
-      const name = attributes[at];
+    for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+      const { name, value } = attribute;
       if (name === "rel" ? tag.name === "a" : name === "itemprop" || (name === "property" && tag.name !== "meta"))
-        this.#noteProperty(element, attributes[at + 1] ?? "");
+        this.#noteProperty(element, value);
     }
   }
 

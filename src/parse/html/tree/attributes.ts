@@ -1,7 +1,5 @@
-import { NameTrie } from "./name-trie.ts";
-
-/** The attributes that extraction uses. The tokenizer skips the others without decoding them. */
-const NAMES = [
+/** The attributes that extraction uses. The parser skips the others without decoding them. It can know 64 names, of up to 16 bytes. */
+export const ATTRIBUTE_NAMES = [
   ...(["class", "id", "role", "hidden", "style", "aria-expanded", "itemprop", "itemtype", "lang", "xml:lang"] as const),
   ...(["href", "hreflang", "rel", "accesskey", "title", "type", "name", "property", "http-equiv", "content"] as const),
   ...(["src", "data-src", "alt", "width", "height", "start", "colspan", "rowspan", "datetime"] as const),
@@ -12,18 +10,20 @@ const NAMES = [
   "data-nosnippet" as const,
 ];
 
-export type AttributeName = (typeof NAMES)[number];
+export type AttributeName = (typeof ATTRIBUTE_NAMES)[number];
 
-/** Names and values, alternating. This is far cheaper to build than a map, and as quick to search. */
-export type Attributes = readonly string[];
+/** A linked list, which is far cheaper to build than a map or an array, and as quick to search. */
+export type Attributes = Attribute | null;
 
-export const NO_ATTRIBUTES: Attributes = [];
-
-export const ATTRIBUTE_NAMES = new NameTrie(NAMES.map((name) => [name, name]));
+interface Attribute {
+  readonly name: AttributeName;
+  readonly value: string;
+  readonly next: Attributes;
+}
 
 export function attributeOf(attributes: Attributes, name: AttributeName): string | null {
-  for (let i = 0; i < attributes.length; i += 2) {
-    if (attributes[i] === name) return attributes[i + 1] ?? null;
+  for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+    if (attribute.name === name) return attribute.value;
   }
   return null;
 }

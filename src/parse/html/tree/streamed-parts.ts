@@ -1,7 +1,9 @@
 // A server that streams a page sends its slow parts last and hidden, each followed by a script that moves it into place:
 //   <template id="a"></template>Loading…<!--/-->  …  <div hidden id="b">…</div><script>swap("a", "b")</script>
-import { OpenElements } from "./open-elements.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { tooDeep } from "../../limits.ts";
 import { type Element, emptyTree, type Tree } from "./tree.ts";
+import { TreeWriter } from "./tree-writer.ts";
 
 const QUOTED_ID = /(["'])#?([\w:.-]{1,40})\1/g;
 /** The call follows the definitions that it needs. */
@@ -65,11 +67,11 @@ export class StreamedParts {
     const tree = emptyTree();
     Object.assign(tree.rootAttributes, rootAttributes);
     tree.marksNoSnippet = marksNoSnippet;
-    const stack = new OpenElements(tree);
+    const writer = new TreeWriter(tree);
     const unfinished: { source: Element; at: number; closes: boolean }[] = [];
     const enter = (source: Element, closes: boolean) => {
-      stack.top.element.ownLength += source.ownLength;
-      stack.top.element.ownLinkLength += source.ownLinkLength;
+      writer.top.ownLength += source.ownLength;
+      writer.top.ownLinkLength += source.ownLinkLength;
       unfinished.push({ source, at: source.start + 1, closes });
     };
 
@@ -77,7 +79,7 @@ export class StreamedParts {
     for (let run = unfinished.at(-1); run; run = unfinished.at(-1)) {
       const node = run.at < run.source.end ? nodes[run.at++] : undefined;
       if (node === undefined) {
-        if (unfinished.pop()?.closes) stack.close(stack.top);
+        if (unfinished.pop()?.closes) writer.closeAbove(writer.depth - 1);
       } else if (typeof node === "string") {
         tree.nodes.push(node);
       } else if (replacements.has(node)) {
@@ -86,13 +88,14 @@ export class StreamedParts {
         if (part) enter(part, false);
       } else {
         run.at = node.end;
-        stack.open(node.tag, node.attributes);
+        if (writer.depth >= LIMITS.nesting) throw tooDeep();
+        writer.enter(writer.append(node.tag, node.attributes));
         const annotation = annotations.get(node);
-        if (annotation !== undefined) tree.annotations.set(stack.top.element, annotation);
+        if (annotation !== undefined) tree.annotations.set(writer.top, annotation);
         enter(node, true);
       }
     }
-    stack.closeAll();
+    writer.closeAll();
     return tree;
   }
 }

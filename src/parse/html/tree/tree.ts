@@ -1,4 +1,4 @@
-import { type AttributeName, type Attributes, attributeOf, NO_ATTRIBUTES } from "./attributes.ts";
+import { type AttributeName, type Attributes, attributeOf } from "./attributes.ts";
 import { type Tag, tagNamed } from "./tags.ts";
 
 /**
@@ -90,7 +90,7 @@ export class Element {
   }
 
   get hasAttributes(): boolean {
-    return this.attributes.length > 0;
+    return this.attributes !== null;
   }
 
   withhold(): void {
@@ -108,8 +108,8 @@ export class Element {
 }
 
 export function emptyTree(): Tree {
-  const body = new Element(tagNamed("body"), NO_ATTRIBUTES, null);
-  const rootAttributes = { html: NO_ATTRIBUTES, body: NO_ATTRIBUTES };
+  const body = new Element(tagNamed("body"), null, null);
+  const rootAttributes = { html: null, body: null };
   return { body, nodes: [body], elements: [body], rootAttributes, annotations: new Map(), marksNoSnippet: false };
 }
 

@@ -17,9 +17,10 @@ const QUESTION = /[?？؟]$/;
 const SHOWS_PARTS = TOPIC.disclosure | TOPIC.slider;
 
 export function isHidden({ tag, attributes }: Element): boolean {
-  for (let i = 0; i < attributes.length; i += 2) {
-    if (attributes[i] === "hidden" && attributes[i + 1] !== "until-found") return true;
-    if (attributes[i] === "style" && HIDING_STYLE.test(attributes[i + 1] as string)) return true;
+  for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+    const { name, value } = attribute;
+    if (name === "hidden" && value !== "until-found") return true;
+    if (name === "style" && HIDING_STYLE.test(value)) return true;
   }
   return tag.name === "noscript";
 }
@@ -115,9 +116,8 @@ export class Disclosures {
   private findTargets(): Set<string> {
     const targets = new Set<string>();
     for (const { attributes } of this.tree.elements) {
-      for (let i = 0; i < attributes.length; i += 2) {
-        const name = attributes[i] as string;
-        const value = attributes[i + 1] as string;
+      for (let attribute = attributes; attribute !== null; attribute = attribute.next) {
+        const { name, value } = attribute;
         if (name === "href" ? !value.startsWith("#") : !TARGET_ATTRIBUTES.has(name)) continue;
         for (const id of value.slice(0, MAX_TARGETS_LENGTH).match(ID) ?? []) targets.add(id);
       }

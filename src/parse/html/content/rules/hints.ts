@@ -40,8 +40,8 @@ const MAX_NAMES_LENGTH = 200;
 
 /** What an element is for, going by its tag, role, class and id. */
 export function hintOf(tree: Tree, element: Element, inArticle: boolean): Hint | null {
-  const { tag, attributes } = element;
-  const role = attributes.length > 0 && !element.inCode ? element.attribute("role") : null;
+  const { tag } = element;
+  const role = element.inCode ? null : element.attribute("role");
   const byRoleOrTag = (role && BY_ROLE.get(role)) || (BY_TAG.get(tag.name) ?? null);
   if (element.hints === 0) return byRoleOrTag;
 

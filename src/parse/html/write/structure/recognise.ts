@@ -63,14 +63,14 @@ class Recogniser {
   private visit(element: Element, root: Element): number {
     const { structure } = this;
     const { tree } = structure;
-    const { tag, attributes, index, endIndex } = element;
+    const { tag, hasAttributes, index, endIndex } = element;
     const { name } = tag;
     structure.markAsContent(element);
     this.noteTab(element);
     if (name === "div" || name === "span" || name === "p") {
       if (element.length === 0) return index + 1;
       if (findTexElement(structure, element)) return endIndex;
-      if (attributes.length === 0 || element === root) return index + 1;
+      if (!hasAttributes || element === root) return index + 1;
       if (name !== "span") this.callouts.consider(element);
       else if (isStruck(element)) structure.assign(element, { is: "struck" });
     } else if (name === "a") {
@@ -82,7 +82,7 @@ class Recogniser {
       return endIndex;
     } else if (name === "table") return findCodeTable(structure, element, root) ? endIndex : index + 1;
     else if (isMathMl(element)) return findMathMl(structure, element);
-    else if (tag.block && attributes.length > 0 && element !== root) this.callouts.consider(element);
+    else if (tag.block && hasAttributes && element !== root) this.callouts.consider(element);
     return index + 1;
   }
 

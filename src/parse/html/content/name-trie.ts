@@ -5,8 +5,8 @@ export const DEAD_END: number = 0;
 export const EMPTY_PREFIX: number = 1;
 
 /**
- * A trie that recognises a name, in any ASCII letter case, while it is being scanned. Cutting each tag and
- * attribute name out, lower-casing it and hashing it for a `Map` costs as much as the rest of tokenizing.
+ * A trie that recognises a name, in any ASCII letter case, while it is being scanned. Cutting each name out,
+ * lower-casing it and hashing it for a `Map` would cost as much as the rest of the scan.
  */
 export class NameTrie<Value> {
   /** The transitions. Each numbered prefix has a row that gives, for each character, the prefix that it leads to. */

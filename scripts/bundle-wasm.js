@@ -1,0 +1,42 @@
+// Compiles wasm/ with AssemblyScript: once with SIMD, and once for processors without it, such as the default one of
+// older QEMU. That takes seconds, so the results are kept until a source changes.
+import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { cp, mkdir, readdir, readFile, rename } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+
+const BUILDS = { "html.wasm": ["--enable", "simd"], "html-no-simd.wasm": [] };
+const OPTIONS = ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--exportStart", "initialize"];
+/** What the result depends on, besides wasm/. */
+const OTHER_INPUTS = [
+  "src/parse/html/tree/protocol.ts",
+  "src/parse/html/content/model/forest-format.ts",
+  "scripts/bundle-wasm.js",
+  "node_modules/assemblyscript/package.json",
+];
+
+export async function bundleWasm(root) {
+  const cache = new URL(`node_modules/.cache/freshet/${await hashInputs(root)}/`, root);
+  await mkdir(cache, { recursive: true });
+  for (const [name, options] of Object.entries(BUILDS)) {
+    const cached = new URL(name, cache);
+    if (!existsSync(cached)) await compile(root, fileURLToPath(cached), options);
+    await cp(cached, new URL(`dist/${name}`, root));
+  }
+}
+
+async function hashInputs(root) {
+  const names = await readdir(new URL("wasm", root), { recursive: true });
+  const sources = names.filter((name) => name.endsWith(".ts")).map((name) => `wasm/${name}`);
+  const texts = await Promise.all([...sources.sort(), ...OTHER_INPUTS].map((path) => readFile(new URL(path, root))));
+  return hash("sha1", Buffer.concat(texts));
+}
+
+async function compile(root, path, options) {
+  const { default: asc } = await import("assemblyscript/asc");
+  const partial = `${path}.${process.pid}.wasm`;
+  const args = ["wasm/index.ts", "--baseDir", fileURLToPath(root), "--outFile", partial, ...OPTIONS, ...options];
+  const { error } = await asc.main(args, { stderr: process.stderr });
+  if (error) throw error;
+  await rename(partial, path);
+}

@@ -1,0 +1,76 @@
+import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
+import { collapseSpace, printable } from "../characters.ts";
+import type { Wasm } from "../wasm.ts";
+import type { AttributeName, Attributes } from "./attributes.ts";
+import { ATTRIBUTE_WORDS, COLLAPSED, UNDECODED, WIDE } from "./protocol.ts";
+import type { Tag } from "./tags.ts";
+
+export interface ParserOptions {
+  xhtml: boolean;
+  /** Also reads the attributes that only a selector could want. */
+  allAttributes: boolean;
+}
+
+/** Runs the parser in wasm/html/ over a page, a batch of events at a time, and makes the strings that they refer to. */
+export class Batches {
+  /** The current batch, as protocol.ts describes it. */
+  readonly events: Int32Array;
+  readonly tags: Tag[];
+  private readonly wasm: Wasm;
+  private readonly page: Buffer;
+  private readonly memory: Buffer;
+  private readonly attributes: Int32Array;
+  private readonly attributeNames: AttributeName[];
+  private narrowText = "";
+  private wideText = "";
+
+  constructor(wasm: Wasm, utf8: Buffer, { xhtml, allAttributes }: ParserOptions) {
+    const place = wasm.startPage(utf8.length, xhtml, allAttributes);
+    const { buffer } = wasm.memory;
+    this.events = new Int32Array(buffer, wasm.EVENTS.value);
+    this.tags = wasm.names.tags;
+    this.wasm = wasm;
+    this.page = utf8;
+    this.memory = Buffer.from(buffer);
+    this.attributes = new Int32Array(buffer, wasm.ATTRIBUTES.value);
+    this.attributeNames = wasm.names.attributes;
+    this.memory.set(utf8, place);
+    wasm.names.forgetPage();
+  }
+
+  /** Returns the number of events, which is 0 at the end of the page. */
+  next(): number {
+    const count = this.wasm.readBatch();
+    if (count === 0) return 0;
+    const { narrowText, narrowLength, wideText, wideLength } = this.wasm;
+    this.narrowText = this.memory.toString("latin1", narrowText.value, narrowText.value + narrowLength.value);
+    this.wideText = this.memory.toString("utf16le", wideText.value, wideText.value + 2 * wideLength.value);
+    return count;
+  }
+
+  attributesIn(first: number, end: number): Attributes {
+    const records = this.attributes;
+    let next: Attributes = null;
+    for (let at = (end - 1) * ATTRIBUTE_WORDS; at >= first * ATTRIBUTE_WORDS; at -= ATTRIBUTE_WORDS) {
+      const name = this.attributeNames[records[at] as number] as AttributeName;
+      const value = this.string(records[at + 1] as number, records[at + 2] as number, records[at + 3] as number, true);
+      next = { name, value, next };
+    }
+    return next;
+  }
+
+  string(form: number, start: number, end: number, inAttribute: boolean): string {
+    if (form & UNDECODED) return this.decode(form, start, end, inAttribute);
+    return (form & WIDE ? this.wideText : this.narrowText).slice(start, end);
+  }
+
+  /** A range of the page, without its control characters. */
+  source(start: number, end: number): string {
+    return printable(this.page.toString("utf8", start, end));
+  }
+
+  private decode(form: number, start: number, end: number, inAttribute: boolean): string {
+    const text = printable((inAttribute ? decodeHTMLAttribute : decodeHTML)(this.source(start, end)));
+    return form & COLLAPSED ? collapseSpace(text) : text;
+  }
+}

@@ -1,0 +1,38 @@
+import { getOrAdd } from "../../../core/collections.ts";
+import { ATTRIBUTE_NAMES, type AttributeName } from "./attributes.ts";
+import { MAX_KNOWN_TAGS, UNKNOWN_NAME } from "./protocol.ts";
+import { KNOWN_TAGS, type Tag, tagNamed } from "./tags.ts";
+
+const TAG_NUMBERS = new Map(KNOWN_TAGS.map(({ name }, number) => [name, number]));
+const ATTRIBUTE_NUMBERS = new Map<string, number>(ATTRIBUTE_NAMES.map((name, number) => [name, number]));
+
+/** The tags and attributes that the parser's numbers stand for: the known ones, and then those of one page. */
+export class PageNames {
+  readonly tags: Tag[] = Array.from({ length: MAX_KNOWN_TAGS }, (_, number) => KNOWN_TAGS[number] ?? tagNamed(""));
+  readonly attributes: AttributeName[] = [...ATTRIBUTE_NAMES];
+  private readonly otherTags = new Map<string, number>();
+
+  findTag(name: string): number {
+    return TAG_NUMBERS.get(name.toLowerCase()) ?? UNKNOWN_NAME;
+  }
+
+  findAttribute(name: string): number {
+    return ATTRIBUTE_NUMBERS.get(name.toLowerCase()) ?? UNKNOWN_NAME;
+  }
+
+  addTag(written: string): number {
+    const name = written.toLowerCase();
+    return getOrAdd(this.otherTags, name, () => this.tags.push(tagNamed(name)) - 1);
+  }
+
+  /** Only selectors ask for these, by any name. */
+  addAttribute(name: string): number {
+    return this.attributes.push(name.toLowerCase() as AttributeName) - 1;
+  }
+
+  forgetPage(): void {
+    this.tags.length = MAX_KNOWN_TAGS;
+    this.attributes.length = ATTRIBUTE_NAMES.length;
+    this.otherTags.clear();
+  }
+}

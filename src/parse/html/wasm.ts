@@ -1,0 +1,89 @@
+// Loads the WebAssembly that is built from wasm/, on first use, and answers its questions.
+import { readFileSync } from "node:fs";
+import { LIMITS } from "../../core/limits.ts";
+import { packageFile } from "../../core/package.ts";
+import { tooDeep } from "../limits.ts";
+import { printable } from "./characters.ts";
+import { PageNames } from "./tree/page-names.ts";
+
+/** A place in its memory, or a length. */
+interface Global {
+  readonly value: number;
+}
+
+/** The exports of wasm/index.ts, and the names of the page that it is parsing. */
+export interface Wasm {
+  memory: { buffer: ArrayBuffer };
+  names: PageNames;
+  initialize(): void;
+
+  startPage(length: number, xhtml: boolean, allAttributes: boolean): number;
+  readBatch(): number;
+  EVENTS: Global;
+  ATTRIBUTES: Global;
+  narrowText: Global;
+  narrowLength: Global;
+  wideText: Global;
+  wideLength: Global;
+
+  startForest(treeBytes: number, tableBytes: number, stride: number): void;
+  sumForest(treeBytes: number, stride: number): void;
+  forestTrees: Global;
+  forestTable: Global;
+  forestSums: Global;
+}
+
+/** TypeScript has its types only among those of browsers. */
+declare const WebAssembly: {
+  validate(code: Uint8Array): boolean;
+  Module: new (code: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Omit<Wasm, "names"> };
+};
+
+/** Its memory cannot shrink, so an instance that a huge page has grown past this is given up. */
+const MAX_KEPT_BYTES = 32 * 1024 * 1024;
+
+let compiled: object | null = null;
+let kept: Wasm | null = null;
+
+/** Each job overwrites the memory of the last, so `job` must copy out what it needs, and not start another. */
+export function withWasm<Result>(job: (wasm: Wasm) => Result): Result {
+  const wasm = kept ?? instantiate();
+  try {
+    return job(wasm);
+  } finally {
+    kept = wasm.memory.buffer.byteLength <= MAX_KEPT_BYTES ? wasm : null;
+  }
+}
+
+function compile(): object {
+  const code = readFileSync(packageFile("dist/html.wasm"));
+  return new WebAssembly.Module(
+    WebAssembly.validate(code) ? code : readFileSync(packageFile("dist/html-no-simd.wasm")),
+  );
+}
+
+function instantiate(): Wasm {
+  const names = new PageNames();
+  let memory = Buffer.alloc(0);
+  const nameAt = (start: number, end: number) => {
+    // Growing the memory empties the views of it.
+    if (memory.length === 0) memory = Buffer.from(exports.memory.buffer);
+    return memory.toString("utf8", start, end);
+  };
+  const host = {
+    findTag: (start: number, end: number) => names.findTag(nameAt(start, end)),
+    findAttribute: (start: number, end: number) => names.findAttribute(nameAt(start, end)),
+    addTag: (start: number, end: number) => names.addTag(printable(nameAt(start, end))),
+    addAttribute: (start: number, end: number) => names.addAttribute(printable(nameAt(start, end))),
+    traitsOfTag: (tag: number) => names.tags[tag]?.traits ?? 0,
+    maxDepth: () => LIMITS.nesting,
+    refuseDepth() {
+      throw tooDeep();
+    },
+  };
+  compiled ??= compile();
+  const { exports } = new WebAssembly.Instance(compiled, { host });
+  exports.initialize();
+  return { ...exports, names };
+}

@@ -1,0 +1,105 @@
+// The parser in wasm/, where it must agree with TypeScript, and at the edges of its batches and its memory.
+import { execFileSync } from "node:child_process";
+import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { packageFile } from "../../../src/core/package.ts";
+import { collapseSpace, printable } from "../../../src/parse/html/characters.ts";
+import { extractPage } from "../../../src/parse/html/extract-page.ts";
+import { PageMetadata } from "../../../src/parse/html/metadata.ts";
+import { ATTRIBUTE_NAMES } from "../../../src/parse/html/tree/attributes.ts";
+import { buildTree } from "../../../src/parse/html/tree/build-tree.ts";
+import { KNOWN_TAGS } from "../../../src/parse/html/tree/tags.ts";
+import { PAGE_URL, read } from "./read.ts";
+
+const treeOf = (html: string, allAttributes = false) =>
+  buildTree(Buffer.from(html), { xhtml: false, allAttributes }, new PageMetadata());
+
+test("text and values are decoded as the `entities` package and the rules for characters would", () => {
+  const piece = fc.oneof(
+    fc.constantFrom(" ", "\n", "\t", "\r", "\f", "\xa0", "\xad", "\x85", "\u2028", "\ufeff", "é", "’", "😀"),
+    fc.constantFrom(
+      "&",
+      "#",
+      "x",
+      ";",
+      "amp",
+      "&amp;",
+      "&lt;",
+      "&gt;",
+      "&quot;",
+      "&nbsp;",
+      "&copy",
+      "sixteen letters ",
+    ),
+    fc.nat(0x11000).map((code) => `&#${code};`),
+    fc.nat(0x100).map((code) => `&#x${code.toString(16)};`),
+    fc.string({ unit: "binary-ascii", maxLength: 3 }).map((text) => text.replace(/["<]/g, "")),
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+      const written = `${pieces.join("")}.`;
+      const { nodes, elements } = treeOf(`<p title="${written}">${written}<pre>${written}`);
+      const text = printable(decodeHTML(printable(written)));
+      expect([nodes[2], nodes[4]]).toEqual([collapseSpace(text), text]);
+      expect(elements[1].attribute("title")).toBe(printable(decodeHTMLAttribute(printable(written))));
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
+
+test("every known tag and attribute is recognised, in any letter case", () => {
+  for (const tag of KNOWN_TAGS.filter(({ name }) => !["html", "head", "body"].includes(name))) {
+    expect(treeOf(`<table><${tag.name.toUpperCase()}>`).elements.at(-1).tag).toBe(tag);
+  }
+  const [, element] = treeOf(
+    `<p ${ATTRIBUTE_NAMES.map((name) => `${name.toUpperCase()}=${name}`).join(" ")}>`,
+  ).elements;
+  expect(ATTRIBUTE_NAMES.map((name) => element.attribute(name))).toEqual(ATTRIBUTE_NAMES);
+});
+
+test("markup is read alike wherever it falls among the bytes that are searched at once", () => {
+  for (let shift = 0; shift <= 33; shift++) {
+    const x = "x".repeat(shift);
+    const markup = `<p ${x} title="${x}>b">one &amp; café</p><script>${x}"</p>no"</script><!--${x}<p>no</p> -->`;
+    const page = read(`${markup}<a href='y${x}'>two</a><plaintext>${x}</plaintext>`);
+    expect(page.text).toBe(`one & café\ntwo\n${x}</plaintext>`);
+    expect(page.links.map(({ url }) => url)).toEqual([`https://site.example/docs/y${x}`]);
+  }
+});
+
+test("a page of many batches keeps every text and value", () => {
+  const texts = Array.from({ length: 5000 }, (_, n) => `${n % 3 ? "é" : "漢"}${n}`.repeat(n % 1000 ? 1 : 20_000));
+  const { nodes, elements } = treeOf(texts.map((text, n) => `<x-${n} id="${text}">${text}</x-${n}>`).join(""));
+  expect(nodes.filter((node) => typeof node === "string")).toEqual(texts);
+  expect(elements.slice(1).map((element) => element.attribute("id"))).toEqual(texts);
+  expect(elements.at(-1).parent).toBe(elements[0]);
+});
+
+test("a tag may repeat an attribute, or have unknown ones, without end", () => {
+  const others = Array.from({ length: 10_000 }, (_, n) => `id=${n} a${n}=${n}`).join(" ");
+  const [, element] = treeOf(`<p ${others} class=last>`, true).elements;
+  expect(["id", "a1", "a9999", "class"].map((name) => element.attribute(name))).toEqual(["0", "1", null, "last"]);
+});
+
+test.each([
+  ["was refused", () => expect(() => treeOf(`<table><svg>${"<x-y>".repeat(3000)}`)).toThrow(/open at once/)],
+  ["was huge", () => expect(treeOf(`<x-y><!--${"x".repeat(9e6)}-->end`).nodes.at(-1)).toBe("end")],
+])("nothing is left of a page that %s", (_, readFirst) => {
+  readFirst();
+  expect(read("<x-z>a</x-y><td>b</x-z>c").text).toBe("abc");
+});
+
+test.runIf(process.arch === "x64")("a processor without SIMD reads a page alike", () => {
+  const menu = "<div><a href=/a>Home</a></div>".repeat(300);
+  const lines = Array.from({ length: 40 }, (_, n) => `<p class=c${n % 7}>${"It’s  one &amp;\n\t two. ".repeat(n % 9)}`);
+  const html = `<title>T</title><script>"</p>"</script>${menu}<h1>T</h1>${lines.join("<div><b>Share</b></div>")}`;
+  const program = `
+    import { readFileSync } from "node:fs";
+    import { extractPage } from ${JSON.stringify(packageFile("dist/index.js"))};
+    const hasSimd = WebAssembly.validate(readFileSync(${JSON.stringify(packageFile("dist/html.wasm"))}));
+    console.log(JSON.stringify({ hasSimd, text: extractPage(readFileSync(0), { url: "${PAGE_URL}" }).text }));`;
+  const flags = ["--no-enable-sse4-1", "--no-enable-ssse3", "--input-type=module", "--eval", program];
+  const { text } = extractPage(Buffer.from(html), { url: PAGE_URL });
+  expect(JSON.parse(execFileSync(process.execPath, flags, { input: html }))).toEqual({ hasSimd: false, text });
+});

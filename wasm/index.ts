@@ -1,0 +1,3 @@
+// The loops that run over every byte of a page, in AssemblyScript. src/parse/html/wasm.ts loads them.
+export * from "./forest";
+export * from "./html/parser";
