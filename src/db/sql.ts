@@ -4,6 +4,9 @@ import { FreshetError } from "../core/errors.ts";
 /**
  * One transaction, in the SQL that every supported database takes. Statements are tagged templates, whose values
  * are always bound, never spliced. An array is written `IN ${values}`. Columns come back in camelCase.
+ *
+ * On PostgreSQL, a write that returns nothing is sent with the next query or the commit, which then throws its error.
+ * The queries of one `Promise.all` share a round trip.
  */
 export interface Tx {
   readonly dialect: Dialect;
@@ -23,8 +26,9 @@ export interface Tx {
   lock(names: string[]): Promise<void>;
   all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]>;
   get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined>;
-  /** Returns how many rows it changed. */
-  run(text: TemplateStringsArray, ...values: Parameter[]): Promise<number>;
+  run(text: TemplateStringsArray, ...values: Parameter[]): Promise<void>;
+  /** Returns how many rows it changed. Unlike `run`, it costs a round trip. */
+  runAndCount(text: TemplateStringsArray, ...values: Parameter[]): Promise<number>;
   /** Inserts rows that all have the same fields. `tail` holds any ON CONFLICT and RETURNING clauses. */
   insert<Returned>(table: string, rows: object[], tail?: string): Promise<Returned[]>;
   /** Inserts each row, or overwrites the one with the same `key`. */

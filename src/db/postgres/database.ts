@@ -16,22 +16,29 @@ const OPTIMISTIC_TRIES = 6;
 const TIME = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
 // Ends the sessions of frozen workers that hold the write lock. The server's own idle timeout does not cover a client
-// that froze while it was being sent a result.
-const END_FROZEN_READERS = `
+// that froze halfway through a round trip.
+const END_FROZEN_SESSIONS = `
   SELECT pg_terminate_backend(pid) FROM pg_stat_activity a
-  WHERE wait_event = 'ClientWrite' AND usename = current_user AND application_name = current_setting('application_name')
+  WHERE (wait_event = 'ClientWrite' OR (wait_event = 'ClientRead' AND state = 'active'))
+    AND usename = current_user AND application_name = current_setting('application_name')
     AND query_start < now() - interval '${FROZEN_AFTER_SECONDS} seconds'
     AND EXISTS (SELECT FROM pg_locks WHERE pid = a.pid AND database = a.datid AND relation = 'turnstile'::regclass)`;
 
+const FACTS = `SELECT ${TIME} AS time, pg_backend_pid() AS pid, version`;
+const READ_FACTS = `${FACTS} FROM freshet_version`;
+// The short lock timeout ends a deadlock long before the server would detect it. An ordinary write's statements are
+// small, and to plan one for each set of values would often take longer than to run it.
+const READ_FACTS_FOR_WRITE = `${FACTS}, set_config('lock_timeout', '500ms', true) AS timeout,
+  set_config('plan_cache_mode', 'force_generic_plan', true) AS plans FROM freshet_version`;
+
 // The write lock is a lock on the empty table `turnstile`. Ordinary writes share it, and `alone` operations take it
-// exclusively. The short lock timeout ends a deadlock long before the server would detect it.
-const SHARE_WRITE_LOCK = "LOCK TABLE turnstile IN ROW SHARE MODE; SET LOCAL lock_timeout = '500ms';";
-const BEGIN: Record<Isolation, { level: string; locks: string }> = {
-  read: { level: "REPEATABLE READ READ ONLY", locks: "" },
-  snapshot: { level: "REPEATABLE READ", locks: SHARE_WRITE_LOCK },
-  locking: { level: "READ COMMITTED", locks: SHARE_WRITE_LOCK },
-  urgent: { level: "READ COMMITTED", locks: "" },
-  alone: { level: "READ COMMITTED", locks: "LOCK TABLE turnstile IN EXCLUSIVE MODE;" },
+// exclusively.
+const BEGIN: Record<Isolation, { level: string; lock?: string; facts: string }> = {
+  read: { level: "REPEATABLE READ READ ONLY", facts: READ_FACTS },
+  snapshot: { level: "REPEATABLE READ", lock: "ROW SHARE", facts: READ_FACTS_FOR_WRITE },
+  locking: { level: "READ COMMITTED", lock: "ROW SHARE", facts: READ_FACTS_FOR_WRITE },
+  urgent: { level: "READ COMMITTED", facts: READ_FACTS },
+  alone: { level: "READ COMMITTED", lock: "EXCLUSIVE", facts: READ_FACTS },
 };
 
 /** One process's access to a PostgreSQL store. Driver errors are translated into `FreshetError`s here. */
@@ -94,7 +101,7 @@ export class PostgresDatabase {
     }, timeoutMs);
     try {
       const rows = await this.#urgentConnection.with((session) =>
-        session.transact<{ time: number }>(`${END_FROZEN_READERS}; SELECT ${TIME} AS time`),
+        session.transact<{ time: number }>(`${END_FROZEN_SESSIONS}; SELECT ${TIME} AS time`),
       );
       return required(rows[0]).time;
     } catch (error) {
@@ -114,22 +121,22 @@ export class PostgresDatabase {
     work: (tx: PostgresTransaction) => Promise<Result>,
   ): Promise<Result> {
     return (mode === "urgent" ? this.#urgentConnection : this.#connections).with(async (session) => {
-      const { level, locks } = BEGIN[mode];
-      const [facts] = await session.begin<{ time: number; pid: number; version: number }>(
-        level,
-        `${locks} SELECT ${TIME} AS time, pg_backend_pid() AS pid, version FROM freshet_version`,
-      );
-      const { time, pid, version } = required(facts);
-      checkVersion(version, this.name);
-      const result = await work(
-        new PostgresTransaction(session, this.#statements, {
-          now: now ?? time,
-          isAlone: mode === "alone",
-          session: pid,
-        }),
-      );
-      await session.query("COMMIT");
-      return result;
+      const statements = this.#statements;
+      const { level, lock, facts } = BEGIN[mode];
+      const pipeline = session.begin(level);
+      try {
+        if (lock) pipeline.add(statements.named(`LOCK TABLE turnstile IN ${lock} MODE`));
+        const { rows } = await pipeline.query<{ time: number; pid: number; version: number }>(statements.named(facts));
+        const { time, pid, version } = required(rows[0]);
+        checkVersion(version, this.name);
+        const result = await work(
+          new PostgresTransaction(pipeline, statements, { now: now ?? time, isAlone: mode === "alone", session: pid }),
+        );
+        await pipeline.query(statements.named("COMMIT"));
+        return result;
+      } finally {
+        pipeline.close();
+      }
     });
   }
 }

@@ -3,6 +3,7 @@ import { hash32 } from "../../core/hash.ts";
 import type { Upgrade } from "../migrations/migration.ts";
 import { checkVersion, MIGRATIONS } from "../schema.ts";
 import type { PostgresAddress } from "./address.ts";
+import { Pipeline } from "./pipeline.ts";
 import type { PostgresSession } from "./session.ts";
 import { StatementCache } from "./statements.ts";
 import { PostgresTransaction } from "./transaction.ts";
@@ -44,7 +45,7 @@ export async function migrate(
   if (found === 0 && !create) {
     throw new FreshetError("store", `There is no store in ${address.name}. Crawl first, or add a site.`);
   }
-  await session.begin("READ COMMITTED");
+  await session.begin("READ COMMITTED").flush();
   const statements =
     found === MIGRATIONS.length ? await StatementCache.load(session) : await applyPending(session, address, upgrade);
   await session.query("COMMIT");
@@ -68,9 +69,10 @@ async function applyPending(
     if (migration === MIGRATIONS[0]) await session.query([OWN_SCHEMA, ...TUNING].join(";"));
   }
   const statements = await StatementCache.load(session);
-  const tx = new PostgresTransaction(session, statements, { now: Date.now(), isAlone: true, session: 0 });
+  const pipeline = new Pipeline(session);
+  const tx = new PostgresTransaction(pipeline, statements, { now: Date.now(), isAlone: true, session: 0 });
   if (version > 0) await upgrade(tx, version);
-  await session.query(`UPDATE freshet_version SET version = ${MIGRATIONS.length}`);
+  await pipeline.query({ text: `UPDATE freshet_version SET version = ${MIGRATIONS.length}` });
   return statements;
 }
 

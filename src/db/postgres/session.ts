@@ -1,7 +1,11 @@
 import type pg from "pg";
+import { SECOND } from "../../core/duration.ts";
+import { clamp } from "../../core/numbers.ts";
 import type { PostgresAddress } from "./address.ts";
 import { openConnection } from "./connect.ts";
 import { asDriverError } from "./errors.ts";
+import { Pipeline } from "./pipeline.ts";
+import { type Call, type Columns, RoundTrip } from "./round-trip.ts";
 
 export const FROZEN_AFTER_SECONDS = 10;
 
@@ -18,6 +22,17 @@ const SETTINGS = [
   "jit = off",
 ];
 
+/**
+ * A plan that was made for a small table may be slow on a large one, and the server's statistics lag by a minute or more.
+ * So plans are made afresh, at first often, since a new store grows fastest.
+ */
+const KEEP_PLANS_MS = { min: SECOND, max: 30 * SECOND };
+
+// LZ4 takes a fifth of the time of the default, and gives up sooner on data that is compressed already.
+const SERVER_FACTS = `
+  SELECT pg_backend_pid() AS pid,
+    EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)) AS "hasLz4"`;
+
 /** Fields of the driver's client that its types leave out. */
 interface DriverFacts {
   processID: number;
@@ -32,10 +47,12 @@ interface DriverFacts {
  */
 export class PostgresSession {
   readonly #client: pg.Client;
-  /**
-   * The settings that each transaction applies behind a pooler. Null on a direct connection, where they are set once.
-   */
-  #localSettings: string | null = null;
+  /** The settings that each transaction applies behind a pooler. On a direct connection they are set once. */
+  #localSettings: string[] = [];
+  /** Null behind a pooler. */
+  #prepared: Map<string, Columns> | null = null;
+  readonly #openedAt = performance.now();
+  #replanAt = this.#openedAt + KEEP_PLANS_MS.min;
 
   private constructor(client: pg.Client) {
     this.#client = client;
@@ -51,21 +68,33 @@ export class PostgresSession {
     const settings = [`search_path = "${schema}"`, ...SETTINGS];
     // Not sent when connecting, since PgBouncer would leave the name in place for a later client that has none.
     if (!connectionParameters.application_name) settings.push("application_name = 'freshet'");
+    const [server] = await this.query<{ pid: number; hasLz4: boolean }>(SERVER_FACTS);
+    if (server?.hasLz4) settings.push("default_toast_compression = lz4");
     // Detects a pooler. A server sends its real process id when a client connects, but a pooler makes a number up.
-    const [server] = await this.query<{ pid: number }>("SELECT pg_backend_pid() AS pid");
-    const isPooled = server?.pid !== processID;
-    if (isPooled) this.#localSettings = settings.map((setting) => `SET LOCAL ${setting};`).join("");
-    else await this.query(settings.map((setting) => `SET ${setting};`).join(""));
+    if (server?.pid !== processID) {
+      this.#localSettings = settings.map((setting) => `SET LOCAL ${setting};`);
+      return;
+    }
+    this.#prepared = new Map();
+    await this.query(settings.map((setting) => `SET ${setting};`).join(""));
   }
 
-  /** Begins a transaction and runs `statements` in it, in one round trip. */
-  begin<Row>(mode: string, statements = ""): Promise<Row[]> {
-    return this.query(`BEGIN ISOLATION LEVEL ${mode}; ${this.#localSettings ?? ""} ${statements}`);
+  /** Returns the pipeline of a new transaction. Nothing has been sent yet. */
+  begin(mode: string): Pipeline {
+    const pipeline = new Pipeline(this);
+    const now = performance.now();
+    pipeline.add({ name: mode, text: `BEGIN ISOLATION LEVEL ${mode}` });
+    for (const text of this.#localSettings) pipeline.add({ text });
+    if (this.#prepared && now > this.#replanAt) {
+      pipeline.add({ text: "DISCARD PLANS" });
+      this.#replanAt = now + clamp(now - this.#openedAt, KEEP_PLANS_MS.min, KEEP_PLANS_MS.max);
+    }
+    return pipeline;
   }
 
   /** Runs `statements` as a transaction of their own, in one round trip. */
   transact<Row>(statements: string): Promise<Row[]> {
-    return this.query(`${this.#localSettings ?? ""} ${statements}`);
+    return this.query(`${this.#localSettings.join("")} ${statements}`);
   }
 
   /**
@@ -76,13 +105,12 @@ export class PostgresSession {
     return [results].flat().at(-1)?.rows ?? [];
   }
 
-  /** One statement with its values. With a `name`, it is kept prepared where that is possible. */
-  async execute({ name, text }: { name?: string; text: string }, values: unknown[]): Promise<pg.QueryArrayResult> {
-    try {
-      return await this.#client.query({ name: this.#localSettings ? undefined : name, text, values, rowMode: "array" });
-    } catch (error) {
-      throw asDriverError(error);
-    }
+  /** Runs statements that have values, in one round trip, and fills in their results. */
+  execute(calls: Call[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const onEnd = (error: unknown) => (error ? reject(asDriverError(error)) : resolve());
+      this.#client.query(new RoundTrip(this.#client, this.#prepared, calls, onEnd));
+    });
   }
 
   /** Calls `listener` when the connection is lost or closed. */

@@ -1,63 +1,63 @@
 import { getOrAdd } from "../../core/collections.ts";
 import { Fragment, Pairs, type Parameter, toColumn } from "../sql.ts";
+import { type EncodedValue, encodeColumn } from "./parameters.ts";
+import type { Statement } from "./round-trip.ts";
 import type { PostgresSession } from "./session.ts";
-
-interface SqlStatement {
-  /** The name under which each connection keeps the statement prepared. */
-  name: string;
-  text: string;
-}
 
 /** Translates SQL templates into PostgreSQL statements, and caches one for each combination of parameter types. */
 export class StatementCache {
-  readonly #columnTypes: Map<string, string>;
-  readonly #byText = new Map<string, SqlStatement>();
-  readonly #byTemplate = new Map<TemplateStringsArray, Map<string, SqlStatement>>();
+  /** By table and column. */
+  readonly #columnTypes: Map<string, Map<string, string>>;
+  readonly #byText = new Map<string, Statement>();
+  readonly #byTemplate = new Map<TemplateStringsArray, Map<string, Statement>>();
 
-  private constructor(columnTypes: Map<string, string>) {
+  private constructor(columnTypes: Map<string, Map<string, string>>) {
     this.#columnTypes = columnTypes;
   }
 
   static async load(session: PostgresSession): Promise<StatementCache> {
-    const columns = await session.query<{
-      name: string;
-      type: string;
-    }>(`SELECT relname || '.' || attname AS name, atttypid::regtype::text AS type
+    const columns = await session.query<{ table: string; name: string; type: string }>(`
+      SELECT relname AS table, attname AS name, atttypid::regtype::text AS type
       FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
       WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attnum > 0`);
-    return new StatementCache(new Map(columns.map(({ name, type }) => [name, type])));
+    const types = new Map<string, Map<string, string>>();
+    for (const { table, name, type } of columns) getOrAdd(types, table, () => new Map()).set(name, type);
+    return new StatementCache(types);
   }
 
-  named(text: string): SqlStatement {
+  named(text: string): Statement {
     return getOrAdd(this.#byText, text, () => ({ name: `freshet${this.#byText.size}`, text }));
   }
 
-  forTemplate(template: TemplateStringsArray, values: Parameter[]): SqlStatement {
+  forTemplate(template: TemplateStringsArray, values: Parameter[]): Statement {
     const casts = values.map(castOf);
     const forms = getOrAdd(this.#byTemplate, template, () => new Map());
     return getOrAdd(forms, casts.join(), () => this.named(render(template, values, casts)));
   }
 
-  /** A `FROM` item that turns one array parameter for each field into many rows. */
-  rowsOf(table: string, fields: string[]): string {
-    const columns = fields.map(toColumn);
-    const arrays = columns.map((column, index) => `$${index + 1}::${this.#columnTypes.get(`${table}.${column}`)}[]`);
-    return `unnest(${arrays}) AS given (${columns})`;
+  /** A query that gives these rows of `table`, with one array parameter for each field. */
+  selectRows(table: string, fields: string[]): string {
+    // In a select list, `unnest` streams its values. In `FROM`, it would copy each array into a temporary table first.
+    const columns = fields.map(
+      (field, index) => `unnest($${index + 1}::${this.#typeOf(table, field)}[]) AS ${toColumn(field)}`,
+    );
+    return `SELECT ${columns}`;
   }
-}
 
-export function bindings(values: Parameter[]): unknown[] {
-  return values.flatMap((value): unknown[] => {
-    if (value instanceof Fragment) return [];
-    if (value instanceof Pairs) return [value.values.map(([first]) => first), value.values.map(([, second]) => second)];
-    return [Array.isArray(value) ? value.map(forDriver) : forDriver(value)];
-  });
-}
+  /** The parameters for `selectRows`. */
+  encodeRows(table: string, fields: string[], rows: object[]): EncodedValue[] {
+    return fields.map((field) =>
+      encodeColumn(
+        this.#typeOf(table, field),
+        rows.map((row) => (row as Record<string, unknown>)[field]),
+      ),
+    );
+  }
 
-/** PostgreSQL's text cannot hold U+0000. */
-export function forDriver(value: unknown): unknown {
-  if (typeof value === "string") return value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
-  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : value;
+  /** For a column that is missing, the server gives the error. */
+  #typeOf(table: string, field: string): string {
+    return this.#columnTypes.get(table)?.get(toColumn(field)) ?? "text";
+  }
 }
 
 /**

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type pg from "pg";
 import { hash32 } from "../../core/hash.ts";
-import { type Parameter, type Tx, toColumn, toField, toRow, upsertClause } from "../sql.ts";
-import type { PostgresSession } from "./session.ts";
-import { bindings, forDriver, type StatementCache } from "./statements.ts";
+import { type Parameter, type Tx, toColumn, upsertClause } from "../sql.ts";
+import { encodeParameters } from "./parameters.ts";
+import type { Pipeline } from "./pipeline.ts";
+import type { StatementCache } from "./statements.ts";
 
 const SHARDS = 32;
 const POLL_MS = 10;
 
-/** `Tx` for PostgreSQL. Many rows are written in one statement, since every statement costs a round trip. */
+/** `Tx` for PostgreSQL. Many rows are written in one statement, and a write is sent with the next query or the commit. */
 export class PostgresTransaction implements Tx {
   readonly dialect = "postgres";
   readonly now: number;
@@ -16,10 +16,10 @@ export class PostgresTransaction implements Tx {
   readonly shard: number;
   readonly session: number;
   readonly connection: StatementCache;
-  readonly #session: PostgresSession;
+  readonly #pipeline: Pipeline;
 
-  constructor(session: PostgresSession, statements: StatementCache, facts: Pick<Tx, "now" | "isAlone" | "session">) {
-    this.#session = session;
+  constructor(pipeline: Pipeline, statements: StatementCache, facts: Pick<Tx, "now" | "isAlone" | "session">) {
+    this.#pipeline = pipeline;
     this.connection = statements;
     this.now = facts.now;
     this.isAlone = facts.isAlone;
@@ -48,31 +48,39 @@ export class PostgresTransaction implements Tx {
     // Always take locks in the same order, or two transactions could each wait for the other.
     const keys = [...new Set(names.map(hash32))].sort((a, b) => a - b);
     const text = "SELECT pg_advisory_xact_lock('turnstile'::regclass::oid::int, key) FROM unnest($1::int[]) key";
-    await this.#session.execute(this.connection.named(text), [keys]);
+    await this.#pipeline.defer(this.connection.named(text), encodeParameters([keys]));
   }
 
   async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
-    return rowsOf(await this.#session.execute(this.connection.forTemplate(text, values), bindings(values)));
+    return (await this.#pipeline.query<Row>(this.connection.forTemplate(text, values), encodeParameters(values))).rows;
   }
 
   async get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined> {
     return (await this.all<Row>(text, ...values))[0];
   }
 
-  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
-    return (await this.#session.execute(this.connection.forTemplate(text, values), bindings(values))).rowCount ?? 0;
+  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<void> {
+    await this.#pipeline.defer(this.connection.forTemplate(text, values), encodeParameters(values));
+  }
+
+  async runAndCount(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
+    return (await this.#pipeline.query(this.connection.forTemplate(text, values), encodeParameters(values))).count;
   }
 
   /** The text is often generated for each call, so it is not kept prepared. */
   async native<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
-    return rowsOf(await this.#session.execute({ text }, values));
+    return (await this.#pipeline.query<Row>({ text }, encodeParameters(values as Parameter[]))).rows;
   }
 
   async insert<Returned>(table: string, rows: object[], tail = ""): Promise<Returned[]> {
     if (rows.length === 0) return [];
+    const { connection } = this;
     const fields = Object.keys(rows[0] ?? {});
-    const text = `INSERT INTO ${table} (${fields.map(toColumn)}) SELECT * FROM ${this.connection.rowsOf(table, fields)} ${tail}`;
-    return rowsOf(await this.#session.execute(this.connection.named(text), columnsOf(fields, rows)));
+    const text = `INSERT INTO ${table} (${fields.map(toColumn)}) ${connection.selectRows(table, fields)} ${tail}`;
+    const [statement, values] = [connection.named(text), connection.encodeRows(table, fields, rows)];
+    if (tail.includes("RETURNING")) return (await this.#pipeline.query<Returned>(statement, values)).rows;
+    await this.#pipeline.defer(statement, values);
+    return [];
   }
 
   async upsert<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
@@ -85,20 +93,11 @@ export class PostgresTransaction implements Tx {
     const assignments = fields
       .filter((field) => field !== key)
       .map((field) => `${toColumn(field)} = given.${toColumn(field)}`);
-    const text = `UPDATE ${table} SET ${assignments} FROM ${this.connection.rowsOf(table, fields)}
+    const { connection } = this;
+    const text = `UPDATE ${table} SET ${assignments} FROM (${connection.selectRows(table, fields)}) given
       WHERE ${table}.${toColumn(key)} = given.${toColumn(key)}`;
-    await this.#session.execute(this.connection.named(text), columnsOf(fields, lastOfEach(key, rows)));
+    await this.#pipeline.defer(connection.named(text), connection.encodeRows(table, fields, lastOfEach(key, rows)));
   }
-}
-
-function rowsOf<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
-  if (rows.length === 0) return [];
-  const names = fields.map(({ name }) => toField(name));
-  return rows.map((columns) => toRow(names, columns));
-}
-
-function columnsOf(fields: string[], rows: object[]): unknown[][] {
-  return fields.map((field) => rows.map((row) => forDriver((row as Record<string, unknown>)[field])));
 }
 
 /** One statement cannot write a row twice. */

@@ -99,7 +99,11 @@ export class SqliteTransactions implements Tx {
     return (await this.all<Row>(text, ...values))[0];
   }
 
-  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
+  async run(text: TemplateStringsArray, ...values: Parameter[]): Promise<void> {
+    await this.runAndCount(text, ...values);
+  }
+
+  async runAndCount(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
     return this.#prepareTemplate(text, values).statement.run(...bindings(values)).changes;
   }
 

@@ -37,7 +37,7 @@ export async function sessionsOfToken(tx: Tx, name: string): Promise<number> {
 
 /** Deletes a token and its sessions, which share its name. Returns false if there is no such token. */
 export async function revokeToken(tx: Tx, name: string): Promise<boolean> {
-  return (await tx.run`DELETE FROM tokens WHERE name = ${name}`) > 0;
+  return (await tx.runAndCount`DELETE FROM tokens WHERE name = ${name}`) > 0;
 }
 
 export async function endSession(tx: Tx, hash: string): Promise<void> {

@@ -57,7 +57,7 @@ export async function insertSubscription(
   options: Subscription,
 ): Promise<boolean> {
   const { title, folders, fullText, archive } = options;
-  const added = await tx.run`
+  const added = await tx.runAndCount`
     INSERT INTO subscriptions (subscriber, feed_id, key, title, folders, full_text, archive)
     VALUES (${subscriber}, ${feed.id}, ${key}, ${title}, ${JSON.stringify(folders)}, ${Number(fullText)}, ${Number(archive)})
     ON CONFLICT DO NOTHING`;

@@ -165,7 +165,7 @@ async function applyGivenAddress(
   if (isNamed && origin === feed.origin && !feed.isNamed) {
     // Subscribers who were refused this private address must not gain it because the operator adds the same feed.
     if (feed.reason === "private-address") {
-      const left = await tx.run`DELETE FROM subscriptions WHERE feed_id = ${feed.id}`;
+      const left = await tx.runAndCount`DELETE FROM subscriptions WHERE feed_id = ${feed.id}`;
       batch.edit(feed, { subscribers: feed.subscribers - left });
     }
     batch.edit(feed, { isNamed: 1, ...(feed.reason === "private-address" && { dueAt: tx.now }) });

@@ -155,7 +155,8 @@ async function splitOff(tx: Tx, batch: FeedBatch, from: FeedRow, url: string, en
   const feed = await batch.add(newFeed({ url, authorization: null, isNamed }, SHARED, tx.now));
   const key = feedKeyOf(url);
   await tx.run`UPDATE feed_keys SET feed_id = ${feed.id}, detour = NULL WHERE key = ${key} AND feed_id = ${from.id}`;
-  const moved = await tx.run`UPDATE subscriptions SET feed_id = ${feed.id} WHERE key = ${key} AND feed_id = ${from.id}`;
+  const moved =
+    await tx.runAndCount`UPDATE subscriptions SET feed_id = ${feed.id} WHERE key = ${key} AND feed_id = ${from.id}`;
   await tx.run`UPDATE entries SET feed_id = ${feed.id} WHERE id IN ${entryIds}`;
   await tx.run`UPDATE entry_contents SET feed_id = ${feed.id} WHERE entry_id IN ${entryIds}`;
   batch.edit(from, { subscribers: from.subscribers - moved });

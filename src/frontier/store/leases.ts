@@ -29,7 +29,7 @@ export async function takeAddressSlots(tx: Tx, { lease, address, perHost, perAdd
   );
   const free = Math.max(0, Math.max(perAddress, perHost) - used);
   const slots = Math.min(perHost, free);
-  const isHeld = await tx.run`
+  const isHeld = await tx.runAndCount`
     UPDATE hosts SET address = ${address}, slots = ${slots}
     WHERE id = ${lease.hostId} AND epoch = ${lease.epoch} AND worker_id IS NOT NULL`;
   if (!isHeld) return 0;

@@ -41,7 +41,7 @@ export async function joinAsWorker(tx: Tx, { addresses, leaseMs, served, ...rest
 
 /** Extends all of a worker's leases at once. False if it has been retired, and so has none. */
 export async function renewWorker(tx: Tx, workerId: number, leaseMs: number, pagesPerSecond: number): Promise<boolean> {
-  const renewed = await tx.run`
+  const renewed = await tx.runAndCount`
     UPDATE workers SET expires_at = ${tx.now + leaseMs}, pages_per_second = ${pagesPerSecond} WHERE id = ${workerId}`;
   return renewed > 0;
 }

@@ -12,7 +12,7 @@ export async function challengeKey(tx: Tx): Promise<string> {
 
 /** Marks a challenge as used. Returns false if it was used before. */
 export async function spendChallenge(tx: Tx, id: string, expiresAt: number): Promise<boolean> {
-  return (await tx.run`INSERT INTO spent_challenges VALUES (${id}, ${expiresAt}) ON CONFLICT DO NOTHING`) > 0;
+  return (await tx.runAndCount`INSERT INTO spent_challenges VALUES (${id}, ${expiresAt}) ON CONFLICT DO NOTHING`) > 0;
 }
 
 export async function noteFlood(tx: Tx, client: string, evidence: string): Promise<void> {

@@ -68,7 +68,7 @@ export async function forwardSubmissions(tx: Tx, { id }: ScreeningRow, url: stri
 export async function fallBackToHttp(tx: Tx, { id }: ScreeningRow, url: string): Promise<string | null> {
   if (!url.startsWith("https:")) return null;
   const overHttp = url.replace("https:", "http:");
-  const changed = await tx.run`
+  const changed = await tx.runAndCount`
     UPDATE submissions SET url = 'http' || substr(url, 6), page_url = ${overHttp}, is_scheme_guessed = 0
     WHERE screening_id = ${id} AND page_url = ${url} AND is_scheme_guessed = 1`;
   return changed > 0 ? overHttp : null;

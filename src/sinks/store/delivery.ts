@@ -92,7 +92,7 @@ export async function claimSink(
   workerId: number,
 ): Promise<SinkLease | null> {
   const epoch = await raiseCounter(tx, "sink_epoch", 1);
-  const claimed = await tx.run`
+  const claimed = await tx.runAndCount`
     UPDATE sinks SET worker_id = ${workerId}, epoch = ${epoch} WHERE name = ${name} AND identity = ${identity}
       AND coalesce(definition, '') = ${definition ?? ""} AND is_disabled = 0
       AND (worker_id = ${workerId} OR NOT EXISTS (SELECT 1 FROM workers WHERE id = sinks.worker_id))`;

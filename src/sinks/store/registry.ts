@@ -87,7 +87,7 @@ export async function replaySink(tx: Tx, name: string, since: number | null): Pr
 export async function retryRefused(tx: Tx, name: string): Promise<number> {
   await enable(tx, await findSink(tx, name));
   await tx.update("sinks", "name", [{ name, retryAt: 0, ...NO_LEASE }]);
-  return tx.run`UPDATE refused_updates SET is_due = 1 WHERE sink = ${name} AND is_refusal = 1`;
+  return tx.runAndCount`UPDATE refused_updates SET is_due = 1 WHERE sink = ${name} AND is_refusal = 1`;
 }
 
 /** The log is not kept for a disabled webhook. If changes that it missed have been dropped, it gets a backfill. */

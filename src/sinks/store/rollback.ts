@@ -19,7 +19,7 @@ export async function raiseCheckpoint(
   lastCursor: number,
 ): Promise<number | null> {
   if (await isLostCursor(tx, lastCursor)) return null;
-  const raised = await tx.run`
+  const raised = await tx.runAndCount`
     UPDATE sinks SET checkpoint = checkpoint + 1 WHERE name = ${name} AND epoch = ${epoch} AND checkpoint = ${checkpoint}`;
   return raised > 0 ? checkpoint + 1 : null;
 }

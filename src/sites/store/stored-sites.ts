@@ -92,7 +92,7 @@ export class StoredSites extends SiteLookup {
     const isRenamed =
       site.root === rootNamedBy(seed.url) &&
       directory === directoryOf(seed.url) &&
-      (await this.#tx.run`
+      (await this.#tx.runAndCount`
         UPDATE sites SET root = ${directory}
         WHERE id = ${site.id} AND NOT EXISTS (SELECT 1 FROM sites WHERE root = ${directory})`) > 0;
     const widened = { ...seed, widenedTo: [...seed.widenedTo, directory] };

@@ -22,7 +22,7 @@ test("a direct connection keeps its statements prepared", async ({ skip }) => {
   await database.perform("read", null, (tx) => tx.all`SELECT id FROM sites`);
   expect(
     await database.perform("read", null, (tx) => tx.native("SELECT statement FROM pg_prepared_statements")),
-  ).toEqual([{ statement: "SELECT id FROM sites" }]);
+  ).toContainEqual({ statement: "SELECT id FROM sites" });
 });
 
 describe.skipIf(!PGBOUNCER)("behind PgBouncer", () => {

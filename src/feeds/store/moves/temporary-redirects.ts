@@ -10,7 +10,8 @@ import { type FeedRow, newFeed } from "../feed-row.ts";
 
 /** Records that all the URLs of `from` lead to `to` only through a temporary redirect. */
 export async function markTemporaryRedirects(tx: Tx, batch: FeedBatch, from: FeedRow, to: FeedRow): Promise<void> {
-  const marked = await tx.run`UPDATE feed_keys SET detour = coalesce(detour, ${from.url}) WHERE feed_id = ${from.id}`;
+  const marked =
+    await tx.runAndCount`UPDATE feed_keys SET detour = coalesce(detour, ${from.url}) WHERE feed_id = ${from.id}`;
   if (marked > 0) batch.edit(to, { scoutedAt: to.scoutedAt ?? tx.now });
 }
 

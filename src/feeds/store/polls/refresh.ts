@@ -111,8 +111,8 @@ export async function stillAskedFor(tx: Tx, ids: number[]): Promise<number[]> {
 /** Nobody is waiting for these feeds any longer. They keep their place in the schedule. Returns how many. */
 export async function stopAskingForFeeds(tx: Tx, filter: FeedFilter): Promise<number> {
   const ids = await feedIdsOf(tx, filter);
-  if (ids === null) return tx.run`UPDATE feeds SET asked_queue_id = NULL WHERE asked_queue_id IS NOT NULL`;
-  return tx.run`UPDATE feeds SET asked_queue_id = NULL WHERE id IN ${ids} AND asked_queue_id IS NOT NULL`;
+  if (ids === null) return tx.runAndCount`UPDATE feeds SET asked_queue_id = NULL WHERE asked_queue_id IS NOT NULL`;
+  return tx.runAndCount`UPDATE feeds SET asked_queue_id = NULL WHERE id IN ${ids} AND asked_queue_id IS NOT NULL`;
 }
 
 /** Spreads out the feeds that fell due while no worker ran. Feeds that have never been polled stay due. */

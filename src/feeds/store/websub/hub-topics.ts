@@ -11,7 +11,7 @@ const BACKLOG = { updates: 20, bytes: 64 * 1024 * 1024 };
 
 export async function publishUpdate(tx: Tx, feedId: number, document: FeedDocument): Promise<void> {
   const callbacks =
-    await tx.run`UPDATE hub_subscriptions SET due_at = coalesce(due_at, ${tx.now}) WHERE feed_id = ${feedId}`;
+    await tx.runAndCount`UPDATE hub_subscriptions SET due_at = coalesce(due_at, ${tx.now}) WHERE feed_id = ${feedId}`;
   if (callbacks === 0) return;
   await tx.insert("hub_updates", [{ feedId, at: tx.now, ...document }]);
 }

@@ -114,7 +114,7 @@ export async function verifyLease(
   const lease = await findLease(tx, token);
   const wanted = lease?.feedId === null ? "unsubscribe" : "subscribe";
   if (!lease || topic !== lease.topic || (mode !== wanted && mode !== "denied")) return false;
-  if (lease.feedId === null) return (await tx.run`DELETE FROM push_leases WHERE token = ${token}`) > 0;
+  if (lease.feedId === null) return (await tx.runAndCount`DELETE FROM push_leases WHERE token = ${token}`) > 0;
 
   const leaseMs = leaseSeconds * SECOND;
   const next =

@@ -84,7 +84,7 @@ export async function watchSitemap(
   }
 
   const { kind, count } = listed;
-  const missed = await tx.run`
+  const missed = await tx.runAndCount`
     UPDATE listings SET state = 'missed', awaited_at = NULL
     WHERE sitemap_id = ${row.id} AND awaited_at <= ${tx.now - graceMs(siteBudget)}`;
   const givesFalseHints =

@@ -110,7 +110,7 @@ export async function heirsAfter(
  * Returns false if another process has done it.
  */
 export async function forgetSite(tx: Tx, siteId: number): Promise<boolean> {
-  if ((await tx.run`DELETE FROM sites WHERE id = ${siteId} AND state = 'removed'`) === 0) return false;
+  if ((await tx.runAndCount`DELETE FROM sites WHERE id = ${siteId} AND state = 'removed'`) === 0) return false;
   await forgetRulesOf(tx, siteId);
   await tx.run`DELETE FROM site_links WHERE site_id = ${siteId}`;
   await tx.run`DELETE FROM pending_removals WHERE site_id = ${siteId}`;
