@@ -1,7 +1,7 @@
 import { NetError } from "../failure.ts";
 
-/** At most this much is allocated on the strength of Content-Length, before any bytes arrive. */
-const MAX_RESERVED_BYTES = 64 * 1024;
+/** A server may claim any length. It is believed up to `bytes`, or `factor` times what has arrived. */
+const MAX_RESERVED = { bytes: 64 * 1024, factor: 16 };
 const EMPTY = Buffer.alloc(0);
 
 /**
@@ -17,7 +17,7 @@ export class BodyBuffer {
 
   constructor(maxBytes: number, expectedBytes: number | null = null) {
     this.#maxBytes = maxBytes;
-    this.#expectedBytes = Math.min(expectedBytes ?? 0, MAX_RESERVED_BYTES);
+    this.#expectedBytes = expectedBytes ?? 0;
   }
 
   get room(): number {
@@ -27,9 +27,7 @@ export class BodyBuffer {
   append(chunk: Buffer): void {
     if (chunk.length > this.room) this.overflowed = true;
     const needed = Math.min(this.#length + chunk.length, this.#maxBytes);
-    if (needed > this.#bytes.length) {
-      this.#resize(Math.min(Math.max(needed, this.#expectedBytes, this.#bytes.length * 2), this.#maxBytes));
-    }
+    if (needed > this.#bytes.length) this.#resize(Math.min(this.#capacityFor(needed), this.#maxBytes));
     this.#length += chunk.copy(this.#bytes, this.#length);
   }
 
@@ -37,6 +35,12 @@ export class BodyBuffer {
   take(): Buffer {
     if (this.#bytes === EMPTY || this.#length < this.#bytes.length) this.#resize(this.#length);
     return this.#bytes;
+  }
+
+  /** The expected length is best, since `take` then needs no copy. */
+  #capacityFor(needed: number): number {
+    if (needed > this.#expectedBytes) return Math.max(needed, this.#bytes.length * 2);
+    return Math.min(this.#expectedBytes, Math.max(MAX_RESERVED.bytes, needed * MAX_RESERVED.factor));
   }
 
   #resize(capacity: number): void {

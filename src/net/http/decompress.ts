@@ -78,13 +78,16 @@ export async function decompress(
  */
 async function gunzip(input: Buffer, output: BodyBuffer): Promise<void> {
   if (!hasGzipHeader(input)) throw new NetError("bad-response", "the body is labelled gzip but is not");
+  // The last four bytes normally give the plain length. Most large pages are small when compressed, and would otherwise
+  // be decoded twice.
+  const isLarge = input.length > 4 && input.readUInt32LE(input.length - 4) > INLINE_BYTES;
   let rest = input;
   for (let members = 0; hasGzipHeader(rest) && !output.overflowed; members++) {
     if (members === MAX_GZIP_MEMBERS) throw new NetError("bad-response", "the gzip body has too many parts");
     const stream = rest.subarray(gzipHeaderLength(rest));
     if (stream.length === 0) throw truncatedError();
     const trailerBytes = 8;
-    rest = stream.subarray((await run(DEFLATE, stream, output)) + trailerBytes);
+    rest = stream.subarray((await (isLarge ? runStream : run)(DEFLATE, stream, output)) + trailerBytes);
   }
 }
 
@@ -127,6 +130,10 @@ async function run(codec: Codec, input: Buffer, output: BodyBuffer): Promise<num
       // Too large or damaged. The streaming decoder tells which, and still yields the start of a truncated body.
     }
   }
+  return runStream(codec, input, output);
+}
+
+function runStream(codec: Codec, input: Buffer, output: BodyBuffer): Promise<number> {
   return new Promise((resolve, reject) => {
     const stream = codec.stream({ chunkSize: 64 * 1024 });
     const finish = () => {
