@@ -7,9 +7,9 @@ import { PEERS } from "./peers.js";
 export const MANUAL = "/usr/share/doc/postgresql-doc-15/html";
 const LARGE_PAGES = "/usr/share/doc/python3.11/html";
 
-export const manual = () => race("Manual", {}, { times: 5, megabytes: 400, secondPass: 3 });
+export const manual = () => race("Manual", {}, { times: 4, megabytes: 400, secondPass: 3 });
 export const https = () => race("Manual over HTTPS with gzip", { secure: true }, { times: 4 });
-export const largePages = () => race("Large pages", { root: LARGE_PAGES, hosts: 4 }, { times: 4 });
+export const largePages = () => race("Large pages", { root: LARGE_PAGES, hosts: 4 }, { times: 2.5 });
 
 /**
  * Freshet and its peers take turns on one server, so that a machine whose speed drifts favours none. Where the crawlers

@@ -1,13 +1,13 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
+import { tuneV8 } from "./tune-v8.ts";
 
-const isGet = process.argv[2] === "get";
-// The parser's thread takes as long to load as the program does. For `get` that is most of the wait, so both load at once.
-if (isGet) (await import("../parse/reader-thread.ts")).preloadReader();
+const command = process.argv[2];
+// A thread takes as long to load as the program does. These commands need theirs at once, so all load together.
+if (command === "crawl") (await import("../db/store.ts")).preloadSqlite();
+if (command === "get" || command === "crawl") (await import("../parse/reader-thread.ts")).preloadReader();
 const { runProgram } = await import("./program.ts");
 
-// Where memory is plentiful, V8 lets a heap grow to four times what is in use before it collects again. After a flag is
-// set, Node compiles its own modules afresh. So this comes late, and not for `get`, which holds little.
-if (!isGet) setFlagsFromString("--heap-growing-percent=70");
+// `get` is over too soon to gain from it.
+if (command !== "get") tuneV8();
 
 await runProgram();

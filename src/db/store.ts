@@ -18,11 +18,23 @@ export type StoreMessage =
 /** The programs in `dist` that serve each kind of store on a thread. */
 export const STORE_THREADS = { sqlite: "engine/store/sqlite-thread", postgres: "engine/store/postgres-thread" };
 
+/** With a limit under 2,048 MB, V8 collects when the heap has doubled. Above that, it lets the heap grow fourfold. */
+const THREAD_MEMORY = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 2000 };
+
 export interface StoreConnection<Store> {
   store: Store;
   /** The clock that all processes on this store share. */
   clock: Clock;
   close(): Promise<void>;
+}
+
+function startThread(kind: keyof typeof STORE_THREADS): Thread<StoreMessage, unknown> {
+  return Thread.acquire(STORE_THREADS[kind], { resourceLimits: THREAD_MEMORY });
+}
+
+/** Leaves an idle thread loading its code, for the next SQLite store to take. */
+export function preloadSqlite(): void {
+  void startThread("sqlite").release();
 }
 
 /** Opens the store on its thread. If `clock` is given, it replaces the database's clock. */
@@ -31,9 +43,7 @@ export async function connect<Store extends object>(
   { create, clock }: { create: boolean; clock?: Clock },
 ): Promise<StoreConnection<Store>> {
   const isShared = isPostgres(location);
-  const thread = Thread.acquire<StoreMessage, unknown>(STORE_THREADS[isShared ? "postgres" : "sqlite"], {
-    resourceLimits: { maxYoungGenerationSizeMb: 16 },
-  });
+  const thread = startThread(isShared ? "postgres" : "sqlite");
   let databaseClock: DatabaseClock | undefined;
   try {
     await thread.call({ name: "open", location, create });
