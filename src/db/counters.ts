@@ -15,6 +15,7 @@ type Counter =
   | "ranked_at"
   | "retimed_through"
   | "swept_through"
+  | "lists_swept_through"
   | "last_screened_document"
   | "bars_version"
   | "linked_domains"

@@ -15,6 +15,7 @@ import { LEARNT_RULES } from "./migrations/format-2/learnt-rules.ts";
 import { MANY_SITES } from "./migrations/format-2/many-sites.ts";
 import { NEIGHBOURHOODS } from "./migrations/format-2/neighbourhoods.ts";
 import { OPEN_WEB } from "./migrations/format-2/open-web.ts";
+import { OUTSIDE_URLS } from "./migrations/format-2/outside-urls.ts";
 import { PAGE_FIELDS } from "./migrations/format-2/page-fields.ts";
 import { PRIVATE_FEEDS } from "./migrations/format-2/private-feeds.ts";
 import { QUEUE_KINDS } from "./migrations/format-2/queue-kinds.ts";
@@ -74,6 +75,7 @@ const FORMAT_2 = [
   BODIES,
   SEARCH_INDEX,
   DOWNLOADS,
+  OUTSIDE_URLS,
 ];
 
 /** Forward-only. A store's version is the number of migrations applied to it. Never edit one that has been released. */

@@ -46,13 +46,22 @@ export interface Tx {
 export type Dialect = "sqlite" | "postgres";
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
-export type Parameter = SqlValue | readonly (string | number | bigint)[] | Fragment | Pairs;
+export type Parameter = SqlValue | readonly (string | number | bigint)[] | Fragment | Pairs | Numbers;
 
 /** For `(a, b) IN ${pairs}`. */
 export class Pairs {
-  readonly values: [number, bigint][];
+  readonly values: [number, number | bigint][];
 
-  constructor(values: [number, bigint][]) {
+  constructor(values: [number, number | bigint][]) {
+    this.values = values;
+  }
+}
+
+/** For `FROM ${numbers}`: a table of whole numbers, whose one column is `value`. */
+export class Numbers {
+  readonly values: number[];
+
+  constructor(values: number[]) {
     this.values = values;
   }
 }
@@ -75,7 +84,7 @@ export function sql(text: TemplateStringsArray): Fragment {
 
 /**
  * A whole select list, which SQLite can then fetch faster. It must be bare names of columns that hold text
- * or small integers.
+ * or safe integers.
  */
 export class PlainColumns extends Fragment {}
 

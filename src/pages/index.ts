@@ -97,6 +97,7 @@ export { fetchSoon } from "./store/urls/fetch-soon.ts";
 export { queueWithinQuota } from "./store/urls/quotas.ts";
 export { indexedPages, indexedPagesOf, toTally, totalsOfAllSites } from "./store/urls/tallies.ts";
 export { UrlBatch } from "./store/urls/url-batch.ts";
+export { lookUpIds } from "./store/urls/url-ids.ts";
 export { findUrls, READY_BY_PRIORITY } from "./store/urls/url-rows.ts";
 export {
   type CrawlResults,

@@ -89,7 +89,7 @@ function routesOn(day) {
     "http://removed.test/": page("Removed", "Soon forgotten."),
     "http://halfway.test/": page("Halfway", "The first of two.", ["rest"]),
     "http://halfway.test/rest": page("The rest", "The second of two."),
-    "http://blog.test/": page("Blog", "Otters were seen.", ["http://docs.test/faq"]),
+    "http://blog.test/": page("Blog", "Otters were seen.", ["http://docs.test/faq", "http://outside.test/"]),
 
     "http://news.test/old.xml": { status: 301, location: "/feed.xml" },
     "http://news.test/feed.xml": news(day === 0 ? [2, 1] : day < 3 ? [3, 2] : [4, 3]),

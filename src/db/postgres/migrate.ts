@@ -15,6 +15,7 @@ const TYPES: Record<string, string> = {
   BLOB: "BYTEA",
   // Byte order, as in SQLite. It is quicker too, and no upgrade of the system's locales can change it.
   TEXT: 'TEXT COLLATE "C"',
+  "WITHOUT ROWID": "",
 };
 
 // `turnstile` has no rows, and exists only to be locked: it is the write lock. `LOCK TABLE` can run before a
@@ -64,7 +65,9 @@ async function applyPending(
   // This waits for the writes of running processes. They see the new version at their next transaction.
   if (version > 0) await session.query("LOCK TABLE turnstile IN EXCLUSIVE MODE");
   for (const migration of MIGRATIONS.slice(version)) {
-    await session.query(migration.sql.replace(/\b(ID|INTEGER|REAL|BLOB|TEXT)\b/g, (type) => TYPES[type] ?? type));
+    await session.query(
+      migration.sql.replace(/\b(ID|INTEGER|REAL|BLOB|TEXT|WITHOUT ROWID)\b/g, (type) => TYPES[type] ?? type),
+    );
     if (migration.native) await session.query(migration.native.postgres);
     if (migration === MIGRATIONS[0]) await session.query([OWN_SCHEMA, ...TUNING].join(";"));
   }

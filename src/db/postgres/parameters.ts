@@ -1,5 +1,5 @@
 // Encodes the values of a statement. A string is sent in PostgreSQL's text format, and a buffer in its binary format.
-import { Fragment, Pairs, type Parameter } from "../sql.ts";
+import { Fragment, Numbers, Pairs, type Parameter } from "../sql.ts";
 
 export type EncodedValue = string | Buffer | null;
 
@@ -11,7 +11,8 @@ export function encodeParameters(values: readonly Parameter[]): EncodedValue[] {
   const encoded: EncodedValue[] = [];
   for (const value of values) {
     if (value instanceof Fragment) continue;
-    if (value instanceof Pairs)
+    if (value instanceof Numbers) encoded.push(textArray(value.values));
+    else if (value instanceof Pairs)
       encoded.push(...[0, 1].map((side) => textArray(value.values.map((pair) => pair[side]))));
     else encoded.push(Array.isArray(value) ? textArray(value) : encodeScalar(value));
   }

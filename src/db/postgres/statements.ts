@@ -1,5 +1,5 @@
 import { getOrAdd } from "../../core/collections.ts";
-import { Fragment, Pairs, type Parameter, toColumn } from "../sql.ts";
+import { Fragment, Numbers, Pairs, type Parameter, toColumn } from "../sql.ts";
 import { type EncodedValue, encodeColumn } from "./parameters.ts";
 import type { Statement } from "./round-trip.ts";
 import type { PostgresSession } from "./session.ts";
@@ -76,6 +76,7 @@ function render(template: TemplateStringsArray, values: Parameter[], casts: stri
   return template.reduce((text, part, index) => {
     const value = values[index - 1];
     if (value instanceof Fragment) return text + value.text + part;
+    if (value instanceof Numbers) return `${text}unnest($${++count}::bigint[]) AS numbers (value)${part}`;
     if (value instanceof Pairs)
       return `${text}(SELECT * FROM unnest($${++count}::bigint[], $${++count}::bigint[]))${part}`;
     if (Array.isArray(value)) return `${text.replace(/IN\s+$/, "")}= ANY($${++count})${part}`;

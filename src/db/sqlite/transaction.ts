@@ -4,6 +4,7 @@ import { checkVersion } from "../schema.ts";
 import {
   Fragment,
   LockingClause,
+  Numbers,
   Pairs,
   type Parameter,
   PlainColumns,
@@ -111,10 +112,10 @@ export class SqliteTransactions implements Tx {
     const fields = Object.keys(rows[0] ?? {});
     const into = `INTO ${table} (${fields.map(toColumn)}) VALUES`;
     const slots = `(${fields.map(() => "?")})`;
-    const grouped = tail === "" ? rows.length - (rows.length % ROWS_PER_INSERT) : 0;
+    const grouped = tail.includes("RETURNING") ? 0 : rows.length - (rows.length % ROWS_PER_INSERT);
     if (grouped > 0) {
       // Without OR FAIL, SQLite would journal each statement so as to undo it. An error ends the transaction anyway.
-      const { statement } = this.#prepare(`INSERT OR FAIL ${into} ${Array(ROWS_PER_INSERT).fill(slots)}`);
+      const { statement } = this.#prepare(`INSERT OR FAIL ${into} ${Array(ROWS_PER_INSERT).fill(slots)} ${tail}`);
       for (let start = 0; start < grouped; start += ROWS_PER_INSERT) {
         const values: SqlValue[] = [];
         for (const row of rows.slice(start, start + ROWS_PER_INSERT) as Record<string, SqlValue>[])
@@ -196,6 +197,7 @@ export class SqliteTransactions implements Tx {
 function placeholder(value: Parameter): string {
   if (value instanceof PlainColumns) return `json_array(${value.text})`;
   if (value instanceof Fragment) return value instanceof LockingClause ? "" : value.text;
+  if (value instanceof Numbers) return "json_each(?)";
   if (value instanceof Pairs) return "(SELECT value ->> 0, value ->> 1 FROM json_each(?))";
   // `+?` and not `?`. With a bare parameter in a LIMIT or beside a partial index, SQLite replans the
   // statement for each value.
@@ -206,6 +208,7 @@ function bindings(values: Parameter[]): SqlValue[] {
   return values
     .filter((value) => !(value instanceof Fragment))
     .map((value) => {
+      if (value instanceof Numbers) return `[${value.values}]`;
       if (value instanceof Pairs) return `[${value.values.map((pair) => `[${pair}]`)}]`;
       if (!Array.isArray(value)) return value as SqlValue;
       return typeof value[0] === "string" ? JSON.stringify(value) : `[${value}]`;

@@ -60,9 +60,9 @@ export class GuardBatch {
     // An exact copy is left to be found as a duplicate, which adds to the evidence for a session id.
     if (tested.kind === "session-id" && this.#index.otherIndexedPages(row, (other) => other.hash === hash).length > 0)
       return null;
-    await this.#urls.lookUp(links);
+    await this.#urls.lookUpLinks(links);
     // A sample that is fetched again was no dead end the first time, or it would have been indexed.
-    const isDeadEnd = !this.#index.get(row.id)?.reader && links.every((link) => this.#urls.withUrl(link));
+    const isDeadEnd = !this.#index.get(row.id)?.reader && links.every((link) => this.#urls.idOf(link) !== undefined);
     return confirmsRule(tested, { novelty, isDeadEnd }) ? refusalBy(tested) : null;
   }
 

@@ -3,6 +3,7 @@
 import { isoTime } from "../../../core/duration.ts";
 import { hash32 } from "../../../core/hash.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import { withoutKeys } from "../../../core/link-keys.ts";
 import type { Refusal } from "../../../core/reasons.ts";
 import { hostOf } from "../../../core/url.ts";
 import { required, type Tx } from "../../../db/sql.ts";
@@ -11,12 +12,17 @@ import type { Inspection } from "../../records.ts";
 import { decodeIds } from "../importance/link-graph.ts";
 import { loadGuards } from "../junk/guard-memory.ts";
 import { refusalBy } from "../junk/rule-ledger.ts";
-import { findUrls, type UrlRow } from "../urls/url-rows.ts";
+import { findOutsideUrl } from "../outside/outside-lists.ts";
+import { findUrls, truncateUrl, type UrlRow, urlsWithIds } from "../urls/url-rows.ts";
 
 export type UnrecordedLink = Pick<Inspection, "found" | "target"> & { refusal: Refusal };
 
 export async function findUnrecordedLink(tx: Tx, url: string, site: Site | undefined): Promise<UnrecordedLink | null> {
-  return (await findExcessLink(tx, url)) ?? (site ? findSessionLink(tx, url, site) : null);
+  return (
+    (await findOutsideLink(tx, url)) ??
+    (await findExcessLink(tx, url)) ??
+    (site ? findSessionLink(tx, url, site) : null)
+  );
 }
 
 /** How a URL that has a row was first found. */
@@ -26,6 +32,16 @@ export async function discoveryOf(tx: Tx, { id, via, depth }: UrlRow): Promise<I
       SELECT found_at, (SELECT url FROM urls WHERE id = u.found_on) AS source FROM urls u WHERE id = ${id}`,
   );
   return { via, on: source, at: isoTime(foundAt), depth };
+}
+
+async function findOutsideLink(tx: Tx, url: string): Promise<UnrecordedLink | null> {
+  const outside =
+    (await findOutsideUrl(tx, truncateUrl(url))) ?? (await findOutsideUrl(tx, truncateUrl(withoutKeys(url))));
+  if (!outside) return null;
+  const { via, foundOn, foundAt } = outside.list;
+  const on = (await urlsWithIds(tx, [foundOn])).get(foundOn) ?? null;
+  const found = { via, on, at: isoTime(foundAt), depth: outside.depth };
+  return { refusal: { reason: "out-of-scope", detail: null }, found, target: null };
 }
 
 /** Looks among the links that came after a page's limit. Few pages have any, and they are kept only as hashes. */

@@ -8,7 +8,6 @@ import { updateSignals } from "../signals/update-signals.ts";
 import { saveSiteLinks } from "../sites/site-links.ts";
 import { saveAdvertisedFeeds } from "../urls/advertised-feeds.ts";
 import { discover, propagateDepth } from "../urls/discovery.ts";
-import { truncateUrl } from "../urls/url-rows.ts";
 import type { Settlement } from "./settlement.ts";
 
 /** Queues the discovered URLs, schedules the next visits, and writes everything. Returns whether a queue was woken. */
@@ -21,12 +20,7 @@ export async function saveSettlement(settlement: Settlement, busyQueueIds?: Read
   for (const followUp of settlement.followUps) await followUp(discovered);
   await settlement.guards.learn(settlement.links, discovered, settlement.sites);
 
-  const links = new Map(
-    [...settlement.links].map(([id, targets]) => [
-      id,
-      targets.flatMap((url) => urls.withUrl(truncateUrl(url))?.id ?? []),
-    ]),
-  );
+  const links = new Map([...settlement.links].map(([id, targets]) => [id, urls.idsOf(targets)]));
   await actOnNewLinks(settlement, links, newIds);
   await updateSignals(settlement);
   await scheduleNextVisits(settlement);

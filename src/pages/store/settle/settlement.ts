@@ -15,7 +15,7 @@ import { GuardBatch } from "../junk/guard-batch.ts";
 import { PendingRemovalBatch } from "../removals/pending-removal-batch.ts";
 import { HostTrustBatch } from "../signals/host-trust-batch.ts";
 import { SignalBatch } from "../signals/signal-batch.ts";
-import type { DiscoveredUrl } from "../urls/discovery.ts";
+import type { Discovery } from "../urls/discovery.ts";
 import { UrlBatch } from "../urls/url-batch.ts";
 import type { UrlRow } from "../urls/url-rows.ts";
 
@@ -45,7 +45,7 @@ export class Settlement {
   readonly notices: string[] = [];
   /** The number of scheduled revisits that were made, by lane. */
   readonly revisits = { deep: 0, fresh: 0 };
-  readonly discoveredUrls: DiscoveredUrl[] = [];
+  readonly discoveredUrls: Discovery[] = [];
   readonly links = new Map<number, string[]>();
   /** The hashes of the links past a page's limit, by its URL id. */
   readonly excessLinks = new Map<number, number[]>();
@@ -110,7 +110,7 @@ export class Settlement {
     if (observation) Object.assign(observation, { gotPage: true, changed: observation.changed || changed });
   }
 
-  addDiscovered(found: DiscoveredUrl): void {
+  addDiscovered(found: Discovery): void {
     this.discoveredUrls.push(found);
   }
 

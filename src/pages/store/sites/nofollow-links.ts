@@ -9,7 +9,7 @@ import { BACKING } from "../../policy/urls/priority.ts";
 import { decodeIds, encodeIds } from "../importance/link-graph.ts";
 import { saveSettlement } from "../settle/save.ts";
 import { Settlement } from "../settle/settlement.ts";
-import { truncateUrl, type UrlRow } from "../urls/url-rows.ts";
+import type { UrlRow } from "../urls/url-rows.ts";
 import { urlsOnHost } from "../urls/url-scan.ts";
 
 const REMOVAL_BATCH_SIZE = 2000;
@@ -23,12 +23,11 @@ interface LinkGraph {
   independent: Set<number>;
 }
 
-/** Call it once the links have rows. The settlement fills in the other targets when it is saved. */
+/** Call it once the links have ids. The settlement fills in the other targets when it is saved. */
 export async function saveNofollowTargets({ tx, urls }: Settlement, from: UrlRow, links: string[]): Promise<void> {
-  const ids = links.flatMap((url) => urls.withUrl(truncateUrl(url))?.id ?? []);
   await tx.insert(
     "links",
-    [{ urlId: from.id, targets: encodeIds([]), nofollowTargets: encodeIds(ids) }],
+    [{ urlId: from.id, targets: encodeIds([]), nofollowTargets: encodeIds(urls.idsOf(links)) }],
     "ON CONFLICT (url_id) DO UPDATE SET nofollow_targets = excluded.nofollow_targets",
   );
 }

@@ -11,6 +11,7 @@ import { refusalOf } from "../../policy/urls/admission.ts";
 import { DUPLICATE_PRIORITY, priorityOf } from "../../policy/urls/priority.ts";
 import { isGuessForOtherSite } from "../../policy/urls/sitemap-addresses.ts";
 import { isAuxiliary } from "../../task-records.ts";
+import { unpackCoveredUrls } from "../outside/unpack.ts";
 import { saveSettlement } from "../settle/save.ts";
 import { Settlement } from "../settle/settlement.ts";
 import { UrlBatch } from "../urls/url-batch.ts";
@@ -46,9 +47,10 @@ export async function beginPass(tx: Tx, siteIds: number[]): Promise<{ resumed: b
 
   await takeOverSitemaps(tx, freshIds);
   const isFresh = new Set(freshIds);
-  await editUrls(tx, await hostsOfSites(tx, freshIds), (row, sites) =>
-    isFresh.has(row.siteId) ? requeued(row, sites) : null,
-  );
+  const hosts = await hostsOfSites(tx, freshIds);
+  // A site grows without a change of its settings when its seed moves.
+  await unpackCoveredUrls(tx, hosts, ({ list }) => isFresh.has(list.siteId));
+  await editUrls(tx, hosts, (row, sites) => (isFresh.has(row.siteId) ? requeued(row, sites) : null));
   await tx.run`UPDATE robots SET expires_at = 0 WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
   await tx.run`DELETE FROM probes WHERE host_id IN (SELECT host_id FROM queues WHERE site_id IN ${freshIds})`;
 

@@ -19,8 +19,9 @@ import {
 } from "../../../sites/index.ts";
 import { poolOf } from "../../policy/revisits/budget.ts";
 import { linksFrom } from "../importance/link-graph.ts";
+import { handOverOutsideUrls } from "../outside/of-site.ts";
 import type { Settlement } from "../settle/settlement.ts";
-import { UrlBatch } from "../urls/url-batch.ts";
+import { urlsOfIds } from "../urls/url-ids.ts";
 import { findUrls, type UrlRow } from "../urls/url-rows.ts";
 import { editUrls } from "../urls/url-scan.ts";
 import { removeSite } from "./remove-site.ts";
@@ -76,8 +77,7 @@ export async function placeSeeds(tx: Tx, requests: SeedRequest[]): Promise<Map<s
 async function isKnownAsPage(tx: Tx, url: string): Promise<boolean> {
   const [row] = await findUrls(tx, [url]);
   if (!row || row.reason === "redirect") return false;
-  const targets = await new UrlBatch(tx).load((await linksFrom(tx, [row.id])).get(row.id) ?? []);
-  const links = targets.map((target) => target.url);
+  const links = await urlsOfIds(tx, (await linksFrom(tx, [row.id])).get(row.id) ?? []);
   return directoryAround({ url, isNamed: false, redirects: [], widenedTo: [] }, links) !== null;
 }
 
@@ -123,6 +123,7 @@ export async function mergeWidenedSites(tx: Tx, siteIds?: number[]): Promise<voi
   for (const [id, heir] of heirs) {
     await handOverSeeds(tx, id, heir.id);
     await tx.run`UPDATE pages SET pool = ${poolOf(heir)} WHERE url_id IN (SELECT id FROM urls WHERE site_id = ${id})`;
+    await handOverOutsideUrls(tx, id, heir.id);
     await removeSite(tx, id);
   }
   await editUrls(tx, hosts, ({ siteId }) => (heirs.has(siteId) ? { siteId: heirs.get(siteId)?.id } : null));

@@ -14,6 +14,7 @@ import { poolOf } from "../../policy/revisits/budget.ts";
 import { refusalOf } from "../../policy/urls/admission.ts";
 import { deleteBodies } from "../bodies/bodies.ts";
 import { forgetRulesOf } from "../junk/rule-ledger.ts";
+import { purgeOutsideUrlsOf } from "../outside/of-site.ts";
 import { saveSettlement } from "../settle/save.ts";
 import { Settlement } from "../settle/settlement.ts";
 import { dropTallies } from "../urls/tallies.ts";
@@ -55,9 +56,11 @@ export async function purgeUrlsOf(tx: Tx, siteId: number): Promise<number | null
   const site = await tx.get<{
     source: SiteSource;
   }>`SELECT source FROM sites WHERE id = ${siteId} AND state = 'removed'`;
+  if (!site) return null;
+  if (await purgeOutsideUrlsOf(tx, siteId)) return 0;
   const some = await tx.all<{ id: number }>`
     SELECT id FROM urls WHERE site_id = ${siteId} ORDER BY id LIMIT ${PURGE_BATCH_SIZE}`;
-  if (!site || some.length === 0) return null;
+  if (some.length === 0) return null;
 
   const settlement = await Settlement.begin(tx);
   const dropped: number[] = [];

@@ -1,11 +1,13 @@
 // Applies a change in what a site covers to the URLs that are known already.
 
-import { domainOfUrl } from "../../../core/domain.ts";
+import { domainOf, domainOfUrl } from "../../../core/domain.ts";
 import { hostOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
 import { lockHosts } from "../../../frontier/index.ts";
 import { coversDomain, rootsOf, type Site, SiteLookup, sitesOnDomains, sitesWithIds } from "../../../sites/index.ts";
 import { REVERSIBLE_REFUSALS, refusalOf } from "../../policy/urls/admission.ts";
+import { listedOfSite } from "../outside/outside-lists.ts";
+import { unpackCoveredUrls } from "../outside/unpack.ts";
 import { queueWithinQuota } from "../urls/quotas.ts";
 import { UrlBatch } from "../urls/url-batch.ts";
 import { READY_BY_PRIORITY, URL_COLUMNS, type UrlRow } from "../urls/url-rows.ts";
@@ -39,13 +41,14 @@ export async function applyScopes(tx: Tx, changed: Site[]): Promise<Map<number, 
     return changes;
   };
   const isAffected = isWithinReachOf(changed);
+  await unpackCoveredUrls(tx, hosts, ({ url, list }) => isAffected({ url, siteId: list.siteId }));
   await editUrls(tx, hosts, change, (row) => row.kind === "sitemap" || isAffected(row));
   await rereadSitemaps(tx, [...touched]);
   return formerOwners;
 }
 
 /** Whether a URL belongs to one of these sites, or may now do so. */
-function isWithinReachOf(sites: Site[]): (row: UrlRow) => boolean {
+function isWithinReachOf(sites: Site[]): (row: Pick<UrlRow, "url" | "siteId">) => boolean {
   const lookup = new SiteLookup(sites);
   return ({ url, siteId }) => (lookup.get(siteId) ?? lookup.ownerOf(url)) !== undefined;
 }
@@ -61,7 +64,10 @@ async function hostsInReachOf(tx: Tx, sites: Site[]): Promise<string[]> {
   const own = await sitesOnDomains(tx, [...domains]);
   const samples = await tx.all<{ url: string }>`
     SELECT min(url) AS url FROM urls WHERE site_id IN ${own.map(({ id }) => id)} GROUP BY host_key`;
-  for (const { url } of samples) if (domains.has(domainOfUrl(url))) hosts.add(hostOf(url));
+  const seen = new Set(samples.map(({ url }) => hostOf(url)));
+  for (const { id } of own)
+    for await (const listed of listedOfSite(tx, id)) for (const { url } of listed) seen.add(hostOf(url));
+  for (const host of seen) if (domains.has(domainOf(host))) hosts.add(host);
   return [...hosts];
 }
 
@@ -87,7 +93,9 @@ export async function recheckScopes(tx: Tx, marked: SiteToRecheck[]): Promise<bo
   };
   // A site that was narrowed may have been given URLs on hosts that it no longer reaches.
   const hosts = new Set([...(await hostsInReachOf(tx, sites)), ...(await hostsOfSites(tx, ids))]);
-  await editUrls(tx, hosts, change, isWithinReachOf(sites));
+  const isAffected = isWithinReachOf(sites);
+  await unpackCoveredUrls(tx, hosts, ({ url, list }) => isAffected({ url, siteId: list.siteId }));
+  await editUrls(tx, hosts, change, isAffected);
   for (const { id, source } of sites)
     if (source !== "operator" && changedSiteIds.has(id)) await queueWithinQuota(tx, id);
   await tx.run`

@@ -1,6 +1,6 @@
 // What a finished crawl has left out of the sites of its seeds.
 
-import { originOf } from "../../../core/url.ts";
+import { hostOf, originOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
 import {
   type Directive,
@@ -19,6 +19,7 @@ import {
   widerScopeFor,
 } from "../../policy/urls/shortfalls.ts";
 import type { Tally } from "../../records.ts";
+import { listedOfSite } from "../outside/outside-lists.ts";
 import { INCOMPLETE } from "../settle/sitemap.ts";
 import { type TallyRow, toTally } from "../urls/tallies.ts";
 import { hostKeyOf } from "../urls/url-rows.ts";
@@ -91,14 +92,23 @@ async function widerScopeOf(tx: Tx, site: Site, landing: string, { indexed }: Ta
     .filter((root) => rootNamedBy(landing).startsWith(root))
     .sort((a, b) => a.length - b.length);
   if (root === undefined) return null;
-  const refused = (await refusedOnHost(tx, site, landing, ["out-of-scope"]))
-    .map(({ url }) => url)
-    .filter((url) => originOf(url) === originOf(root) && !refusalOf({ url, kind: "page", depth: 1, hops: 0 }, site));
+  const refused = (await outOfScopeOnHost(tx, site, landing)).filter(
+    (url) => originOf(url) === originOf(root) && !refusalOf({ url, kind: "page", depth: 1, hops: 0 }, site),
+  );
   const sitemaps = await tx.all<{ url: string }>`
     SELECT url FROM urls WHERE kind = 'sitemap' AND site_id = ${site.id} AND state = 'read' AND via = 'robots'`;
   const wider = widerScopeFor({ root, indexed, refused, sitemaps: sitemaps.map(({ url }) => url) });
   const isSignedIn = await tx.get`SELECT 1 FROM signed_in_roots LIMIT 1`;
   return wider && { ...wider, isPlain: !isSignedIn && Object.keys(site.settings).length === 0 };
+}
+
+async function outOfScopeOnHost(tx: Tx, site: Site, onHost: string): Promise<string[]> {
+  const urls = (await refusedOnHost(tx, site, onHost, ["out-of-scope"])).map(({ url }) => url);
+  for await (const listed of listedOfSite(tx, site.id)) {
+    for (const { url } of listed) if (hostOf(url) === hostOf(onHost)) urls.push(url);
+    if (urls.length >= SAMPLE_SIZE) break;
+  }
+  return urls;
 }
 
 function refusedOnHost(

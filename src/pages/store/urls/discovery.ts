@@ -8,10 +8,13 @@ import type { SiteLookup, StoredSites } from "../../../sites/index.ts";
 import { boostOf } from "../../policy/importance/weights.ts";
 import { isRuleReason } from "../../policy/junk/rules.ts";
 import { REVERSIBLE_REFUSALS, refusalOf } from "../../policy/urls/admission.ts";
-import { linkWeightOf, priorityOf } from "../../policy/urls/priority.ts";
+import { BACKING, linkWeightOf, priorityOf } from "../../policy/urls/priority.ts";
 import { linksFrom } from "../importance/link-graph.ts";
+import { listedWithIds } from "../outside/outside-lists.ts";
+import { unpackUrls } from "../outside/unpack.ts";
 import { Quotas } from "./quotas.ts";
 import type { UrlBatch } from "./url-batch.ts";
+import { urlsOfIds } from "./url-ids.ts";
 import { READY_BY_PRIORITY, truncateUrl, type UrlRow } from "./url-rows.ts";
 
 export interface DiscoveredUrl extends Pick<UrlRow, "url" | "via" | "foundOn" | "depth" | "hops" | "backing"> {
@@ -25,7 +28,20 @@ export interface DiscoveredUrl extends Pick<UrlRow, "url" | "via" | "foundOn" | 
   isFromUnchangedPage?: boolean;
 }
 
-type Merged = DiscoveredUrl & { inlinks: number; backingIfKnown: number };
+/** Links of one page that have all but their URL in common. */
+export interface DiscoveredLinks extends Omit<DiscoveredUrl, "url"> {
+  urls: string[];
+}
+
+export type Discovery = DiscoveredUrl | DiscoveredLinks;
+
+interface Merged extends DiscoveredUrl {
+  inlinks: number;
+  backingIfKnown: number;
+  /** Only the links of pages led to it. A redirect, for one, needs a row to point to. */
+  isOnlyLinked: boolean;
+}
+
 type Admission = Pick<UrlRow, "siteId" | "state" | "reason" | "detail" | "readyAt">;
 
 /** Refusals that depend on how the URL was reached, so that another link to it may lift them. */
@@ -42,22 +58,34 @@ const ROUTE_DEPENDENT_REFUSALS: readonly Reason[] = [
 
 /**
  * Queues or refuses each URL. Returns those that were new to the store and are now queued.
- * Afterwards `batch` has a row for every link.
+ * Afterwards `batch` has an id for every link, and a row for all but outside URLs.
  */
 export async function discover(
   tx: Tx,
   batch: UrlBatch,
   sites: StoredSites,
-  discovered: DiscoveredUrl[],
+  discovered: Discovery[],
   importanceOf: (urlId: number) => number = () => 1,
 ): Promise<Set<string>> {
   const merged = merge(discovered, importanceOf);
-  await batch.lookUp(merged.keys());
+  await batch.lookUpLinks(merged.keys());
   await loadSitesFor(merged.values(), batch, sites);
+  const outside: Merged[] = [];
+  const others: Merged[] = [];
+  for (const found of merged.values()) {
+    const isOutside = found.isOnlyLinked && !batch.withUrl(found.url) && !sites.ownerOf(found.url);
+    (isOutside ? outside : others).push(found);
+  }
+  const packedIds = others.map(({ url }) => batch.outside.idOf(url)).filter((id) => id !== undefined);
+  if (packedIds.length > 0) {
+    const listed = await listedWithIds(tx, packedIds);
+    await unpackUrls(tx, batch, await sites.lookUp(listed.map(({ url }) => url)), listed);
+  }
+
   const drafts: Omit<UrlRow, "id">[] = [];
   const nearer: UrlRow[] = [];
   const quotas = new Quotas(tx);
-  for (const found of merged.values()) {
+  for (const found of others) {
     const row = batch.withUrl(found.url);
     if (row) found.backing = found.backingIfKnown;
     if (row && !mayBeReadmitted(row, found)) {
@@ -76,6 +104,7 @@ export async function discover(
       drafts.push(draftOf(found, admission, sites));
   }
   const added = await batch.add(drafts);
+  await batch.outside.record(outside);
   await propagateDepth(tx, batch, sites, nearer);
   return new Set(added.filter(({ readyAt }) => readyAt !== null).map(({ url }) => url));
 }
@@ -95,43 +124,51 @@ async function loadSitesFor(discovered: Iterable<Merged>, batch: UrlBatch, sites
 }
 
 /** Merges repeated discoveries of a URL: keeps the best route to it, and sums the link weights. */
-function merge(discovered: DiscoveredUrl[], importanceOf: (urlId: number) => number): Map<string, Merged> {
+function merge(discovered: Discovery[], importanceOf: (urlId: number) => number): Map<string, Merged> {
   const merged = new Map<string, Merged>();
   for (const found of discovered) {
-    const url = truncateUrl(found.url);
-    const earlier = merged.get(url);
-    const weight = found.nofollow || found.via === "sitemap" ? 0 : linkWeightOf(importanceOf(found.foundOn ?? 0));
-    const inlinks = (earlier?.inlinks ?? 0) + weight;
-    const given = found.nofollow ? 0 : found.backing;
-    const backing = Math.max(earlier?.backing ?? 0, given);
-    const backingIfKnown = Math.max(earlier?.backingIfKnown ?? 0, found.isFromUnchangedPage ? 0 : given);
-    if (earlier && preferenceOf(earlier) <= preferenceOf(found)) {
-      earlier.inlinks = inlinks;
-      earlier.backing = backing;
-      earlier.backingIfKnown = backingIfKnown;
-    } else {
-      const { kind, via, foundOn, siteId, depth, hops, nofollow, refusal } = found;
-      merged.set(url, {
-        url,
-        kind,
-        via,
-        foundOn,
-        siteId,
-        depth,
-        hops,
-        backing,
-        backingIfKnown,
-        nofollow,
-        refusal,
-        inlinks,
-      });
+    const { kind, via, foundOn, siteId, depth, hops, nofollow, refusal } = found;
+    const weight = nofollow || via === "sitemap" ? 0 : linkWeightOf(importanceOf(foundOn ?? 0));
+    const given = nofollow ? 0 : found.backing;
+    const givenIfKnown = found.isFromUnchangedPage ? 0 : given;
+    const preference = preferenceOf(found);
+    const isLink = kind === "page" && (via === "link" || via === "canonical") && foundOn !== null;
+    for (const link of "urls" in found ? found.urls : [found.url]) {
+      const url = truncateUrl(link);
+      const earlier = merged.get(url);
+      const inlinks = (earlier?.inlinks ?? 0) + weight;
+      const backing = Math.max(earlier?.backing ?? 0, given);
+      const backingIfKnown = Math.max(earlier?.backingIfKnown ?? 0, givenIfKnown);
+      const isOnlyLinked = isLink && (earlier?.isOnlyLinked ?? true);
+      if (earlier && preferenceOf(earlier) <= preference) {
+        earlier.inlinks = inlinks;
+        earlier.backing = backing;
+        earlier.isOnlyLinked = isOnlyLinked;
+        earlier.backingIfKnown = backingIfKnown;
+      } else {
+        merged.set(url, {
+          url,
+          kind,
+          via,
+          foundOn,
+          siteId,
+          depth,
+          hops,
+          backing,
+          backingIfKnown,
+          nofollow,
+          refusal,
+          inlinks,
+          isOnlyLinked,
+        });
+      }
     }
   }
   return merged;
 }
 
 /** Lower is better. The order matches what would happen if the discoveries were processed one at a time. */
-function preferenceOf({ nofollow, refusal, hops, kind, via, depth }: DiscoveredUrl): number {
+function preferenceOf({ nofollow, refusal, hops, kind, via, depth }: Discovery): number {
   const isRefused = nofollow || refusal || hops > LIMITS.redirects;
   const isNamedSitemap = kind === "sitemap" && via !== "redirect";
   return (isRefused ? 2 ** 40 : 0) + (isNamedSitemap ? 0 : 2 ** 39) + depth;
@@ -228,22 +265,12 @@ export async function propagateDepth(tx: Tx, batch: UrlBatch, sites: StoredSites
     tx,
     limited.map(({ id }) => id),
   );
-  const discovered: DiscoveredUrl[] = [];
+  const discovered: DiscoveredLinks[] = [];
+  // A shorter route is no new evidence that the URLs are real.
+  const asLink = { kind: "page", via: "link", hops: 0, backing: BACKING.none, nofollow: false } as const;
   for (const { id, siteId, depth, reason } of limited) {
-    for (const { url, backing } of await batch.load(links.get(id) ?? [])) {
-      const step = reason === "redirect" ? 0 : 1;
-      discovered.push({
-        url,
-        kind: "page",
-        via: "link",
-        foundOn: id,
-        siteId,
-        depth: depth + step,
-        hops: 0,
-        backing,
-        nofollow: false,
-      });
-    }
+    const urls = await urlsOfIds(tx, links.get(id) ?? []);
+    discovered.push({ ...asLink, urls, foundOn: id, siteId, depth: reason === "redirect" ? depth : depth + 1 });
   }
   await discover(tx, batch, sites, discovered);
 }

@@ -39,16 +39,28 @@ export async function followLinks(
   // The guards remember only recent text, so on a revisit even an empty calendar page may look new.
   const isFromUnchangedPage = isUnchanged && row.depth > 0;
   const fromThisPage = { kind: "page", foundOn, siteId, depth, hops: 0, backing } as const;
-  const discoverLink = (link: string, via: "link" | "canonical", nofollow: boolean): string => {
+  const discoverLinks = (links: string[], via: "link" | "canonical", nofollow: boolean): string[] => {
     const found = { ...fromThisPage, via, nofollow, isFromUnchangedPage };
-    const rewritten = withoutSessionId(link);
-    // The link is stored as it stands too, in case its token turns out to matter.
-    if (rewritten && !nofollow && !isSessionCopy)
-      settlement.addDiscovered({ ...found, url: link, refusal: rewritten.refusal });
-    const url = rewritten?.url ?? link;
-    const refusal = pathTrapRefusal && !isDeclaredReal(url, settings) ? pathTrapRefusal(url) : undefined;
-    settlement.addDiscovered({ ...found, url, refusal });
-    return url;
+    let allowed: string[] = [];
+    const addAllowed = () => allowed.length > 0 && settlement.addDiscovered({ ...found, urls: allowed });
+    const refuse = (url: string, refusal: Refusal) => {
+      // URLs get their ids in the order of the page.
+      addAllowed();
+      allowed = [];
+      settlement.addDiscovered({ ...found, url, refusal });
+    };
+    const urls = links.map((link) => {
+      const rewritten = withoutSessionId(link);
+      // The link is stored as it stands too, in case its token turns out to matter.
+      if (rewritten && !nofollow && !isSessionCopy) refuse(link, rewritten.refusal);
+      const url = rewritten?.url ?? link;
+      const refusal = pathTrapRefusal && !isDeclaredReal(url, settings) ? pathTrapRefusal(url) : undefined;
+      if (refusal) refuse(url, refusal);
+      else allowed.push(url);
+      return url;
+    });
+    addAllowed();
+    return urls;
   };
 
   if (page.links.length > LIMITS.linksPerPage) {
@@ -56,14 +68,14 @@ export async function followLinks(
     if (row.reason === null) settlement.urls.edit(row, { reason: "too-many-links", detail });
     settlement.notices.push(`${row.url} has too many links: ${detail}. List the rest in a sitemap.`);
   }
-  const links = page.links.slice(0, LIMITS.linksPerPage).map((link) => discoverLink(link, "link", false));
-  for (const link of page.nofollowLinks) discoverLink(link, "link", true);
+  const links = discoverLinks(page.links.slice(0, LIMITS.linksPerPage), "link", false);
+  discoverLinks(page.nofollowLinks, "link", true);
   for (const { url, detail } of page.signedIn?.unsafeLinks ?? []) {
     const refusal = { reason: "unsafe-link", detail } as const;
     settlement.addDiscovered({ ...fromThisPage, url, via: "link", nofollow: false, refusal });
   }
   if (page.canonical !== null && page.canonical !== row.url)
-    links.push(discoverLink(page.canonical, "canonical", false));
+    links.push(...discoverLinks([page.canonical], "canonical", false));
   settlement.setLinks(row, links);
 }
 

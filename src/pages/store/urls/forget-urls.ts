@@ -5,6 +5,7 @@ import { readCounter, setCounter } from "../../../db/counters.ts";
 import { retainedFrom } from "../../../db/plan.ts";
 import { sql, type Tx } from "../../../db/sql.ts";
 import { linksFrom } from "../importance/link-graph.ts";
+import { deleteOutsideUrls, LIST_BATCH_SIZE, type OutsideList, urlsIn } from "../outside/outside-lists.ts";
 import { subtractFromTallies } from "./tallies.ts";
 import { URL_COLUMNS, type UrlRow } from "./url-rows.ts";
 
@@ -40,8 +41,33 @@ export async function forgetDeadUrls(tx: Tx, ids: number[]): Promise<void> {
  * ever-changing external links would fill the store. Each call continues from the last, and wraps around.
  */
 export async function forgetOutOfScopeUrls(tx: Tx): Promise<void> {
-  const after = await readCounter(tx, "swept_through");
   const foundBefore = await retainedFrom(tx);
+  await sweepLists(tx, foundBefore);
+  await sweepRows(tx, foundBefore);
+}
+
+async function sweepLists(tx: Tx, foundBefore: number): Promise<void> {
+  let after = await readCounter(tx, "lists_swept_through");
+  // One short list may stand for one URL, so a fixed number of lists could fall behind the crawl.
+  for (let swept = 0, isAtEnd = false; swept < SWEEP_BATCH_SIZE && !isAtEnd; ) {
+    const lists = await tx.all<OutsideList>`
+      SELECT * FROM outside_lists WHERE last_id > ${after} ORDER BY last_id LIMIT ${LIST_BATCH_SIZE}`;
+    const old = lists.filter(({ foundAt }) => foundAt < foundBefore);
+    const linked = await linkedFrom(tx, old);
+    const listed = old.flatMap(urlsIn);
+    await deleteOutsideUrls(
+      tx,
+      listed.filter(({ id }) => !linked.has(id)),
+    );
+    swept += listed.length;
+    isAtEnd = old.length < LIST_BATCH_SIZE;
+    after = isAtEnd ? 0 : (old.at(-1)?.lastId ?? 0);
+  }
+  await setCounter(tx, "lists_swept_through", after);
+}
+
+async function sweepRows(tx: Tx, foundBefore: number): Promise<void> {
+  const after = await readCounter(tx, "swept_through");
   const next = await tx.get<{ foundAt: number }>`SELECT found_at FROM urls WHERE id > ${after} ORDER BY id LIMIT 1`;
   if (after === 0 && (next?.foundAt ?? Infinity) >= foundBefore) return;
   const rows = await tx.all<{ id: number; foundOn: number | null; foundAt: number; isOutside: number }>`
@@ -51,9 +77,13 @@ export async function forgetOutOfScopeUrls(tx: Tx): Promise<void> {
   await setCounter(tx, "swept_through", old.length === SWEEP_BATCH_SIZE ? (old.at(-1)?.id ?? 0) : 0);
 
   const outside = old.filter(({ isOutside }) => isOutside);
-  const links = await linksFrom(tx, [...new Set(outside.flatMap(({ foundOn }) => foundOn ?? []))]);
-  const linked = new Set([...links.values()].flat());
+  const linked = await linkedFrom(tx, outside);
   const dropped =
     await tx.all<UrlRow>`DELETE FROM urls WHERE id IN ${outside.flatMap(({ id }) => (linked.has(id) ? [] : id))} RETURNING ${URL_COLUMNS}`;
   await subtractFromTallies(tx, dropped);
+}
+
+async function linkedFrom(tx: Tx, found: { foundOn: number | null }[]): Promise<Set<number>> {
+  const links = await linksFrom(tx, [...new Set(found.flatMap(({ foundOn }) => foundOn ?? []))]);
+  return new Set([...links.values()].flat());
 }

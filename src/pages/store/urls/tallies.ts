@@ -26,7 +26,7 @@ export class TallyChanges {
   /** A transaction touches few combinations of state and reason, so a linear search is faster than building a key. */
   readonly #bySite = new Map<number, TallyRow[]>();
 
-  count(row: Counted, by: 1 | -1): void {
+  count(row: Counted, by: number): void {
     if (row.kind !== "page") return;
     this.#add(row.siteId, row.state, row.reason ?? "", by);
     if (row.readyAt !== null) this.#add(row.siteId, "queued", "", by);

@@ -1,4 +1,4 @@
-import { batchesOf, getOrAdd } from "../../../core/collections.ts";
+import { batchesOf, getOrAdd, groupBy } from "../../../core/collections.ts";
 import { hostOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
 import { ensureQueue, type QueueType, wakeQueues } from "../../../frontier/index.ts";
@@ -6,13 +6,20 @@ import { mayHaveBody } from "../../policy/kept-bodies.ts";
 import { BACKING } from "../../policy/urls/priority.ts";
 import { isAuxiliary, queueOfSite } from "../../task-records.ts";
 import { deleteBodies } from "../bodies/bodies.ts";
+import { OutsideBatch } from "../outside/outside-batch.ts";
 import { TallyChanges } from "./tallies.ts";
-import { findUrls, hostKeyOf, READY_BY_PRIORITY, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
+import { hostsWithUrls } from "./url-hosts.ts";
+import { findUrls, hostKeyOf, READY_BY_PRIORITY, truncateUrl, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
 
 /**
  * Keeps the gaps between statements short. PostgreSQL treats a long idle transaction as a frozen worker, and ends it.
  */
 const INSERT_BATCH_SIZE = 2000;
+/** Fewer links are looked up without asking first which of their hosts are known. */
+const MANY_LINKS = 100;
+
+/** A URL that is unpacked from a list of outside URLs brings its own id and time. */
+type Draft = Omit<UrlRow, "id"> & { id?: number; foundAt?: number };
 
 /**
  * The rows of `urls` that one transaction works on. Every write goes through here, which keeps four things true: a row
@@ -20,6 +27,7 @@ const INSERT_BATCH_SIZE = 2000;
  * that is dropped loses its stored body.
  */
 export class UrlBatch {
+  readonly outside: OutsideBatch;
   readonly #tx: Tx;
   readonly #byId = new Map<number, UrlRow>();
   readonly #byUrl = new Map<string, UrlRow>();
@@ -35,6 +43,7 @@ export class UrlBatch {
 
   constructor(tx: Tx) {
     this.#tx = tx;
+    this.outside = new OutsideBatch(tx, this.#tallies);
   }
 
   /** Adds a row from any query. If the batch already has that row, returns the batch's newer object instead. */
@@ -60,6 +69,29 @@ export class UrlBatch {
     for (const row of await findUrls(this.#tx, missing)) this.adopt(row);
   }
 
+  /** Like `lookUp`, but loads outside URLs too, so that `idOf` finds every URL that the store knows. */
+  async lookUpLinks(urls: Iterable<string>): Promise<void> {
+    const missing = [...urls].filter((url) => this.idOf(url) === undefined);
+    let [mayHaveRows, mayBeOutside] = [missing, missing];
+    if (missing.length >= MANY_LINKS) {
+      const byHost = groupBy(missing, hostOf);
+      const { withRows, withOutsideUrls } = await hostsWithUrls(this.#tx, [...byHost.keys()]);
+      const urlsOn = (hosts: string[]) => hosts.flatMap((host) => byHost.get(host) ?? []);
+      [mayHaveRows, mayBeOutside] = [urlsOn(withRows), urlsOn(withOutsideUrls)];
+    }
+    for (const row of await findUrls(this.#tx, mayHaveRows)) this.adopt(row);
+    await this.outside.lookUp(mayBeOutside.filter((url) => !this.#byUrl.has(url)));
+  }
+
+  idOf(url: string): number | undefined {
+    return this.#byUrl.get(url)?.id ?? this.outside.idOf(url);
+  }
+
+  /** The ids of those links that have been discovered. */
+  idsOf(links: string[]): number[] {
+    return links.map((url) => this.idOf(truncateUrl(url))).filter((id) => id !== undefined);
+  }
+
   withId(id: number): UrlRow | undefined {
     return this.#byId.get(id);
   }
@@ -69,13 +101,13 @@ export class UrlBatch {
   }
 
   /** Inserts the rows that are not in `urls` yet, and returns them. */
-  async add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
+  async add(drafts: Draft[]): Promise<UrlRow[]> {
     const added: UrlRow[][] = [];
     for (const some of batchesOf(drafts, INSERT_BATCH_SIZE)) added.push(await this.#add(some));
     return added.flat();
   }
 
-  async #add(drafts: Omit<UrlRow, "id">[]): Promise<UrlRow[]> {
+  async #add(drafts: Draft[]): Promise<UrlRow[]> {
     const rows = [];
     for (const draft of drafts) {
       // An auxiliary fetch is identified by its purpose (`detail`) and hop as well as its URL.

@@ -1,6 +1,6 @@
 import { normalizePageUrl } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
-import { decodeIds, findUrls } from "../../../pages/index.ts";
+import { decodeIds, lookUpIds } from "../../../pages/index.ts";
 import type { IndexedLink } from "../../policy/index/segment-builder.ts";
 import type { TextLink } from "../../policy/outline.ts";
 
@@ -20,8 +20,8 @@ export class LinkTargets {
       const target = normalizePageUrl(url);
       if (target !== null) targets.set(url, target);
     }
-    const idOf = new Map((await findUrls(tx, new Set(targets.values()))).map(({ url, id }) => [url, id]));
-    for (const [url, target] of targets) this.#ids.set(url, idOf.get(target));
+    const idOf = await lookUpIds(tx, new Set(targets.values()));
+    for (const [url, target] of targets) this.#ids.set(url, idOf(target));
   }
 
   /** Leaves out a page's links to itself, and those that are not among its `targets` because they are `nofollow`. */

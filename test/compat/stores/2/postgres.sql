@@ -434,6 +434,22 @@ CREATE TABLE committed_store.origin_paces (
     faded_at bigint NOT NULL,
     timed_with double precision NOT NULL
 );
+CREATE TABLE committed_store.outside_keys (
+    host_key bigint NOT NULL,
+    url_hash bigint NOT NULL,
+    url_id bigint NOT NULL,
+    depth bigint NOT NULL,
+    backing bigint NOT NULL,
+    link_refusal text COLLATE pg_catalog."C"
+);
+CREATE TABLE committed_store.outside_lists (
+    last_id bigint NOT NULL,
+    site_id bigint NOT NULL,
+    via text NOT NULL COLLATE pg_catalog."C",
+    found_on bigint NOT NULL,
+    found_at bigint NOT NULL,
+    urls text NOT NULL COLLATE pg_catalog."C"
+);
 CREATE TABLE committed_store.pages (
     url_id bigint NOT NULL,
     site_id bigint NOT NULL,
@@ -921,58 +937,57 @@ INSERT INTO committed_store.bodies VALUES
 	(24, 'HMx045IDB6Zu99Ibt9ML4i8SawQ', 645, '\x1b840200c457d5b73dcbf4a0f9975c698663e0c6b695a9d3677e995085440a770ef2c681d39b0ebae1835d034feb8037f1c083e1a01b0be9450c6748f73af5e8ac4537b95db54ed7eb56fef68b72d7abe52839f0e64e4efa17f199b70fd94d378a9d4f2eae4d74373dba9df0beb3feafeca6efceb9607a3bbf753f4f2e4a0e6efafef3e41adf1af75d27fd3bb7b216ed6725efa6ef3f9f4eae73d6cf9cbdee6e7af9e6f5d31d35cdbba678656bf0e038bb6556d1c8cb3772966ea6e7c44ab18c387080ce3db8af3b2330576e6e99338d65be566622c9cbbc3f73dcdb9f2d735dde63e756323277edd8b9f1e5f1fbceba1c520991bce0b0c6e8d408998220932778ea8c669b20975ad02d0a820d432efdef19aa5482f220343b0a320542a454d08a3282784115cf586510225546e4adc0cb4a18a605c10e46b343b04910341a0c95485879109486204a2b88b4198e720856f105d586a07215244b868d93c097c3a0e20d99936070323453c25a0261145fa05609c95646b224d09209833a217134040b86c88d10f810280546a543e025c965bed665be2692bcccd75d535c00'),
 	(7, 'hKtjumjm43yF4C87rElwj21i95E', 662, '\x1b950200c44fd5d7ddcbf4c0f997942ac84ad9da966cfd643d4b075690472191e1370e9cde74d3011ff006ddd681071e70e0c170d08d359bc5748e74e79b1e5cafc10d6e332bc3f5bae4bb763136bb6a6a2621b893d3f64dd7c4e55372c3bd84c693a3b589e686077712de77b6ff856ef8e1840bddeecf6fdcaf930b9abc1b7efc3ab9cafbcab6f549ffce35cfd9dad96475c38f5f8f27d798ec2bd36a9b1b5ebc7df178639ac6cd6278b235b8754c6e1a4d2d70fa649c695af1667a8c34e132e2c6a172b7eefb4678b2b0ba694cb24fe37532a3689ac6eda9e6707b3a8d65fa988325835c6ba1eb1d61196b95a44694dcac5d92e0bfbf4c3b2b917a12cc5a336a3622e82238b4641c7a089a2c44939871485214d905d6abc0e79461b20a9acc44cdb3c08b11738fc4c295484c19518222d013559b20c8de5124289ad40c134f44adc4cc96e1b52aaaae0adf5b4653df51a5100b5347e995f01a88392741c88720b264843c135e67e2e04e043562ed4787975d50e805336b47d3b963d5a52375233c77c59c8be2e09a51252a8a06c27211147aa2f44a342e7a19af651aaf51344de375b31826');
 INSERT INTO committed_store.changes VALUES
-	(31536259063806, 'page.added', 1, 'http://docs.test/', 1767225601429, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259063807, 'page.added', 3, 'http://paused.test/', 1767225601554, NULL, NULL, NULL, 4, 1692134694, 1692134694),
-	(31536259063808, 'page.added', 4, 'http://removed.test/', 1767225601554, NULL, NULL, NULL, 5, 194948830, 194948830),
-	(31536259063809, 'page.added', 5, 'http://listings.test/', 1767225601554, NULL, NULL, NULL, 6, 1068252414, 1068252414),
-	(31536259063810, 'page.added', 6, 'http://wiki.test/', 1767225601554, NULL, NULL, NULL, 7, -1891095730, -1891095730),
-	(31536259156350, 'page.added', 7, 'http://docs.test/install', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156351, 'page.added', 8, 'http://docs.test/faq', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156352, 'page.added', 9, 'http://docs.test/old', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156353, 'page.added', 13, 'http://docs.test/zh', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156354, 'page.added', 14, 'http://docs.test/notes.txt', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156355, 'page.added', 15, 'http://docs.test/members', 1767225601704, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259156356, 'page.added', 19, 'http://wiki.test/article', 1767225601964, NULL, NULL, NULL, 7, -1891095730, -1891095730),
-	(31536259156357, 'page.added', 24, 'http://docs.test/unlinked', 1767225602086, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31536259581932, 'feed.changed', 1, 'http://news.test/feed.xml', 1767225605572, NULL, NULL, '{"feed":"http://news.test/feed.xml","feedId":"8087454893750680089","cause":"moved","state":"ok","reason":null,"previousState":"ok","previousFeed":"http://news.test/old.xml","previousFeedId":"8087454893750680089","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
-	(31536259581933, 'entry.added', 31536259567389, 'http://news.test/story/1', 1767225605572, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":31536259567389,"backfill":true}', NULL, NULL, NULL),
-	(31536259581934, 'entry.added', 31536259567390, 'http://news.test/story/2', 1767225605572, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":31536259567390,"backfill":true}', NULL, NULL, NULL),
-	(31536259581935, 'entry.fulltext', 31536259567390, 'http://news.test/story/2', 1767225605719, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":31536259567390,"backfill":false}', NULL, NULL, NULL),
-	(31536259681430, 'entry.added', 31536259611833, 'http://news.test/story/2', 1767225606040, NULL, NULL, '{"feed":"http://mirror.test/feed.xml","entryId":"story-2","entryKey":31536259611833,"backfill":true}', NULL, NULL, NULL),
-	(31536259814698, 'entry.added', 31536259766001, 'http://news.test/secret/1', 1767225606366, NULL, NULL, '{"feed":"http://news.test/members.xml","entryId":"secret-1","entryKey":31536259766001,"backfill":true}', NULL, NULL, NULL),
-	(31536259875511, 'feed.changed', 4, 'http://news.test/none.xml', 1767225606619, NULL, NULL, '{"feed":"http://news.test/none.xml","feedId":"3355701083070034330","cause":"failing","state":"blocked","reason":"not-found","previousState":"ok","previousFeed":"http://news.test/none.xml","previousFeedId":"3355701083070034330","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
-	(31536260012424, 'entry.added', 31536259960540, 'http://news.test/episode/1', 1767225606986, NULL, NULL, '{"feed":"http://radio.test/show.xml","entryId":"episode-1","entryKey":31536259960540,"backfill":true}', NULL, NULL, NULL),
-	(31622465117830, 'entry.fulltext', 31536259567389, 'http://news.test/story/1', 1767312008727, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":31536259567389,"backfill":false}', NULL, NULL, NULL),
-	(31622465191157, 'page.added', 121, 'http://blog.test/', 1767312012594, NULL, NULL, NULL, 8, 68812992, 68812992),
-	(31622625981417, 'page.changed', 7, 'http://docs.test/install', 1767312014254, NULL, NULL, NULL, 1, -774044062, -774044062),
-	(31622625981418, 'page.removed', 9, 'http://docs.test/old', 1767312014373, 'gone', NULL, NULL, 1, -774044062, -774044062),
-	(31622626088946, 'entry.added', 31622626002375, 'http://news.test/story/3', 1767312015005, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":31622626002375,"backfill":false}', NULL, NULL, NULL),
-	(31622626088947, 'entry.added', 31622626039342, 'http://news.test/story/3', 1767312015118, NULL, NULL, '{"feed":"http://mirror.test/feed.xml","entryId":"story-3","entryKey":31622626039342,"backfill":false}', NULL, NULL, NULL),
-	(31622626088948, 'entry.fulltext', 31622626002375, 'http://news.test/story/3', 1767312015222, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":31622626002375,"backfill":false}', NULL, NULL, NULL),
-	(31622626153767, 'feed.changed', 1, 'http://news.test/feed.xml', 1767312015708, NULL, NULL, '{"feed":"http://news.test/feed.xml","feedId":"8087454893750680089","cause":"merged","state":"ok","reason":null,"previousState":"ok","previousFeed":"http://mirror.test/feed.xml","previousFeedId":"9550471986858644714","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
-	(31622626170044, 'page.added', 124, 'http://halfway.test/', 1767312015896, NULL, NULL, NULL, 10, -1034697121, -1034697121),
-	(31622626184861, 'page.removed', 4, 'http://removed.test/', 1767312016114, 'site-removed', NULL, NULL, 5, 194948830, 194948830);
+	(31536247150459, 'page.added', 1, 'http://docs.test/', 1767225600484, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150460, 'page.added', 3, 'http://paused.test/', 1767225600544, NULL, NULL, NULL, 4, 1692134694, 1692134694),
+	(31536247150461, 'page.added', 6, 'http://wiki.test/', 1767225600544, NULL, NULL, NULL, 7, -1891095730, -1891095730),
+	(31536247150462, 'page.added', 4, 'http://removed.test/', 1767225600544, NULL, NULL, NULL, 5, 194948830, 194948830),
+	(31536247150463, 'page.added', 5, 'http://listings.test/', 1767225600544, NULL, NULL, NULL, 6, 1068252414, 1068252414),
+	(31536247150464, 'page.added', 7, 'http://docs.test/install', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150465, 'page.added', 8, 'http://docs.test/faq', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150466, 'page.added', 9, 'http://docs.test/old', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150467, 'page.added', 13, 'http://docs.test/zh', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150468, 'page.added', 14, 'http://docs.test/notes.txt', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150469, 'page.added', 15, 'http://docs.test/members', 1767225600608, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247150470, 'page.added', 18, 'http://wiki.test/article', 1767225600664, NULL, NULL, NULL, 7, -1891095730, -1891095730),
+	(31536247150471, 'page.added', 24, 'http://docs.test/unlinked', 1767225600709, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31536247225946, 'feed.changed', 1, 'http://news.test/feed.xml', 1767225601440, NULL, NULL, '{"feed":"http://news.test/feed.xml","feedId":"6709981558114589191","cause":"moved","state":"ok","reason":null,"previousState":"ok","previousFeed":"http://news.test/old.xml","previousFeedId":"6709981558114589191","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
+	(31536247225947, 'entry.added', 31536247219589, 'http://news.test/story/1', 1767225601440, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":31536247219589,"backfill":true}', NULL, NULL, NULL),
+	(31536247225948, 'entry.added', 31536247219590, 'http://news.test/story/2', 1767225601440, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":31536247219590,"backfill":true}', NULL, NULL, NULL),
+	(31536247225949, 'entry.fulltext', 31536247219590, 'http://news.test/story/2', 1767225601500, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-2","entryKey":31536247219590,"backfill":false}', NULL, NULL, NULL),
+	(31536247304146, 'entry.added', 31536247269962, 'http://news.test/story/2', 1767225601578, NULL, NULL, '{"feed":"http://mirror.test/feed.xml","entryId":"story-2","entryKey":31536247269962,"backfill":true}', NULL, NULL, NULL),
+	(31536247335579, 'entry.added', 31536247318269, 'http://news.test/secret/1', 1767225601657, NULL, NULL, '{"feed":"http://news.test/members.xml","entryId":"secret-1","entryKey":31536247318269,"backfill":true}', NULL, NULL, NULL),
+	(31536247338911, 'feed.changed', 4, 'http://news.test/none.xml', 1767225601706, NULL, NULL, '{"feed":"http://news.test/none.xml","feedId":"5563409908488413827","cause":"failing","state":"blocked","reason":"not-found","previousState":"ok","previousFeed":"http://news.test/none.xml","previousFeedId":"5563409908488413827","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
+	(31536247403218, 'entry.added', 31536247385607, 'http://news.test/episode/1', 1767225601768, NULL, NULL, '{"feed":"http://radio.test/show.xml","entryId":"episode-1","entryKey":31536247385607,"backfill":true}', NULL, NULL, NULL),
+	(31622463202379, 'entry.fulltext', 31536247219589, 'http://news.test/story/1', 1767312002308, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-1","entryKey":31536247219589,"backfill":false}', NULL, NULL, NULL),
+	(31622463228684, 'page.added', 121, 'http://blog.test/', 1767312003819, NULL, NULL, NULL, 8, 68812992, 68812992),
+	(31622627370557, 'page.changed', 7, 'http://docs.test/install', 1767312004566, NULL, NULL, NULL, 1, -774044062, -774044062),
+	(31622627370558, 'page.removed', 9, 'http://docs.test/old', 1767312004624, 'gone', NULL, NULL, 1, -774044062, -774044062),
+	(31622627495925, 'entry.added', 31622627436966, 'http://news.test/story/3', 1767312004914, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":31622627436966,"backfill":false}', NULL, NULL, NULL),
+	(31622627495926, 'entry.added', 31622627459003, 'http://news.test/story/3', 1767312004972, NULL, NULL, '{"feed":"http://mirror.test/feed.xml","entryId":"story-3","entryKey":31622627459003,"backfill":false}', NULL, NULL, NULL),
+	(31622627495927, 'entry.fulltext', 31622627436966, 'http://news.test/story/3', 1767312005032, NULL, NULL, '{"feed":"http://news.test/feed.xml","entryId":"story-3","entryKey":31622627436966,"backfill":false}', NULL, NULL, NULL),
+	(31622627510438, 'feed.changed', 1, 'http://news.test/feed.xml', 1767312005287, NULL, NULL, '{"feed":"http://news.test/feed.xml","feedId":"6709981558114589191","cause":"merged","state":"ok","reason":null,"previousState":"ok","previousFeed":"http://mirror.test/feed.xml","previousFeedId":"13830765438304611653","visibility":"listed","subscriber":null}', NULL, NULL, NULL),
+	(31622627540473, 'page.added', 125, 'http://halfway.test/', 1767312005382, NULL, NULL, NULL, 10, -1034697121, -1034697121),
+	(31622627556165, 'page.removed', 4, 'http://removed.test/', 1767312005468, 'site-removed', NULL, NULL, 5, 194948830, 194948830);
 INSERT INTO committed_store.clock_readings VALUES
-	(11, 1767312008154),
-	(26, 1767312010161),
-	(16, 1767312012472),
-	(14, 1767312013372),
-	(10, 1767312013892),
-	(29, 1767312015896);
+	(20, 1767225600260),
+	(5, 1767312002045),
+	(21, 1767312004136),
+	(12, 1767312004301),
+	(30, 1767312004465);
 INSERT INTO committed_store.contents VALUES
 	(1, 'Manual', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Manual","pageType":"article","fields":{"heading":"Manual"}}', '\x0349010080aaaaaaea3fce71393140dce3700fb8c7e5c0062aa0c1a08b2888aa58002838e4b6c0e978f4843100890de016187bc22f67b27ffef40e3e9e07e7cff06f8aefcf619b084ea16810db8761b20b612d712d0c0f0fb16c12af96a1e44d044f62fb715c6fc2c3d7d0f208cb7be261139a0dc3d26b081661b139ba8a10dc42b5e9082fc4b49d185e88c94ebcf6124dc731148ea121d49c89aae3a8361c8f0551b2105343981c89d71f21f43abaafc4d6745c56e2d82286ed44e808c1304c5621bc1a9a2eb17513af5d215485a6c7b0b489c2ea68791d5dd7bf3fbef0ab99ceb9b3e7', NULL, NULL, NULL, NULL),
 	(3, 'Paused', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Paused","pageType":"article"}', '\x0344010080aaaaaaea3fce7e391140dce3740c88c3550c54c0424017515051d183c206dc835b38f2c23acbe8187b0926d9ff3fc9d0f2f9f5fd6fe325b6adf8f95ce9c9929a1c9f4ad148aabdc9f06d543d4acfc769d694965d29de8d90220cdd4eb3e26c7994b0a61c39c6d4ed74e949cd47283a8cb0e24c9fc9f2e63c19ca929d9c9c46cf6d349b4e959a540961f8325ebbc6f1a53ccf74a0eb50229b70f5718ebe4ecb2d441ee1ea168a6ce3f59d442ee1cd95dc0ca1d84e8a5da7ea234c09a5f976662ea1e535865ea17b71428f71743b2dabf0fab09faf6ffe04d255920fe5c80d', NULL, NULL, NULL, NULL),
-	(5, 'Shows', NULL, NULL, '{"contentType":"text/html","author":null,"publishedAt":null,"modifiedAt":null,"headline":"Shows","pageType":"service"}', '\x030b8057686174206973206f6e2e0057686174206973206f6e2e03', NULL, NULL, NULL, NULL),
 	(6, 'Wiki', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Wiki","pageType":"article"}', '\x0344010080aaaaaaea3fce7e391140dcfd708fcb29ceeca0020a02ba8882998a02b8c1185c0f4ee384e33ecbb8e1003ecbe021133ac1f89e7f6ffefa9bdf98c6d0172bbedfafa6996cbfc4f41a0c5fceb1112cd5e4f12d96a6685a4ed3154ca75f3d41b7125c5692ae4ff0b1239a15b1f2368eaa33f2164d2db9d48de55d149da0fb9d6c2da344096a5ec9ca4f52b307cdeea46713cb9ad859c5ce26a6dfcec893b41ccea3c729de9d65cbe85926339e64e44e4eeca06bb793bbd1ec123d27d4d8c93c4ebf6c0743775255db198b185ac9d2257614d1eda066b5f7cf2f20a52079679403', NULL, NULL, NULL, NULL),
+	(5, 'Shows', NULL, NULL, '{"contentType":"text/html","author":null,"publishedAt":null,"modifiedAt":null,"headline":"Shows","pageType":"service"}', '\x030b8057686174206973206f6e2e0057686174206973206f6e2e03', NULL, NULL, NULL, NULL),
 	(8, 'Questions', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Questions","pageType":"article","fields":{"heading":"Questions"}}', '\x035d010080aaaaaaea3fce7e391140dce3708dc3394e71160b15d01050351185452c20147470a380f978a59c8f0906e0b1041eb287ce28dffe95bab685afd7f7ef3f2574b17f95d5d37e94b5eda761ce9ff9d6f9f99a59953bb6d1f20a5c6a30722b3d8ae1328c63ddb86429778c2df1a3d470e3e83486d4a4e8089ec4e74baea4ab2b35ab51a2084da652f5317ad4c0f5091eebc1a327593184925770f428278b706205234fb26d1a355da836842b9a32b306473db9730455dca8d60cd723b8f6a0cb9d94a8c98c139470a5db0cdc4a72ac059778d2740bd36e63e781718ec063286e9edcf228579ca0e9cc8fb7770c578362bd1c1f9901', NULL, NULL, NULL, NULL),
 	(13, '水闸', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"水闸","pageType":"article","fields":{"heading":"水闸"}}', '\x0357010080aaaaaaea3fce76393140dce37817051550105035158545eca02787b80504c4d9032020200e0176f700f083c5ed1c1e0ae05093bbc51efb63868160188661009ee7d0f1c3b274e7e57a3f1fcb7cdfe7cfc7fcdc6fc7f5f6fbfafff236bf4ff36b8fd8f5bfd3f3b2713054a98a429b205151440e82a85ed164130472862a5de1cd11b235c5aa4ed0a41b3c7746a146e854158e86217122a42c73511c239817786986a4de1039110275c66a43302c138a49ce9418512bdf531244c98255ab2250374409ff508b8a21915024281c3743d7c150ac602a18b25541232770b21a564e8aa1c1e0ad303a25c2d6cd6ee4ce88ec098393215155644984d53aa1b33738d9141b0f46d1c24f0f8f9897ebfd7c2ccbb8ae3faf3b', NULL, NULL, NULL, NULL),
 	(14, 'Notes', NULL, NULL, '{"contentType":"text/plain","author":null,"publishedAt":null,"modifiedAt":null}', '\x8329000080aaaaaaeadfce7a39f14d6f0a77b3a31eeca687935e0c141840f9a206202200021b704eb387110688b3c1986744cff107bd94d7f839119b489db51f28aa4307fd9e4959bbc6bd6526656d', NULL, NULL, NULL, NULL),
 	(15, 'Members', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Members","pageType":"article","fields":{"heading":"Members"}}', '\x0349010080aaaaaaea3fce763911401ce216a79bdffc7011051570175015150355153ba81b5cb1ee348603e238608001f81e63c6a710ae977ad1b9aef75769aab7cef5c78c2dffd78aaa3c3a92128cb92e4ce9420b4fb6dd81e72d34d941170fb6d5c4f518238672eb1d6ca986a7274d8fb2e204d34ab0e2a3acdc41d1917da41a23b772c7123c67705b0f1e9b49cb956ca9429395d4acc9234339b682212398518d638f50f418477652c38323c585d94a0f6f3d8b70a207438b32ac0bcf34ac433e4291a374f3c483296949702fa1e834b69da0d9483eb2841a4719eaf9fff3cb4bbde85cd7f5fede59fdf9cf01', NULL, NULL, NULL, NULL),
-	(19, 'Article', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Article","pageType":"article"}', '\x0347010080aaaaaaea3fce7e393140dcfd70f7c3250e7751570105858d154c851520d4034ee8f2254da4a8f7031d7017c8dabf9f27eab7fbebaf4e8f7f6cff46e5dcef5763311cef8e66d9706d094351d16b321475c350186e0da2e8084d43b87689a3451c5b86cc444c6da1d8348437475727921e62a910a1c7b1941d8dc370380d9d97083b44d71692baa12b1393c7717d191ebf447823b25f62f110bd1e22330c4b8be85a86528fa15910a926c3b15c71b81d8dd391d52a8a17625b330c8630eb35746d6168f1291a8e6dc3316a12c232f170118941346dbd7f7e6149bf30d5ce9a03', NULL, NULL, NULL, NULL),
+	(18, 'Article', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Article","pageType":"article"}', '\x0347010080aaaaaaea3fce7e393140dcfd70f7c3250e7751570105858d154c851520d4034ee8f2254da4a8f7031d7017c8dabf9f27eab7fbebaf4e8f7f6cff46e5dcef5763311cef8e66d9706d094351d16b321475c350186e0da2e8084d43b87689a3451c5b86cc444c6da1d8348437475727921e62a910a1c7b1941d8dc370380d9d97083b44d71692baa12b1393c7717d191ebf447823b25f62f110bd1e22330c4b8be85a86528fa15910a926c3b15c71b81d8dd391d52a8a17625b330c8630eb35746d6168f1291a8e6dc3316a12c232f170118941346dbd7f7e6149bf30d5ce9a03', NULL, NULL, NULL, NULL),
 	(24, 'Unlinked', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Unlinked","pageType":"article","fields":{"heading":"Unlinked"}}', '\x034b010080aaaaaaea3fce71391140dcfd708fcb21e02e0626a0c1a08b28a8a9e8c1a056b74dc016856184f903c80906e2cf126cca0cfd7e1210ff46d3a87e7ffff2ef2b06c39ffddcecfae7fbd5349a15f1e6721e5bc6b02a8615a3d8e3acbcc588193cd944cd938cb87beb644298db8fb1f28d3dc1d47ab0623b55454c15e7d279224ea7f91d145dc6c91dd47c7d8f206e55b1ec385bcdb8c0dcb3ed88a61534bb93375e71a904338f983e45cf9edcde458937d92ac9f02e8ef764e536aea8c68912ec9c46cfcbe9d9c58e611c7b8cee2da95993e6cba8fe8a6dd599f68aa2aecfd70f7fc3a7bf85feb3d101', NULL, NULL, NULL, NULL),
 	(121, 'Blog', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Blog","pageType":"article"}', '\x0345010080aaaaaaea3fce76391140dcfd7288c3c50f6751500105011553515053b10050a8e1dd58c73c08c30803c0c7300c8703f081db70c7af2885bd3f8f767df7d6f5f0af4b7954c7e7f298caf1989bb1855b96d2732955de644b139694a4e7abbce9416df1e28a93b8b564e8548acda446093c8ee0318362536951932e77b2b3181e3d28e2c19037797507dd96e0bae028699cdcca92999ce89a400923bae1e9c6b4f10fb905c79a51b3dca85185a2dde85104cf16cc3cc6b12db80ee38e16d42c41d1a23445ed9621749dcab26aec684af78993cf1da4278f6d65ea91cfcf2f4b2ebfbe53eeecdaf29319', NULL, NULL, NULL, NULL),
 	(7, 'Installing', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Installing","pageType":"article","fields":{"heading":"Installing"}}', '\x035b010080aaaaaaea3fce76393140dcfd72885b5c8eac610c1a02aaa6a220aa620775836b1a58c370c17190017cc0417c97c153f41cc464fdc9ef589bbddba8d78ff78dfd2fac9ef6276c470d0edbc2f4b5d7e77a15c2c841140b47f816baddc4b1e9387688c55b587c1c87c330f9123b83683e1c9b95582c4278211ab750f2116e556168381e76435713c216d1f92626bb61311c9b4d782c84a2e5681686b06a68b91ccb5a22386f623a12334368d685e283e87e8847d3d1bd844845387adfc0e6166a9e44e34b4c35a22812cb4aa2da9d18b985a6d7507c1a8eaa23f818e60462fbac9a84592b4bb77dbebec1d7bb8079113eb206', 'Installing', '\x0357010080aaaaaaea3fce7e391140dee372c85b5c8ea2610c1602aaa6a2b0881d1436e068600f5359980690d9006e81b163fcf4b5ad35eff7e77fb4cdfe13aba5ff8a1d845546acbdbe3fafa6e8d98de23398b145f3cb383e82e3c7587689654f70ac3bc35e63e7346af460db6d2c2b624631aa6d51f211976ed1d583c79ad354c5f465347b9361cd5936836d553c3e45d10aaa4f67faedd45cc1f29a4c1be2524f464e51bd8912dd68718c4723685144f5228e5ed17c8b3b4f52ed3586aa513493e525b9fd4a7a6e51f53a2586737407d31e6778133b863154c5c829962efffefac74fb74d83cb4777e406', NULL, '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Installing","pageType":"article","fields":{"heading":"Installing"}}'),
-	(124, 'Halfway', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Halfway","pageType":"article"}', '\x0348010080aaaaaaea3fce7e391140dce3720eb8c7e1220a2a6e21a0aac606aa2616100a3ab8056ec7a30720018661987be0217b0926f01ddfd6df7ff6fffaf975de31d78ddedc7ffa7a3d5683234b5275394fd6e4514bce1cceb6cb19768bcb8f06a75b50638a1a458c388ded45349fc6e5b718369ca26554bf45d3124fd4a4c4613c5183ee535c6ac15673b69f41d772ba9a51a38ba5966cada05871663663c3c4f6d399b992614b4cafc6a13b7974254776a365152b4f31d49c7b19d53397b1630787ed607a4b4a8c57f4f7e4b14b8cec49b5652c9fceb42b985982aa299a9abe3e3ef9b62e33329b7e3d3a7fcc', NULL, NULL, NULL, NULL);
+	(125, 'Halfway', NULL, 'en', '{"contentType":"text/html","author":"The keeper","publishedAt":null,"modifiedAt":null,"headline":"Halfway","pageType":"article"}', '\x0348010080aaaaaaea3fce7e391140dce3720eb8c7e1220a2a6e21a0aac606aa2616100a3ab8056ec7a30720018661987be0217b0926f01ddfd6df7ff6fffaf975de31d78ddedc7ffa7a3d5683234b5275394fd6e4514bce1cceb6cb19768bcb8f06a75b50638a1a458c388ded45349fc6e5b718369ca26554bf45d3124fd4a4c4613c5183ee535c6ac15673b69f41d772ba9a51a38ba5966cada05871663663c3c4f6d399b992614b4cafc6a13b7974254776a365152b4f31d49c7b19d53397b1630787ed607a4b4a8c57f4f7e4b14b8cec49b5652c9fceb42b985982aa299a9abe3e3ef9b62e33329b7e3d3a7fcc', NULL, NULL, NULL, NULL);
 INSERT INTO committed_store.counters VALUES
 	('last_dropped_change', 0),
 	('swept_through', 0),
@@ -982,62 +997,62 @@ INSERT INTO committed_store.counters VALUES
 	('linked_domains', 0),
 	('is_search_upgrading', 0),
 	('bars_version', 2),
+	('lists_swept_through', 0),
 	('fetches', 188),
-	('sink_epoch', 20),
+	('sink_epoch', 12),
 	('sites_version', 9),
-	('last_change', 31622626184861),
-	('last_search_serial', 39),
-	('last_searchable_change', 31622626184861),
+	('last_change', 31622627556165),
+	('last_search_serial', 38),
+	('last_screened_document', 22),
+	('last_searchable_change', 31622627556165),
 	('fresh_revisits', 16),
-	('last_screened_document', 23),
 	('errors', 1),
 	('last_ranked_change', 25),
-	('ranked_at', 1767312014495),
+	('ranked_at', 1767312004693),
 	('importance_version', 2),
 	('retimed_through', -1);
 INSERT INTO committed_store.cursor_ranges VALUES
 	(0, 0, 0),
-	(31536259063810, 31536259063806, 5),
-	(31536259156357, 31536259156350, 13),
-	(31536259581935, 31536259581932, 17),
-	(31536259681430, 31536259681430, 18),
-	(31536259814698, 31536259814698, 19),
-	(31536259875511, 31536259875511, 20),
-	(31536260012424, 31536260012424, 21),
-	(31622465117830, 31622465117830, 22),
-	(31622465191157, 31622465191157, 23),
-	(31622625981418, 31622625981417, 25),
-	(31622626088948, 31622626088946, 28),
-	(31622626153767, 31622626153767, 29),
-	(31622626170044, 31622626170044, 30),
-	(31622626184861, 31622626184861, 31);
+	(31536247150471, 31536247150459, 13),
+	(31536247225949, 31536247225946, 17),
+	(31536247304146, 31536247304146, 18),
+	(31536247335579, 31536247335579, 19),
+	(31536247338911, 31536247338911, 20),
+	(31536247403218, 31536247403218, 21),
+	(31622463202379, 31622463202379, 22),
+	(31622463228684, 31622463228684, 23),
+	(31622627370558, 31622627370557, 25),
+	(31622627495927, 31622627495925, 28),
+	(31622627510438, 31622627510438, 29),
+	(31622627540473, 31622627540473, 30),
+	(31622627556165, 31622627556165, 31);
 INSERT INTO committed_store.download_contents VALUES
-	(1, 'http://news.test/story/2', 1767225605719, NULL, '\x0353010080aaaaaaea3fce7e39d1e11471b838f8e514878b98ab84ba802ea2b0880680e9e41e7bcced78500cc313de3dd806e30c8e45dc73bc7e3fcaffc7ab22efb747dff81ffba3fc55f7f4fdfc19afe778b518428e6a1c5b4eb66e6499428e166cb982a5cd399e95e9b7b36c2ad5b2d0ed0a922f612aa41429ced112244d4a8f5b699a951a4bb9b538db9a704532920c65d909867623c9098e64a7eb11ba3767e9368e6727cb089acd60cabc026e572e6b4193a424cd42d11ceca84a89b38d653ad3ab70497206b82ed9c2f0ee2c1b4ef2ad2ca9aae60d2b8a714775aa5f428e236c1bc192a6d98a5f69fb7a3caa3e9901'),
-	(3, 'http://news.test/story/3', 1767312015222, NULL, '\x0358010080aaaaaaeadfcf7e39f1e1e471b838f8e514878ba82bbbba80a92a2ba8a9580428e8e09643ecc7300c30cc3160cf25d818eb8c28107ffb1cafdf2ff1f75525ecfd56f4057db0be44e7ffc2a74af9f1fc19afe778d5288ed34aa0691a2eab866e9763c561c89a42b38b58da8183893879109bc3b16c06b227c788e5c83a84e467a0470d546647b711a8ec866245d86cc4a18bd89e84cc6e48b68812dbb1fc74645bc2e0323475a17a27965dc2b469d89c8ec6e1386c1b8a37625b132e0d43b2246465e252111a37b13d079257c7b0455a1622f926762c0a2a0b79c1c89184e60d85968483f96fab50380d53a71edad0cdaf33eff7aaf6c619');
+	(1, 'http://news.test/story/2', 1767225601500, NULL, '\x0353010080aaaaaaea3fce7e39d1e11471b838f8e514878b98ab84ba802ea2b0880680e9e41e7bcced78500cc313de3dd806e30c8e45dc73bc7e3fcaffc7ab22efb747dff81ffba3fc55f7f4fdfc19afe778b518428e6a1c5b4eb66e6499428e166cb982a5cd399e95e9b7b36c2ad5b2d0ed0a922f612aa41429ced112244d4a8f5b699a951a4bb9b538db9a704532920c65d909867623c9098e64a7eb11ba3767e9368e6727cb089acd60cabc026e572e6b4193a424cd42d11ceca84a89b38d653ad3ab70497206b82ed9c2f0ee2c1b4ef2ad2ca9aae60d2b8a714775aa5f428e236c1bc192a6d98a5f69fb7a3caa3e9901'),
+	(3, 'http://news.test/story/3', 1767312005032, NULL, '\x0358010080aaaaaaeadfcf7e39f1e1e471b838f8e514878ba82bbbba80a92a2ba8a9580428e8e09643ecc7300c30cc3160cf25d818eb8c28107ffb1cafdf2ff1f75525ecfd56f4057db0be44e7ffc2a74af9f1fc19afe778d5288ed34aa0691a2eab866e9763c561c89a42b38b58da8183893879109bc3b16c06b227c788e5c83a84e467a0470d546647b711a8ec866245d86cc4a18bd89e84cc6e48b68812dbb1fc74645bc2e0323475a17a27965dc2b469d89c8ec6e1386c1b8a37625b132e0d43b2246465e252111a37b13d079257c7b0455a1622f926762c0a2a0b79c1c89184e60d85968483f96fab50380d53a71edad0cdaf33eff7aaf6c619');
 INSERT INTO committed_store.downloads VALUES
-	(1, 'article', '', 'NqakgU_SlssBax0VT0AQRw6B', 'http://news.test/story/2', 'http://news.test/story/2', 'NqakgU_SlssBax0VT0AQRw6B', 0, NULL, 1, 1767225605572, NULL, NULL, 0, 0, NULL, NULL, 1767225605719),
-	(2, 'article', '', 'yDG2rcDc1c2Sc56de54CIH1b', 'http://news.test/story/1', 'http://news.test/story/1', 'yDG2rcDc1c2Sc56de54CIH1b', 0, NULL, 1, 1767225605572, NULL, NULL, 1, 2, 'not-found', 'HTTP 404', 1767312008727),
-	(3, 'article', '', 'cYywTyPx59Vu3Twyn4VQf3SH', 'http://news.test/story/3', 'http://news.test/story/3', 'cYywTyPx59Vu3Twyn4VQf3SH', 0, NULL, 1, 1767312015005, NULL, NULL, 0, 0, NULL, NULL, 1767312015222);
+	(1, 'article', '', 'NqakgU_SlssBax0VT0AQRw6B', 'http://news.test/story/2', 'http://news.test/story/2', 'NqakgU_SlssBax0VT0AQRw6B', 0, NULL, 1, 1767225601440, NULL, NULL, 0, 0, NULL, NULL, 1767225601500),
+	(2, 'article', '', 'yDG2rcDc1c2Sc56de54CIH1b', 'http://news.test/story/1', 'http://news.test/story/1', 'yDG2rcDc1c2Sc56de54CIH1b', 0, NULL, 1, 1767225601440, NULL, NULL, 1, 2, 'not-found', 'HTTP 404', 1767312002308),
+	(3, 'article', '', 'cYywTyPx59Vu3Twyn4VQf3SH', 'http://news.test/story/3', 'http://news.test/story/3', 'cYywTyPx59Vu3Twyn4VQf3SH', 0, NULL, 1, 1767312004914, NULL, NULL, 0, 0, NULL, NULL, 1767312005032);
 INSERT INTO committed_store.egress VALUES
-	('192.0.2.1', 1767312008329);
+	('192.0.2.1', 1767312002117);
 INSERT INTO committed_store.entries VALUES
-	(31536259766001, 3, 144747790840545, 228260783428831, NULL, 185735717058682, 1764590400000, 155533705387773, 2066875995, 0, 1767225606366, NULL, 1, NULL, NULL),
-	(31536259960540, 5, 123790822868649, 97963339204904, 229324064562549, 23138826926033, 1764590400000, 155533705387773, -97362705, 0, 1767225606986, NULL, 1, NULL, NULL),
-	(31536259567389, 1, 118440635638882, 87902591769991, NULL, 277799740886997, 1764590400000, 155533705387773, -1371205502, 0, 1767225605572, 1767312015005, 1, NULL, NULL),
-	(31536259567390, 1, 209435102594747, 218673682270476, NULL, 87340449911800, 1764676800000, 86578228637470, -2141989745, 0, 1767225605572, NULL, 1, NULL, NULL),
-	(31622626002375, 1, 160572720179554, 123123601388065, NULL, 151644419362077, 1764763200000, 43750660672878, -184152997, 0, 1767312015005, NULL, 1, NULL, NULL);
+	(31536247318269, 3, 144747790840545, 228260783428831, NULL, 185735717058682, 1764590400000, 155533705387773, 2066875995, 0, 1767225601657, NULL, 1, NULL, NULL),
+	(31536247385607, 5, 123790822868649, 97963339204904, 229324064562549, 23138826926033, 1764590400000, 155533705387773, -97362705, 0, 1767225601768, NULL, 1, NULL, NULL),
+	(31536247219589, 1, 118440635638882, 87902591769991, NULL, 277799740886997, 1764590400000, 155533705387773, -1371205502, 0, 1767225601440, 1767312004914, 1, NULL, NULL),
+	(31536247219590, 1, 209435102594747, 218673682270476, NULL, 87340449911800, 1764676800000, 86578228637470, -2141989745, 0, 1767225601440, NULL, 1, NULL, NULL),
+	(31622627436966, 1, 160572720179554, 123123601388065, NULL, 151644419362077, 1764763200000, 43750660672878, -184152997, 0, 1767312004914, NULL, 1, NULL, NULL);
 INSERT INTO committed_store.entry_articles VALUES
-	(31536259567390, 1, NULL, 0),
-	(31536259567389, 2, NULL, 0),
-	(31622626002375, 3, NULL, 0);
+	(31536247219590, 1, NULL, 0),
+	(31536247219589, 2, NULL, 0),
+	(31622627436966, 3, NULL, 0);
 INSERT INTO committed_store.entry_contents VALUES
-	(31536259567389, 1, 1764590400000, 0, 'The story of flood 1', '\x035f000080aaaaaaeadf4f47013e9b998a2a805f041cec72b293dfdcc0c4c0145ccd544155cc1d0c1c1c74708b3db6e41861986380018681874c099cf99836a51a3f5aa9e6a6345fe46955b5e1f6435c206896ebd57b74b0684921a811c94079a535e5bc10c23ac5e30dc16656c4b943bf6d306de67093a368e59c536c9b4e731738dc7b1f7af6930fc22ccc03333fd1a19dfbfeaa17048f324e1f1de5e1ca88ff'),
-	(31536259567390, 1, 1764676800000, 0, 'The story of flood 2', '\x035f000080aaaaaaeadf4f47013e9b998a29805f041cec72b293dfdcc0c440155ccd544155cc1d0c1c1c74708b39c6e41861986380018681874c099cf99883528d1fad5473535a2ef2b4a9da70fb21ae1034cbf5ea3d3a58b4a410d48864a0bcd196725e09619de2f18620981571eed06f1b4c9b39dce4285a3997145bd0692e3dfb7b3ffa9efd3c7a6116e681999fe8d0ce7d7fd50b824799e6a01fddf27065c27f'),
-	(31536259766001, 3, 1764590400000, 0, 'The secret of flood 1', '\x8360000080aaaaaaeadf4f47013e9b998a2a805f140cec72d293dfdcccc4c0145ccd544155dc1d0c1cdc31ee66de619c70501c703818738621176117aaf123956a6e42f3459636111d6e3fc4151e4d962ada5b74d0a849e01176a1264b15a5bcd196725ec9a2438ae70b1ebb6af1c69cf26d834a5393a10dd894f79c62db6585876377efadebd906eb3cb3671e98f9810eed7d1ccf7ac1632c53d8146a3465c27f'),
-	(31536259960540, 5, 1764590400000, 1, 'The episode of flood 1', '\x83f0000080aaaaaaea3f4e47053eab9ba959401c5cc1c12f017138859fc2c10fea66e26e0a21a62aa02aea11060e6eb6fb6a4b3988b5bb6180c330ccf1310c300c731b62c7ef22f1cd692153e2838a29b992b96e66303722edde9e88333c4862cd33ed06586854267804d13462f2cddc38e7d99870cc31fdc2635115dff789fe6aa754b50f24eb7d58a45d39d6851ee0dee8c68fdd30eedc701a46ef9c77ae73cefdc0a2b6750d6583c7418ea7a615e7875e8eb0a03471aead50853f3fd10a37c9a38439e62af1a7a15be51d16ba09c123b439e67e15bac38229dd7581dfbf2e1692e72954857f626e2568cce99ba69ce60abf771624c3840d7c6acc169542cd8911d74d08cb42ffc2718aca89c735dc0d4ab48454a71245ab835d2ca6258852a9099d12c7449f8a92f3c542280b138e24b0524941e96b836277b1e0f820f8d4985faf01'),
-	(31622626002375, 1, 1764763200000, 0, 'The story of flood 3', '\x035f000080aaaaaaeadf4f47013e9b998aa9815f041cec72b293dfdcc0c4c0145ccd544155cc1d0c1c1c74708b3db6e41861986380018681874c099cf99836a5123e5aa8a4aa345f34d0aa6added87b040502d95ab1dd0c0824585a0462403a595d698d24208eb188e37049b5916e70efdd6ceb49ac34d8ea2e5738ea16e3acd9d677f6f7bdff230f55e9885b963e6271ad473df5fe582e091c7e9a3a33c5c1ef11f');
+	(31536247219589, 1, 1764590400000, 0, 'The story of flood 1', '\x035f000080aaaaaaeadf4f47013e9b998a2a805f041cec72b293dfdcc0c4c0145ccd544155cc1d0c1c1c74708b3db6e41861986380018681874c099cf99836a51a3f5aa9e6a6345fe46955b5e1f6435c206896ebd57b74b0684921a811c94079a535e5bc10c23ac5e30dc16656c4b943bf6d306de67093a368e59c536c9b4e731738dc7b1f7af6930fc22ccc03333fd1a19dfbfeaa17048f324e1f1de5e1ca88ff'),
+	(31536247219590, 1, 1764676800000, 0, 'The story of flood 2', '\x035f000080aaaaaaeadf4f47013e9b998a29805f041cec72b293dfdcc0c440155ccd544155cc1d0c1c1c74708b39c6e41861986380018681874c099cf99883528d1fad5473535a2ef2b4a9da70fb21ae1034cbf5ea3d3a58b4a410d48864a0bcd196725e09619de2f18620981571eed06f1b4c9b39dce4285a3997145bd0692e3dfb7b3ffa9efd3c7a6116e681999fe8d0ce7d7fd50b824799e6a01fddf27065c27f'),
+	(31536247318269, 3, 1764590400000, 0, 'The secret of flood 1', '\x8360000080aaaaaaeadf4f47013e9b998a2a805f140cec72d293dfdcccc4c0145ccd544155dc1d0c1cdc31ee66de619c70501c703818738621176117aaf123956a6e42f3459636111d6e3fc4151e4d962ada5b74d0a849e01176a1264b15a5bcd196725ec9a2438ae70b1ebb6af1c69cf26d834a5393a10dd894f79c62db6585876377efadebd906eb3cb3671e98f9810eed7d1ccf7ac1632c53d8146a3465c27f'),
+	(31536247385607, 5, 1764590400000, 1, 'The episode of flood 1', '\x83f0000080aaaaaaea3f4e47053eab9ba959401c5cc1c12f017138859fc2c10fea66e26e0a21a62aa02aea11060e6eb6fb6a4b3988b5bb6180c330ccf1310c300c731b62c7ef22f1cd692153e2838a29b992b96e66303722edde9e88333c4862cd33ed06586854267804d13462f2cddc38e7d99870cc31fdc2635115dff789fe6aa754b50f24eb7d58a45d39d6851ee0dee8c68fdd30eedc701a46ef9c77ae73cefdc0a2b6750d6583c7418ea7a615e7875e8eb0a03471aead50853f3fd10a37c9a38439e62af1a7a15be51d16ba09c123b439e67e15bac38229dd7581dfbf2e1692e72954857f626e2568cce99ba69ce60abf771624c3840d7c6acc169542cd8911d74d08cb42ffc2718aca89c735dc0d4ab48454a71245ab835d2ca6258852a9099d12c7449f8a92f3c542280b138e24b0524941e96b836277b1e0f820f8d4985faf01'),
+	(31622627436966, 1, 1764763200000, 0, 'The story of flood 3', '\x035f000080aaaaaaeadf4f47013e9b998aa9815f041cec72b293dfdcc0c4c0145ccd544155cc1d0c1c1c74708b3db6e41861986380018681874c099cf99836a5123e5aa8a4aa345f34d0aa6added87b040502d95ab1dd0c0824585a0462403a595d698d24208eb188e37049b5916e70efdd6ceb49ac34d8ea2e5738ea16e3acd9d677f6f7bdff230f55e9885b963e6271ad473df5fe582e091c7e9a3a33c5c1ef11f');
 INSERT INTO committed_store.feed_bars VALUES
-	('http://news.test/barred.xml', 'http://news.test/barred.xml', 'news.test/barred.xml', 'asked for by its publisher', 1767225606814);
+	('http://news.test/barred.xml', 'http://news.test/barred.xml', 'news.test/barred.xml', 'asked for by its publisher', 1767225601743);
 INSERT INTO committed_store.feed_keys VALUES
 	('news.test/old.xml', '', 1, NULL),
 	('news.test/feed.xml', '', 1, NULL),
@@ -1046,10 +1061,10 @@ INSERT INTO committed_store.feed_keys VALUES
 	('radio.test/show.xml', '', 5, NULL),
 	('mirror.test/feed.xml', '', 1, NULL);
 INSERT INTO committed_store.feeds VALUES
-	(3, 'http://news.test/members.xml', 'ann', '17552052278323065734', 1, 'http://news.test', 0, 'Basic YW5uOm9wZW4tc2VzYW1l', 'ok', NULL, NULL, 'Members', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"icons":[],"isPodcast":false,"warnings":[],"hubs":[],"selfUrl":null}', 0, 'http://news.test/members.xml', '"0d2e717134d1c495281787571abebdeb99e53482"', NULL, 'DS5xcTTRxJUoF4dXGr6965nlNII', NULL, NULL, 0, NULL, NULL, '{"evidence":"XCNF2TtuNh0zsDKpMj4yEzICMfsx+DH3MfYx9jHoMSEvpy5fHOgL1QS3AdsAuABCABMAAA==","workedAt":1767312015639,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\xf1adbedce99507', 1767225606366, 1767312015639, 1767378345016, 0, 0, NULL, 0, 0, 7, NULL, NULL, NULL, 'private', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312015639,"times":3,"since":1767312015005},{"at":1767225606366,"added":1}]', 1767312015639),
-	(1, 'http://news.test/feed.xml', '', '8087454893750680089', 2, 'http://news.test', 0, NULL, 'ok', NULL, NULL, 'News', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"icons":[],"isPodcast":false,"warnings":[],"hubs":["http://hub.test/"],"selfUrl":"http://news.test/feed.xml"}', 0, 'http://news.test/feed.xml', '"c706d240643d61bfda07bf25867ee461d8605a63"', NULL, 'xwbSQGQ9Yb_aB78lhn7kYdhgWmM', NULL, NULL, 0, NULL, NULL, '{"evidence":"ZVZPDUSiP1A84zvdO3I7Rzs1Oy47KzsqOyo7JDT9KgQomx+aA0gAAAd4Ezcgei1dNqE6Nw==","workedAt":1767312015639,"failures":0,"isBusy":false,"listed":2,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x9e9eb2dce99507a9eddcdec102', 1767225605572, 1767312015639, 1767350146480, 0, 0, 'http://hub.test/ http://news.test/feed.xml', 1768176013648, 1, 7, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312015639,"times":2,"since":1767312015410},{"at":1767312015005,"added":1},{"at":1767225605572,"added":2}]', 1767312015639),
-	(4, 'http://news.test/none.xml', '', '3355701083070034330', 1, 'http://news.test', 1, NULL, 'blocked', 'not-found', 'HTTP 404', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, '{"evidence":null,"workedAt":null,"failures":2,"isBusy":false,"listed":0,"askedMs":0,"skipHours":[],"skipDays":[],"retryAt":1767319180484}', NULL, NULL, NULL, 1767321381977, 0, 0, NULL, 0, 0, 7, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312015639,"reason":"not-found","detail":"HTTP 404","times":4,"since":1767225606619}]', 1767312015639),
-	(5, 'http://radio.test/show.xml', '', '3521875923013404076', 2, 'http://radio.test', 0, NULL, 'ok', NULL, NULL, 'Show', '{"id":null,"link":null,"description":null,"author":"Radio Weir","categories":[],"language":null,"image":null,"icons":[],"isPodcast":true,"warnings":[],"hubs":[],"selfUrl":null}', 1, 'http://radio.test/show.xml', '"1acfbb79c9dc8b364eb9b8ca294c6442d02cfee7"', NULL, 'Gs-7ecncizZOubjKKUxkQtAs_uc', NULL, NULL, 0, NULL, NULL, '{"evidence":"X1dHOjwzNoEz3DK8MkYyFjIDMfsx+DH3MfYx9jHoMSEvpy5fHOgL1QS3AdsAuABCABMAAA==","workedAt":1767312015659,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\xdc9dcadce99507', 1767225606986, 1767312015659, 1767377744011, 0, 0, NULL, 0, 0, 12, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312015659,"times":3,"since":1767312014955},{"at":1767225606986,"added":1}]', 1767312015659);
+	(3, 'http://news.test/members.xml', 'ann', '6067346429681071153', 1, 'http://news.test', 0, 'Basic YW5uOm9wZW4tc2VzYW1l', 'ok', NULL, NULL, 'Members', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"icons":[],"isPodcast":false,"warnings":[],"hubs":[],"selfUrl":null}', 0, 'http://news.test/members.xml', '"0d2e717134d1c495281787571abebdeb99e53482"', NULL, 'DS5xcTTRxJUoF4dXGr6965nlNII', NULL, NULL, 0, NULL, NULL, '{"evidence":"TSk+7zfFNGcy9TJdMiAyBzH9Mfkx9zH3MfYx9jHoMSEvpy5fHOgL1QS3AdsAuABCABMAAA==","workedAt":1767312005258,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\xfdcdc6d6e99507', 1767225601657, 1767312005258, 1767378126652, 0, 0, NULL, 0, 0, 7, NULL, NULL, NULL, 'private', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312005258,"times":3,"since":1767312004902},{"at":1767225601657,"added":1}]', 1767312005258),
+	(1, 'http://news.test/feed.xml', '', '6709981558114589191', 2, 'http://news.test', 0, NULL, 'ok', NULL, NULL, 'News', '{"id":null,"link":null,"description":null,"author":null,"categories":[],"language":null,"image":null,"icons":[],"isPodcast":false,"warnings":[],"hubs":["http://hub.test/"],"selfUrl":"http://news.test/feed.xml"}', 0, 'http://news.test/feed.xml', '"c706d240643d61bfda07bf25867ee461d8605a63"', NULL, 'xwbSQGQ9Yb_aB78lhn7kYdhgWmM', NULL, NULL, 0, NULL, NULL, '{"evidence":"VlZIBUDfPY08IjuOO1I7OjswOyw7KzsqOyo7JDT8KgQomx+aA0gAAAd4Ezcgei1dNqE6Nw==","workedAt":1767312005258,"failures":0,"isBusy":false,"listed":2,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x86cbc0d6e99507a088a6e5c102', 1767225601440, 1767312005258, 1767349511175, 0, 0, 'http://hub.test/ http://news.test/feed.xml', 1768176004396, 1, 7, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312005258,"times":2,"since":1767312005122},{"at":1767312004914,"added":1},{"at":1767225601440,"added":2}]', 1767312005258),
+	(4, 'http://news.test/none.xml', '', '5563409908488413827', 1, 'http://news.test', 1, NULL, 'blocked', 'not-found', 'HTTP 404', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, '{"evidence":null,"workedAt":null,"failures":2,"isBusy":false,"listed":0,"askedMs":0,"skipHours":[],"skipDays":[],"retryAt":1767322803113}', NULL, NULL, NULL, 1767323133131, 0, 0, NULL, 0, 0, 7, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312005263,"reason":"not-found","detail":"HTTP 404","times":4,"since":1767225601706}]', 1767312005263),
+	(5, 'http://radio.test/show.xml', '', '8327296433874972439', 2, 'http://radio.test', 0, NULL, 'ok', NULL, NULL, 'Show', '{"id":null,"link":null,"description":null,"author":"Radio Weir","categories":[],"language":null,"image":null,"icons":[],"isPodcast":true,"warnings":[],"hubs":[],"selfUrl":null}', 1, 'http://radio.test/show.xml', '"1acfbb79c9dc8b364eb9b8ca294c6442d02cfee7"', NULL, 'Gs-7ecncizZOubjKKUxkQtAs_uc', NULL, NULL, 0, NULL, NULL, '{"evidence":"TKw+tTepNFoy8DJbMh8yBjH9Mfkx9zH3MfYx9jHoMSEvpy5fHOgL1QS3AdsAuABCABMAAA==","workedAt":1767312005263,"failures":0,"isBusy":false,"listed":1,"askedMs":0,"skipHours":[],"skipDays":[]}', '\x87dccad6e99507', 1767225601768, 1767312005263, 1767380101882, 0, 0, NULL, 0, 0, 12, NULL, NULL, NULL, 'listed', 0, 0, NULL, NULL, NULL, 4, NULL, NULL, NULL, '[{"at":1767312005263,"times":3,"since":1767312004914},{"at":1767225601768,"added":1}]', 1767312005263);
 INSERT INTO committed_store.fingerprint_keys VALUES
 	(-2079863144, 1),
 	(-2073854677, 1),
@@ -1061,11 +1076,11 @@ INSERT INTO committed_store.fingerprint_keys VALUES
 	(-2020477560, 2),
 	(-1890204854, 2),
 	(-1851351276, 2),
-	(-2127797371, 4),
-	(-2016066896, 4),
-	(-2010058564, 4),
-	(-1983016906, 4),
-	(-1834828086, 4),
+	(-2127797371, 3),
+	(-2016066896, 3),
+	(-2010058564, 3),
+	(-1983016906, 3),
+	(-1834828086, 3),
 	(-2078074320, 5),
 	(-2078034617, 5),
 	(-1993332528, 5),
@@ -1109,7 +1124,7 @@ INSERT INTO committed_store.fingerprint_keys VALUES
 INSERT INTO committed_store.fingerprints VALUES
 	(1, 'http://docs.test/', 'docs.test', 1, '[-2079863144,-2073854677,-1979478903,-1954814840,-1854619926,-1792425766,-1789460732,-1755383650,-1740748263,-1682300968,-1678359718,-1674270108,-1648310287,-1553740508,-1544502382,-1496380719,-1443392883,-1166425512,-1161896751,-829417492,-711891511,-587883264,-560437723,-474878748,-444772755,-423756678,-403357100,-96123509,-62886732,16049794,38719249,102111574,156725826,316027403,342985546,431548743,629093860,652251129,699438381,809059124,882294346,1089000769,1102124451,1118637414,1146125615,1192481382,1204328982,1220159431,1251830198,1294090261,1325636098,1367994060,1437798958,1518713277,1614653362,1663786238,1683892247,1687249250,1727191575,2007117986,2071800871,2114226127]'),
 	(2, 'http://paused.test/', 'paused.test', 4, '[-2119429497,-2107752997,-2020477560,-1890204854,-1851351276,-1830906087,-1788565484,-1672872909,-1560919459,-1425099984,-1320042100,-1172223186,-1167079200,-1138313665,-1080839533,-999102363,-984332200,-944997302,-786404538,-639699171,-622696241,-438303867,-408873328,-268761510,-190678393,-169212532,-150388053,-78617867,-23718273,38510627,103247883,105368795,231254781,256420006,562945630,589299593,593654258,631852730,637420175,696985011,747828789,954127783,1036246157,1067908008,1077106761,1146120672,1150805916,1254357132,1317076548,1356957332,1368199627,1584432515,1696569132,1711697700,1978457337,1979465719,1981137198,2077845053,2124625490,2128885195]'),
-	(4, 'http://wiki.test/', 'wiki.test', 7, '[-2127797371,-2016066896,-2010058564,-1983016906,-1834828086,-1801432024,-1779691551,-1765742078,-1759580016,-1757571420,-1715367245,-1500642117,-1476640590,-1433866435,-1395959243,-1323507049,-1191613222,-1177733306,-1134671013,-1130259902,-1066757120,-1018267440,-1018161093,-992633647,-960040007,-924439233,-722260931,-665161403,-624623547,-530406074,-374654709,-13220548,2982942,74236105,86004250,105729185,140439695,188210761,263362218,327188368,430788814,502854422,548165804,566243431,707790851,729935362,789635467,935006878,1164995591,1214135288,1269280947,1377976359,1385937796,1457705648,1469092961,1594254709,1643684844,1760952387,1892376245,1937524220,2110980881]'),
+	(3, 'http://wiki.test/', 'wiki.test', 7, '[-2127797371,-2016066896,-2010058564,-1983016906,-1834828086,-1801432024,-1779691551,-1765742078,-1759580016,-1757571420,-1715367245,-1500642117,-1476640590,-1433866435,-1395959243,-1323507049,-1191613222,-1177733306,-1134671013,-1130259902,-1066757120,-1018267440,-1018161093,-992633647,-960040007,-924439233,-722260931,-665161403,-624623547,-530406074,-374654709,-13220548,2982942,74236105,86004250,105729185,140439695,188210761,263362218,327188368,430788814,502854422,548165804,566243431,707790851,729935362,789635467,935006878,1164995591,1214135288,1269280947,1377976359,1385937796,1457705648,1469092961,1594254709,1643684844,1760952387,1892376245,1937524220,2110980881]'),
 	(5, 'http://docs.test/install', 'docs.test', 1, '[-2078074320,-2078034617,-1993332528,-1967947787,-1965335772,-1882332691,-1877447902,-1824515908,-1714019549,-1645498871,-1614694308,-1588980464,-1584802330,-1552612188,-1434123765,-1372475511,-1349598816,-1349055433,-1328545926,-1200031705,-1188368675,-1135670875,-1127495951,-1117332308,-1033736489,-959799601,-901704623,-863381350,-823971647,-823325954,-805898129,-773334379,-544386430,-516629347,-435850711,-411226706,-383506892,-214227736,-191426556,-133561022,-132315065,25518417,101357247,127173931,138698705,302470861,347280944,626783011,793436001,866520701,913650700,937959998,947498430,955129860,999256108,1083281841,1128075367,1297006304,1318261765,1353479498,1663205152,1720564061,2015074191,2133154694]'),
 	(6, 'http://docs.test/faq', 'docs.test', 1, '[-2128164545,-2110484510,-2029328288,-1938443687,-1818578226,-1722826927,-1594161028,-1499121146,-1476291138,-1471559397,-1441706609,-1362928488,-1289474680,-1231205539,-1196707257,-1137255153,-1097606958,-1094094353,-964756559,-960259312,-829991951,-725934343,-668490688,-590747600,-445558438,-431497378,-234427632,-163705286,-133379779,-69924351,-2911194,26508140,55802654,145687030,342738592,376581974,399110103,411396931,449556763,518103710,562922651,756544454,796633405,811320261,843395640,932766813,1033943747,1037171558,1058192978,1120279084,1123658840,1191086939,1243922884,1249473725,1432593315,1524619552,1593631536,1617899956,1670316084,1684341183,1998136911,2044362036,2117791702,2123450217]'),
 	(7, 'http://docs.test/old', 'docs.test', 1, '[-2129984929,-2088178678,-2044943715,-1763762822,-1757161011,-1747408835,-1598553265,-1582838177,-1515137210,-1256693253,-1116949267,-960307389,-916918961,-913147063,-876617113,-830103235,-793212014,-731311677,-691414700,-622470967,-543068129,-450754381,-447700411,-418144792,-413997927,-369222722,-341374352,-338373040,-330915958,-328723225,-306539082,-299905146,-276174473,-274695785,-149054912,-99443473,-88544386,-63275657,-49049857,-29087660,69453712,249684760,282488225,393394871,557490684,625399015,706386917,906798776,1013156761,1063732124,1227530934,1372942991,1463958682,1467268710,1513525237,1553500261,1580509197,1619437598,1690858558,1874840981,1958264385]'),
@@ -1119,54 +1134,54 @@ INSERT INTO committed_store.fingerprints VALUES
 	(11, 'http://docs.test/unlinked', 'docs.test', 1, '[-1928231248,-1874025751,-1851059171,-1824817028,-1676866371,-1610238414,-1558613522,-1544296754,-1535581236,-1448770709,-1419827481,-1204182269,-1182944977,-1084052369,-1011557891,-970918923,-952654256,-870219972,-832217755,-645202110,-644897294,-620259173,-578428055,-577944193,-538432239,-430907727,-224428352,-165773900,-92768685,-66221182,179437006,201430299,267624137,328481019,346230505,436386587,532540301,633057768,686317077,795446600,813031421,1014673763,1145692162,1147754121,1245349762,1314596179,1322160564,1361872680,1441038804,1525186628,1568433294,1582766759,1628113898,1628546682,1745101864,1772789966,1784377599,1817445217,1933729768,2102365341,2126151447,2128206185]'),
 	(12, 'http://blog.test/', 'blog.test', 8, '[-1924716556,-1888035084,-1879606643,-1849897567,-1537150382,-1511842590,-1505349077,-1382893239,-1367187850,-1151547344,-1098904075,-1071454863,-1062906205,-1045658100,-1039502662,-1036338145,-1025693790,-960939465,-928142712,-761481769,-683077673,-668588132,-514423609,-328113957,-323650263,-269770799,-150967325,-135944338,-121193795,-116788350,-105945311,-57846088,-25995863,29229033,201717251,375077558,524676775,597094205,667385782,679300933,682995925,737277183,773534495,841860730,856922059,907675214,921719499,1087601769,1224616326,1232483595,1297363423,1517932873,1672770112,1734229680,1795484531,1855623337,1856139228,1933002908,1997606343,2013519550,2055592732]');
 INSERT INTO committed_store.former_entry_keys VALUES
-	(31536259611833, 31536259567390),
-	(31622626039342, 31622626002375);
+	(31536247269962, 31536247219590),
+	(31622627459003, 31622627436966);
 INSERT INTO committed_store.freshet_version VALUES
 	(2);
 INSERT INTO committed_store.guard_memories VALUES
 	(3, '{"combinations":"","novelty":{"seen":{"recent":"QAw/6OKH7GL4n9hOdorOXQ==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/**","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0}],"waste":{"accounts":[],"useful":"Qpa/kg=="},"sessionIds":{"suspects":[],"seen":""}}'),
 	(5, '{"combinations":"","novelty":{"seen":{"recent":"rI6H/KsAb68LJShM","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/**","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0}],"waste":{"accounts":[],"useful":"Qpa/kg=="},"sessionIds":{"suspects":[],"seen":""}}'),
-	(1, '{"combinations":"Y+2hpgAAAAByB/yf","novelty":{"seen":{"recent":"mRj1sWVTd7iUDK7V+F41K6RjlAdTSioy+9p1SYzBxuzNFUryFG41PhtpOO/YBYiRkWIflvVxMAjUiEwir5VNBL3XnLWH5EOuS5BXxjumLk1tn17qptkYY7zGOOxF9bhssIfwXCyVBX5BRWQfU0PMIp6pZQrkeu27rlJd3boHMvKkAWzN+w2RDQ==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":8,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":1767225601704},{"kind":"trap","pattern":"/**","fruitful":8,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":1767225601704}],"waste":{"accounts":[],"useful":"Qpa/komXTL8="},"sessionIds":{"suspects":[],"seen":""}}'),
-	(6, '{"combinations":"Y+2hpgAAAAA=","novelty":{"seen":{"recent":"SFJmBwdnhjNqToemjsMqZurlOKXJmx/+CTEWnA==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":2,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/edit?page=*&section=*","fruitful":0,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225602204},{"kind":"trap","pattern":"/edit?*","fruitful":0,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225602204},{"kind":"trap","pattern":"/**","fruitful":2,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225602204}],"waste":{"accounts":[["/**?page=*&section=*",{"wasted":1,"answers":["noindex"]}],["/edit?page=*&section=*",{"wasted":90,"answers":["noindex"]}]],"useful":"Qpa/komXTL8="},"sessionIds":{"suspects":[],"seen":""}}'),
+	(1, '{"combinations":"Y+2hpgAAAAByB/yf","novelty":{"seen":{"recent":"mRj1sWVTd7iUDK7V+F41K6RjlAdTSioy+9p1SYzBxuzNFUryFG41PhtpOO/YBYiRkWIflvVxMAjUiEwir5VNBL3XnLWH5EOuS5BXxjumLk1tn17qptkYY7zGOOxF9bhssIfwXCyVBX5BRWQfU0PMIp6pZQrkeu27rlJd3boHMvKkAWzN+w2RDQ==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":8,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":1767225600608},{"kind":"trap","pattern":"/**","fruitful":8,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":1767225600608}],"waste":{"accounts":[],"useful":"Qpa/komXTL8="},"sessionIds":{"suspects":[],"seen":""}}'),
+	(6, '{"combinations":"Y+2hpgAAAAA=","novelty":{"seen":{"recent":"SFJmBwdnhjNqToemjsMqZurlOKXJmx/+CTEWnA==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":2,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/edit?page=*&section=*","fruitful":0,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225600750},{"kind":"trap","pattern":"/edit?*","fruitful":0,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225600750},{"kind":"trap","pattern":"/**","fruitful":2,"streak":90,"streakIds":[25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99,100,101,102,103,104,105,106,107,108,109,110,111,112,113,114],"templated":8.999999999999984,"templatedSinceAt":1767225600750}],"waste":{"accounts":[["/**?page=*&section=*",{"wasted":1,"answers":["noindex"]}],["/edit?page=*&section=*",{"wasted":90,"answers":["noindex"]}]],"useful":"Qpa/komXTL8="},"sessionIds":{"suspects":[],"seen":""}}'),
 	(15, '{"combinations":"","novelty":{"seen":{"recent":"wUP1Et+MKJ0ebnZRsNz61g==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/**","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0}],"waste":{"accounts":[],"useful":"Qpa/kg=="},"sessionIds":{"suspects":[],"seen":""}}'),
 	(16, '{"combinations":"Y+2hpgAAAAA=","novelty":{"seen":{"recent":"9nDjpJ/59kxTRSyflJl0GQ==","fruitless":""},"recentFigures":[],"lists":{"listed":"","scores":[],"lastLinks":[]}},"traps":[{"kind":"trap","pattern":"/*","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0},{"kind":"trap","pattern":"/**","fruitful":1,"streak":0,"streakIds":[],"templated":0,"templatedSinceAt":0}],"waste":{"accounts":[],"useful":"Qpa/kg=="},"sessionIds":{"suspects":[],"seen":""}}');
 INSERT INTO committed_store.hosts VALUES
 	(2, 'tuned.test', 'tuned.test', NULL, 0, NULL, 0, NULL, 0, NULL, 0, 0, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 0),
-	(3, 'paused.test', 'paused.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 0.9099999999999999, 0, 1767225601771, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767225601771),
-	(14, 'blog.test', 'blog.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 4.577, 0, 1767312012892, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312012892),
-	(5, 'listings.test', 'listings.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 124.02732999999998, 0, 1767312010979, 0, NULL, 0, NULL, NULL, 1767312011283, '{}', NULL, NULL, NULL, 1767312010979),
-	(6, 'wiki.test', 'wiki.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 42.47526987076899, 0, 1767312011577, 0, NULL, 0, NULL, NULL, 1767312011283, '{}', NULL, NULL, NULL, 1767312011577),
-	(1, 'docs.test', 'docs.test', NULL, 5, '127.0.0.1', 0, NULL, 0, 3.8298146859786106, 0, 1767312014252, 0, NULL, 0, NULL, NULL, 1767312014254, '{"toldTruthAt":1767312014254}', NULL, NULL, NULL, 1767312014252),
-	(10, 'mirror.test', 'mirror.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 4.99, 0, 1767312015661, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312015661),
-	(7, 'news.test', 'news.test', NULL, 11, '127.0.0.1', 0, NULL, 0, 5.710076901129106, 0, 1767312015707, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312015707),
-	(12, 'radio.test', 'radio.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 6.067, 0, 1767312015653, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312015653),
-	(16, 'halfway.test', 'halfway.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 0.7, 0, 1767312015892, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312015892),
-	(4, 'removed.test', 'removed.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 89.8741, 0, 1767312010922, 0, NULL, 0, NULL, NULL, 1767312010923, '{}', NULL, NULL, NULL, 1767312010922);
+	(3, 'paused.test', 'paused.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 9.96, 0, 1767225600629, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767225600629),
+	(14, 'blog.test', 'blog.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 7.6209999999999996, 0, 1767312003891, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312003891),
+	(5, 'listings.test', 'listings.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 2.8907000000000003, 0, 1767312004206, 0, NULL, 0, NULL, NULL, 1767312004235, '{}', NULL, NULL, NULL, 1767312004206),
+	(1, 'docs.test', 'docs.test', NULL, 5, '127.0.0.1', 0, NULL, 0, 1.2337525601447967, 0, 1767312004565, 0, NULL, 0, NULL, NULL, 1767312004566, '{"toldTruthAt":1767312004566}', NULL, NULL, NULL, 1767312004565),
+	(6, 'wiki.test', 'wiki.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 5.817384951759044, 0, 1767312004333, 0, NULL, 0, NULL, NULL, 1767312004264, '{}', NULL, NULL, NULL, 1767312004333),
+	(7, 'news.test', 'news.test', NULL, 10, '127.0.0.1', 0, NULL, 0, 4.623288488768604, 0, 1767312005279, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312005279),
+	(10, 'mirror.test', 'mirror.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 3.407, 0, 1767312005255, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312005255),
+	(16, 'halfway.test', 'halfway.test', NULL, 1, '127.0.0.1', 0, NULL, 0, 1.7, 0, 1767312005380, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312005380),
+	(12, 'radio.test', 'radio.test', NULL, 4, '127.0.0.1', 0, NULL, 0, 2.917, 0, 1767312005262, 0, NULL, 0, NULL, NULL, 0, '{}', NULL, NULL, NULL, 1767312005262),
+	(4, 'removed.test', 'removed.test', NULL, 3, '127.0.0.1', 0, NULL, 0, 16.001, 0, 1767312004186, 0, NULL, 0, NULL, NULL, 1767312004186, '{}', NULL, NULL, NULL, 1767312004186);
 INSERT INTO committed_store.hub_subscriptions VALUES
-	(1, 'xX50n98B4K2MfivATFxq_9otOr8RSVV1GZjqgxrla5s', 1, 'reader.test', '{"mode":"subscribe","topic":"http://news.test/feed.xml","callback":"http://reader.test/callback","secret":"the reader''s secret","leaseSeconds":864000,"legacy":{"verifyToken":null,"isPermanent":true},"opensTopic":false}', 1768176013703, 0, 0, 1767312015005, 0);
+	(1, 'xX50n98B4K2MfivATFxq_9otOr8RSVV1GZjqgxrla5s', 1, 'reader.test', '{"mode":"subscribe","topic":"http://news.test/feed.xml","callback":"http://reader.test/callback","secret":"the reader''s secret","leaseSeconds":864000,"legacy":{"verifyToken":null,"isPermanent":true},"opensTopic":false}', 1768176004408, 0, 0, 1767312004914, 0);
 INSERT INTO committed_store.hub_updates VALUES
-	(1, 1, 1767312015005, 'application/rss+xml; charset=utf-8', '\x3c7273732076657273696f6e3d22322e302220786d6c6e733a613d22687474703a2f2f7777772e77332e6f72672f323030352f41746f6d2220786d6c6e733a693d22687474703a2f2f7777772e6974756e65732e636f6d2f647464732f706f64636173742d312e302e647464223e3c6368616e6e656c3e3c7469746c653e4e6577733c2f7469746c653e3c613a6c696e6b2072656c3d226875622220687265663d22687474703a2f2f6875622e746573742f222f3e3c613a6c696e6b2072656c3d2273656c662220687265663d22687474703a2f2f6e6577732e746573742f666565642e786d6c222f3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d333c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420333c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f333c2f6c696e6b3e3c707562446174653e30332044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203320666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d323c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420323c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f323c2f6c696e6b3e3c707562446174653e30322044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203220666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c2f6368616e6e656c3e3c2f7273733e');
+	(1, 1, 1767312004914, 'application/rss+xml; charset=utf-8', '\x3c7273732076657273696f6e3d22322e302220786d6c6e733a613d22687474703a2f2f7777772e77332e6f72672f323030352f41746f6d2220786d6c6e733a693d22687474703a2f2f7777772e6974756e65732e636f6d2f647464732f706f64636173742d312e302e647464223e3c6368616e6e656c3e3c7469746c653e4e6577733c2f7469746c653e3c613a6c696e6b2072656c3d226875622220687265663d22687474703a2f2f6875622e746573742f222f3e3c613a6c696e6b2072656c3d2273656c662220687265663d22687474703a2f2f6e6577732e746573742f666565642e786d6c222f3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d333c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420333c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f333c2f6c696e6b3e3c707562446174653e30332044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203320666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c6974656d3e3c677569642069735065726d614c696e6b3d2266616c7365223e73746f72792d323c2f677569643e3c7469746c653e5468652073746f7279206f6620666c6f6f6420323c2f7469746c653e0a202020203c6c696e6b3e687474703a2f2f6e6577732e746573742f73746f72792f323c2f6c696e6b3e3c707562446174653e30322044656320323032352031323a30303a303020474d543c2f707562446174653e0a202020203c6465736372697074696f6e3e266c743b703e54686520726976657220726f7365206279203220666565742e266c743b2f703e3c2f6465736372697074696f6e3e3c2f6974656d3e3c2f6368616e6e656c3e3c2f7273733e');
 INSERT INTO committed_store.indexnow_keys VALUES
-	('http://docs.test/0123456789abcdef.txt 0123456789abcdef', 'docs.test', 'valid', 1767312013544, '[]', NULL);
+	('http://docs.test/0123456789abcdef.txt 0123456789abcdef', 'docs.test', 'valid', 1767312004358, '[]', NULL);
 INSERT INTO committed_store.indexnow_quotas VALUES
-	('docs.test', 1767312013544, 2);
+	('docs.test', 1767312004358, 2);
 INSERT INTO committed_store.instance VALUES
-	('http://freshet.test', 'mL00jHiL0hX5VojSyQbIFNJKNHHMDtHBPf2A1h-OPv8', '08508768199630214', 'string');
+	('http://freshet.test', '9q61nPGG9p7tjUhvhBHOXGWNGBNuCUm9lerZE4AEI7s', '016616638105190318', 'string');
 INSERT INTO committed_store.known_entries VALUES
-	(73931098683481, 218243526519896);
+	(73931098683481, 241842768742367);
 INSERT INTO committed_store.learnt_rules VALUES
-	(1, 6, 'wasteful', '/edit?page=*&section=*', '90 of them gave only noindex, and led to no page', 0, 1767312010794, 0, 3);
+	(1, 6, 'wasteful', '/edit?page=*&section=*', '90 of them gave only noindex, and led to no page', 0, 1767312004169, 0, 3);
 INSERT INTO committed_store.links VALUES
 	(1, '\x07010101010101010101', NULL, NULL),
 	(3, '\x', NULL, NULL),
+	(6, '\x12', NULL, NULL),
 	(5, '\x', NULL, NULL),
-	(6, '\x13', NULL, NULL),
 	(9, '\x', NULL, NULL),
 	(11, '\x', NULL, NULL),
 	(13, '\x', NULL, NULL),
 	(14, '\x', NULL, NULL),
 	(15, '\x', NULL, NULL),
-	(19, '\x190101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101', NULL, NULL),
+	(18, '\x190101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101', NULL, NULL),
 	(24, '\x', NULL, NULL),
 	(25, '\x', NULL, NULL),
 	(26, '\x', NULL, NULL),
@@ -1258,180 +1273,184 @@ INSERT INTO committed_store.links VALUES
 	(112, '\x', NULL, NULL),
 	(113, '\x', NULL, NULL),
 	(114, '\x', NULL, NULL),
-	(121, '\x08', NULL, NULL),
-	(10, '\x07', NULL, NULL),
+	(121, '\x0873', NULL, NULL),
 	(7, '\x', NULL, NULL),
+	(10, '\x07', NULL, NULL),
 	(8, '\x', NULL, NULL),
-	(124, '\x7d', NULL, NULL);
+	(125, '\x7e', NULL, NULL);
 INSERT INTO committed_store.listings VALUES
 	(24, 17, 'sitemap', 1748736000000, 'quiet', NULL);
 INSERT INTO committed_store.neighbourhoods VALUES
-	(2, 'http://paused.test', 'http://paused.test/', '', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767225604958, 0, 0, 0, 1, '\xffffffffffffffffffffffff5bfe42a6306f2293180f11000e1f0c9a0b6e0a53093a0820070705ed04d303b50288013c000000e7', 1, 0, 0),
-	(1, 'http://docs.test', 'http://docs.test/', '', '\x63c263c263cd6424656e68556cfa72ef79a280b087e08f1395d193716d33387114dd044d0000020606b60c0510b213ff15d916a2', 1767312014516, 0.9999975627123191, 1.2248646807715324, 1767312014254, 0.8556877697883861, '\xffffffffffffffffffffffffcccbb6a5a89e9fcd9aa429c428aa278c25071a260c9303cc0000001702a50636096e0b560be10d36', 7, 0, 0),
-	(3, 'http://removed.test', 'http://removed.test/', '', '\x198619861986198619861986198619861986198619861986197c188913420b7b05ca02a301200076003000130007000200010000', 1767312014516, 0, 0.15310822076414715, 1767312010923, 0.7367853537611123, '\xffffffffffffffffffffffff75715c1a49e23c07318223f921c51eee19ca139e0e6d0abb08380670050903cb0290013e000000eb', 1, 0, 0),
-	(4, 'http://listings.test', 'http://listings.test/', '', '\x198619861986198619861986198619861986198619861986197c188913420b7b05ca02a301200076003000130007000200010000', 1767312014516, 0, 0.15310835084683486, 1767312011283, 0.7367849103543307, '\xffffffffffffffffffffffff75715c1a49e23c07318223f921c51eee19ca139e0e6d0abb08380670050903cb0290013e000000eb', 1, 0, 0),
-	(5, 'http://wiki.test', 'http://wiki.test/', '', '\x330c330c330c330c330c330c330c330c330c330c330c330c32f83112268416f60b940546024000ed005f0025000e000500010000', 1767312014516, 0, 0.30621655354389876, 1767312011283, 0.5832617619476638, '\xffffffffffffffffffffffff8ef2759b636355884b0228812748259621761a07128a0cfc095206ef053e03df02980141000000ec', 2, 0, 0),
-	(6, 'http://blog.test', 'http://blog.test/', '', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312014549, 0, 0, 0, 1, '\xffffffffffffffffffffffff5bfe42a6306f2293180f11000e1f0c9a0b6e0a53093a0820070705ed04d303b50288013c000000e7', 1, 0, 0);
+	(2, 'http://paused.test', 'http://paused.test/', '', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767225601265, 0, 0, 0, 1, '\xffffffffffffffffffffffff5bfe42a6306f2293180f11000e1f0c9a0b6e0a53093a0820070705ed04d303b50288013c000000e7', 1, 0, 0),
+	(1, 'http://docs.test', 'http://docs.test/', '', '\x50d251a253dd57dd5d6063d86acd71f9793c808787cf8f0c95ce93706d33387114dd044d0000020606b60c0510b113fe15d916a1', 1767312004715, 0.9999997790195962, 1.224849101709822, 1767312004566, 0.8556977152925662, '\xffffffffffffffffffffffffcc65b654a8689fae9a9429c328aa278c25071a260c9303cc0000001702a50636096d0b550be10d35', 7, 0, 0),
+	(3, 'http://removed.test', 'http://removed.test/', '', '\x198619861986198619861986198619861986198619861986197c188913420b7b05ca02a301200076003000130007000200010000', 1767312004715, 0, 0.1531061512917185, 1767312004186, 0.7367856035243417, '\xffffffffffffffffffffffff75715c1a49e23c07318223f921c51eee19ca139e0e6d0abb08380670050903cb0290013e000000eb', 1, 0, 0),
+	(4, 'http://listings.test', 'http://listings.test/', '', '\x198619861986198619861986198619861986198619861986197c188913420b7b05ca02a301200076003000130007000200010000', 1767312004715, 0, 0.15310616899863602, 1767312004235, 0.7367855431699625, '\xffffffffffffffffffffffff75715c1a49e23c07318223f921c51eee19ca139e0e6d0abb08380670050903cb0290013e000000eb', 1, 0, 0),
+	(5, 'http://wiki.test', 'http://wiki.test/', '', '\x330c330c330c330c330c330c330c330c330c330c330c330c32f83112268416f60b940546024000ed005f0025000e000500010000', 1767312004715, 0, 0.3062122873923682, 1767312004264, 0.5832624495319988, '\xffffffffffffffffffffffff8ef2759b636355884b0228812748259621761a07128a0cfc095206ef053e03df02980141000000ec', 2, 0, 0),
+	(6, 'http://blog.test', 'http://blog.test/', '', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312004725, 0, 0, 0, 1, '\xffffffffffffffffffffffff5bfe42a6306f2293180f11000e1f0c9a0b6e0a53093a0820070705ed04d303b50288013c000000e7', 1, 0, 0);
 INSERT INTO committed_store.origin_paces VALUES
 	('http://paused.test', NULL, 0, 0, 0, 0, 1),
-	('http://docs.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312014516, 0.9999975627123191, 1.2248646807715324, 1767312014254, 0.7100817539837745),
-	('http://removed.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312014516, 0, 0.15310822076414715, 1767312010923, 1),
-	('http://listings.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312014516, 0, 0.15310835084683486, 1767312011283, 1),
-	('http://wiki.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312014516, 0, 0.30621655354389876, 1767312011283, 1),
+	('http://docs.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312004715, 0.9999997790195962, 1.224849101709822, 1767312004566, 0.7100845109562045),
+	('http://removed.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312004715, 0, 0.1531061512917185, 1767312004186, 1),
+	('http://listings.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312004715, 0, 0.15310616899863602, 1767312004235, 1),
+	('http://wiki.test', '\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', 1767312004715, 0, 0.3062122873923682, 1767312004264, 1),
 	('http://blog.test', NULL, 0, 0, 0, 0, 1);
+INSERT INTO committed_store.outside_keys VALUES
+	(1486902895, 1676269954535239, 123, 1, 2, NULL);
+INSERT INTO committed_store.outside_lists VALUES
+	(123, 8, 'link', 121, 1767312003819, 'http://outside.test/');
 INSERT INTO committed_store.pages VALUES
-	(23, 7, 1767225601964, 1767225601964, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.06671692140499669, 0, 'deep', 1768267471583, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(18, 6, 1767225601964, 1767225601964, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.07043585673943144, 0, 'deep', 1768187991469, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(22, 6, 1767225601964, 1767225601964, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.04273641476356866, 0, 'deep', 1769229194465, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(20, 4, 1767225601964, 1767225601964, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.2092392774211369, 4, 'deep', 1767420169135, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(17, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"09509b42c652e0eca1221316568271ce786d1a74"', NULL, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 3, 0, 2, 0, '\xffffffff88a15577410038d0358a343a33b4337f33693361335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.01979932217236584, 1, 'fresh', 1767319617454, 'pace', NULL, NULL, 0, NULL, NULL, NULL, 7603200, 7603200, NULL, 0),
-	(16, 1, 1767312014254, 1767312014254, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 2, 2, 0, 0, NULL, 0.04269330555151974, 1, 'deep', 1769318591253, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(27, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(28, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(29, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(30, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(31, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(103, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(104, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(105, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(106, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(107, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(108, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(10, 1, 1767312014254, 1767312014254, NULL, 301, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 2, 2, 0, 0, NULL, 0.04099105611030592, 1, 'deep', 1769442760544, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(11, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 1, NULL, '6 freshetbot fields -432015215', '1NJxNe-O8OHGbUZX', NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 2, 0, 0, 0, NULL, 0.04103530150724799, 1, 'deep', 1769439369377, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(1, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"71d9606a6b0a5cd1678024f8c7d53662268b0b9a"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'cdlgamsKXNFngCT4', '1f4d641a6344cb124c6c5c0d4b7c1cb3', -1462484486, 716607699, 327, 1767225601429, NULL, 2.426, 3, 0, 2, 0, '\xffffffff88a15577410038d0358a343a33b4337f33693361335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.08767169859677104, 1, 'fresh', 1767313289410, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '0862556811d2dcf6fb55a5925013369a', NULL, NULL, NULL, NULL, NULL, 1),
-	(3, 4, 1767225601554, 1767225601554, 1767225601554, 200, '"cfb03f1f4b69ea328963f2291ac7256898daff98"', NULL, 0, NULL, '6 freshetbot', 'z7A_H0tp6jKJY_Ip', 'd251a6bca45538805e2eaaeb65d11f34', -1821114191, -1899736280, 322, 1767225601554, NULL, 2.426, 1, 0, 0, 0, NULL, 0.3618877137974311, 4, 'fresh', 1767314533755, 'pace', NULL, NULL, 0, '924cab1fbbbbd5da72b30293f08342a5', NULL, NULL, NULL, NULL, NULL, 2),
-	(5, 6, 1767312011283, 1767312011283, 1767312011283, 304, '"2ec6b4c24fe2e457887d4f83b1a7f5a9613461e8"', NULL, 1, NULL, '6 freshetbot', 'Lsa0wk_i5FeIfU-D', '813d82772c7095a845d65095f20818a9', -932531732, 495955763, 11, 1767225601554, NULL, 2.426, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f45cc8251c0ed805f0026000f300610027000f0006000200010000', 0.03989740906724556, 0, 'fresh', 1767313755323, 'pace', NULL, NULL, 0, '80779372abe3be792f6f8ad64d58d8ea', NULL, NULL, NULL, NULL, NULL, 4),
-	(49, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(50, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(7, 1, 1767312014254, 1767312014254, 1767312014254, 200, '"29ad9821fc577d3f2305464747d2692f5dc845e9"', NULL, 0, NULL, '6 freshetbot fields -432015215', 'Ka2YIfxXfT8jBUZH', '4fcddad81362af1bf8ec4e2fbaa0ab3d', -236974263, 1332376045, 345, 1767312014254, NULL, 9.958, 3, 0, 2, 1, '\x000000000000001d019b05a20b7512271939207327bd2f0d36603da9358e27c826432a0a2ff236b53dd0450c4c5853a95afc6250', 0.45758231330277077, 1, 'fresh', 1767313214254, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '103f349b62345b08fad7c93a895a44b9', NULL, NULL, NULL, NULL, NULL, 1),
-	(8, 1, 1767312014254, 1767312014254, 1767312014254, 200, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 0, NULL, '6 freshetbot fields -432015215', '1NJxNe-O8OHGbUZX', 'e1c762e75a1cb9e5ac59f5f65679b6a3', -1599418610, -566103714, 347, 1767225601704, NULL, 3.139, 3, 0, 2, 0, '\xfffff1807f6a51c73f863839354d342233ab337b33683360335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.08768800716253636, 1, 'fresh', 1767313214254, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '86235a0559af03a29e006503f20bc7fb', NULL, NULL, NULL, NULL, NULL, 1),
-	(19, 7, 1767312011283, 1767312011283, 1767312011283, 304, '"cf52b63640df1c4f56e411c67bbe11633ced11f0"', NULL, 1, NULL, '6 freshetbot', 'z1K2NkDfHE9W5BHG', '777caee1caa66a9b6d36f09112df923e', -216265855, -1396773098, 325, 1767225601964, NULL, 2.881, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f35cc8251c0ed805f0026000f300610027000f0006000200010000', 0.030403932043624928, 0, 'fresh', 1767313958816, 'pace', NULL, NULL, 0, '63b9fea3315188bb1c2d55ea344722f9', NULL, NULL, NULL, NULL, NULL, 5),
-	(38, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(25, 7, 1767312011569, 1767312011569, 1767312011569, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f35cc8251c0ed805f0026000f300610027000f0006000200010000', 0.061628821125192475, 0, 'fresh', 1767313940977, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(34, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(36, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(39, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(40, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(41, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(43, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(44, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(46, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(47, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(51, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(54, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(55, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(56, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(61, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(62, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(65, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(67, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(68, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(78, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(80, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(81, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(84, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(85, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(87, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(88, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(89, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(94, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(95, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(96, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(97, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(26, 7, 1767312011569, 1767312011569, 1767312011569, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f35cc8251c0ed805f0026000f300610027000f0006000200010000', 0.061628821125192475, 0, 'fresh', 1767313940977, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(52, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(53, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(6, 7, 1767312011283, 1767312011283, 1767312011283, 304, '"5e1b5fe8fefd1f9429ac3c54f0b17d4e15f6485c"', NULL, 1, NULL, '6 freshetbot', 'Xhtf6P79H5QprDxU', '3a5ddc587ddbfd204cb42fe1edfb3d05', 1503953930, -662948424, 322, 1767225601554, NULL, 2.426, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f45cc8251c0ed805f0026000f300610027000f0006000200010000', 0.030386002343267642, 0, 'fresh', 1767314073978, 'pace', NULL, NULL, 0, 'ef43318f8e6780beb086492c1f23c563', NULL, NULL, NULL, NULL, NULL, 5),
-	(32, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(33, 7, 1767225602380, 1767225602380, 1767225602380, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802380, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(35, 7, 1767312011648, 1767312011648, 1767312011648, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f35cc8251c0ed805f0026000f300610027000f0006000200010000', 0.061628821125192475, 0, 'fresh', 1767313941056, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(37, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(42, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(45, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(48, 7, 1767225602645, 1767225602645, 1767225602645, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226802645, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(60, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(9, 1, 1767312014254, 1767312014254, 1767312011283, 410, NULL, NULL, 1, NULL, '6 freshetbot fields -432015215', 'i1f7C11KMAPWsXop', NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f45cc8251c0ed805f0026000f300610027000f0006000200010000', 0.06026775191652218, 1, 'fresh', 1767314414254, 'retry', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(13, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"06dc2a3db7f2842e1f8ac12ccd002b9717262671"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'BtwqPbfyhC4fisEs', 'e73233378baacd5c130f82d1004f8c3a', -1088765005, 243446639, 315, 1767225601704, NULL, 1.077, 3, 0, 2, 0, '\xfffff1807f6a51c73f863839354d342233ab337b33683360335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.08758944687681973, 1, 'fresh', 1767313686683, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '7ba9a42b03fbf9be42080b56b4d40f80', NULL, NULL, NULL, NULL, NULL, 1),
-	(73, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(63, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(64, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(66, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(69, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(70, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(122, 8, 1767312012893, 1767312012893, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.12062229126387623, 0, 'deep', 1767750161843, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(102, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(15, 1, 1767312014254, 1767312014254, 1767312011283, 403, NULL, NULL, 1, NULL, '6 freshetbot fields -432015215', 'N7H9A-dtexXC26pn', '4b59ddb48f1d88c8ec519078075be9bc', -1841085324, -326239880, 327, 1767225601704, NULL, 1.077, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f45cc8251c0ed805f0026000f300610027000f0006000200010000', 0.06026775004483304, 1, 'fresh', 1767314414254, 'retry', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, 'fb256ab007ebb9e70c5c4921ddefa4a9', NULL, NULL, NULL, NULL, NULL, 1),
-	(109, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(121, 8, 1767312012594, 1767312012594, 1767312012594, 200, '"408ea64ecddb88d0075278f16ca297b2f7888226"', NULL, 0, NULL, '6 freshetbot', 'QI6mTs3biNAHUnjx', '85aaf9d07e1a97e7a0d13d3e407e6061', 311002268, -503030239, 323, 1767312012594, NULL, 2.426, 1, 0, 0, 0, NULL, 3.2099534914585792, 0, 'fresh', 1767313212594, 'pace', NULL, NULL, 0, '8d370b192d1563ff655d9ee9d002d6be', NULL, NULL, NULL, NULL, NULL, 6),
-	(14, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"d6d0697ab9151e3e27dd05d2c1237a037b65f3e4"', NULL, 2, NULL, '6 freshetbot fields -432015215', '1tBperkVHj4n3QXS', '851e1f5c38156b65a4edc89886f7ba12', 245636217, 920243375, 41, 1767225601704, NULL, 1.077, 3, 0, 2, 0, '\xfffff1807f6a51c73f863839354d342233ab337b33683360335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.08758944687681973, 1, 'fresh', 1767313686683, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '51e772efabccd6a0dfe8cdf1ad690250', NULL, NULL, NULL, NULL, NULL, 1),
-	(24, 1, 1767312014254, 1767312014254, 1767312014254, 304, '"c9c6096e1bc3d5d868c94eec65fa80ff73e01443"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'ycYJbhvD1dhoyU7s', '8d995a646a2fc38343cbad6d09397ad3', -1395453057, 678988176, 329, 1767225602086, NULL, 0.8285, 3, 0, 2, 0, '\xfffff1807f6a51c73f863839354d342233ab337b33683360335d335023e00ec605ec025f00f300610027000f0006000200010000', 0.08755924303199146, 1, 'fresh', 1767313839873, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, 'b45c0b0ff9f485ba7ddc9f3c2f8cdb8c', NULL, NULL, NULL, NULL, NULL, 1),
-	(57, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(58, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(59, 7, 1767225603320, 1767225603320, 1767225603320, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803320, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(71, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(110, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(111, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(112, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(113, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(72, 7, 1767225603589, 1767225603589, 1767225603589, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803589, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(74, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(75, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(76, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(77, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(79, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(82, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(83, 7, 1767225603858, 1767225603858, 1767225603858, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226803858, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(86, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(90, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(91, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(92, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(93, 7, 1767225604097, 1767225604097, 1767225604097, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804097, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(98, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(99, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(100, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(101, 7, 1767225604308, 1767225604308, 1767225604308, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804308, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(114, 7, 1767225604446, 1767225604446, 1767225604446, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226804446, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
-	(124, 10, 1767312015896, 1767312015896, 1767312015896, 200, '"52e8bc7e9e31fa970a57c2dc3b5a8f80e36abb13"', NULL, 0, NULL, '6 freshetbot', 'Uui8fp4x-pcKV8Lc', '0692e500bbda6b1e47eeeec5d412381a', 1256894773, 83098253, 326, 1767312015896, NULL, 1, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767313215896, 'pace', NULL, NULL, 0, '4ca9c98857a83dedde4e63e689d2f565', NULL, NULL, NULL, NULL, NULL, 0);
+	(21, 7, 1767225600664, 1767225600664, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.06671692140499669, 0, 'deep', 1768267470283, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(19, 6, 1767225600664, 1767225600664, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.07043585673943144, 0, 'deep', 1768187990169, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(23, 6, 1767225600664, 1767225600664, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.04273641476356866, 0, 'deep', 1769229193165, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(20, 4, 1767225600664, 1767225600664, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.2092392774211369, 4, 'deep', 1767420167835, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(17, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"09509b42c652e0eca1221316568271ce786d1a74"', NULL, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 3, 0, 2, 0, '\x6851488a3bd436bf34b633e6339233713364335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.019799343338213444, 1, 'fresh', 1767319607766, 'pace', NULL, NULL, 0, NULL, NULL, NULL, 7603200, 7603200, NULL, 0),
+	(16, 1, 1767312004566, 1767312004566, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 2, 2, 0, 0, NULL, 0.04269330555151974, 1, 'deep', 1769318581565, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(54, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(55, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(56, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(10, 1, 1767312004566, 1767312004566, NULL, 301, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 2, 2, 0, 0, NULL, 0.04099105611030592, 1, 'deep', 1769442750856, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(1, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"71d9606a6b0a5cd1678024f8c7d53662268b0b9a"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'cdlgamsKXNFngCT4', '1f4d641a6344cb124c6c5c0d4b7c1cb3', -1462484486, 716607699, 327, 1767225600484, NULL, 2.426, 3, 0, 2, 0, '\x6851488a3bd436bf34b633e6339233713364335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.08766536074169354, 1, 'fresh', 1767313279748, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '0862556811d2dcf6fb55a5925013369a', NULL, NULL, NULL, NULL, NULL, 1),
+	(3, 4, 1767225600544, 1767225600544, 1767225600544, 200, '"cfb03f1f4b69ea328963f2291ac7256898daff98"', NULL, 0, NULL, '6 freshetbot', 'z7A_H0tp6jKJY_Ip', 'd251a6bca45538805e2eaaeb65d11f34', -1821114191, -1899736280, 322, 1767225600544, NULL, 2.426, 1, 0, 0, 0, NULL, 0.3618877137974311, 4, 'fresh', 1767314532745, 'pace', NULL, NULL, 0, '924cab1fbbbbd5da72b30293f08342a5', NULL, NULL, NULL, NULL, NULL, 2),
+	(11, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 1, NULL, '6 freshetbot fields -432015215', '1NJxNe-O8OHGbUZX', NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 2, 0, 0, 0, NULL, 0.04103530150724799, 1, 'deep', 1769439359689, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(25, 7, 1767312004343, 1767312004343, 1767312004343, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.06162882449551744, 0, 'fresh', 1767313933751, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(26, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(27, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(28, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(29, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(30, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(31, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(9, 1, 1767312004566, 1767312004566, 1767312004264, 410, NULL, NULL, 1, NULL, '6 freshetbot fields -432015215', 'i1f7C11KMAPWsXop', NULL, NULL, NULL, NULL, NULL, NULL, 1.077, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.06099976415595877, 1, 'fresh', 1767314404566, 'retry', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(7, 1, 1767312004566, 1767312004566, 1767312004566, 200, '"29ad9821fc577d3f2305464747d2692f5dc845e9"', NULL, 0, NULL, '6 freshetbot fields -432015215', 'Ka2YIfxXfT8jBUZH', '4fcddad81362af1bf8ec4e2fbaa0ab3d', -236974263, 1332376045, 345, 1767312004566, NULL, 9.958, 3, 0, 2, 1, '\x000000bb03d009150f87167e1dad24f22c4133933ae6423a498f50d848bd3af839723d3a432249e550ff583c5f8866d86e2c757f', 0.4577949370967128, 1, 'fresh', 1767313204566, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '103f349b62345b08fad7c93a895a44b9', NULL, NULL, NULL, NULL, NULL, 1),
+	(8, 1, 1767312004566, 1767312004566, 1767312004566, 200, '"d4d27135ef8ef0e1c66d46570a2dfb48a25facce"', NULL, 0, NULL, '6 freshetbot fields -432015215', '1NJxNe-O8OHGbUZX', 'e1c762e75a1cb9e5ac59f5f65679b6a3', -1599418610, -566103714, 347, 1767225600608, NULL, 3.139, 3, 0, 2, 0, '\x63ad46af3b163673349833da338e336f3363335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.08768162660741581, 1, 'fresh', 1767313204566, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '86235a0559af03a29e006503f20bc7fb', NULL, NULL, NULL, NULL, NULL, 1),
+	(13, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"06dc2a3db7f2842e1f8ac12ccd002b9717262671"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'BtwqPbfyhC4fisEs', 'e73233378baacd5c130f82d1004f8c3a', -1088765005, 243446639, 315, 1767225600608, NULL, 1.077, 3, 0, 2, 0, '\x63ad46af3b163673349833da338e336f3363335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.08758303060270485, 1, 'fresh', 1767313677029, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '7ba9a42b03fbf9be42080b56b4d40f80', NULL, NULL, NULL, NULL, NULL, 1),
+	(14, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"d6d0697ab9151e3e27dd05d2c1237a037b65f3e4"', NULL, 2, NULL, '6 freshetbot fields -432015215', '1tBperkVHj4n3QXS', '851e1f5c38156b65a4edc89886f7ba12', 245636217, 920243375, 41, 1767225600608, NULL, 1.077, 3, 0, 2, 0, '\x63ad46af3b163673349833da338e336f3363335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.08758303060270485, 1, 'fresh', 1767313677029, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, '51e772efabccd6a0dfe8cdf1ad690250', NULL, NULL, NULL, NULL, NULL, 1),
+	(43, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(18, 7, 1767312004264, 1767312004264, 1767312004264, 304, '"cf52b63640df1c4f56e411c67bbe11633ced11f0"', NULL, 1, NULL, '6 freshetbot', 'z1K2NkDfHE9W5BHG', '777caee1caa66a9b6d36f09112df923e', -216265855, -1396773098, 325, 1767225600664, NULL, 2.881, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.0304039323631981, 0, 'fresh', 1767313951796, 'pace', NULL, NULL, 0, '63b9fea3315188bb1c2d55ea344722f9', NULL, NULL, NULL, NULL, NULL, 5),
+	(34, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(36, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(38, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(39, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(44, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(65, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(67, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(68, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(70, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(71, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(73, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(77, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(78, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(80, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(81, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(84, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(85, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(87, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(94, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(32, 7, 1767312004343, 1767312004343, 1767312004343, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.06162882449551744, 0, 'fresh', 1767313933751, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(95, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(96, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(97, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(98, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(99, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(100, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(102, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(105, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(108, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(112, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(33, 7, 1767225600789, 1767225600789, 1767225600789, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800789, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(122, 8, 1767312003891, 1767312003891, NULL, 404, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, 1, 0, 0, NULL, 0.12062229126387623, 0, 'deep', 1767750152841, 'pace', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(121, 8, 1767312003819, 1767312003819, 1767312003819, 200, '"35fd158a91333d23072b738f7c36953be89c888a"', NULL, 0, NULL, '6 freshetbot', 'Nf0VipEzPSMHK3OP', '85aaf9d07e1a97e7a0d13d3e407e6061', 311002268, -503030239, 323, 1767312003819, NULL, 2.426, 1, 0, 0, 0, NULL, 3.2099534914585792, 0, 'fresh', 1767313203819, 'pace', NULL, NULL, 0, '8d370b192d1563ff655d9ee9d002d6be', NULL, NULL, NULL, NULL, NULL, 6),
+	(35, 7, 1767312004343, 1767312004343, 1767312004343, 304, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 1, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.06162882449551744, 0, 'fresh', 1767313933751, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(37, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(42, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(45, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(15, 1, 1767312004566, 1767312004566, 1767312004264, 403, NULL, NULL, 1, NULL, '6 freshetbot fields -432015215', 'N7H9A-dtexXC26pn', '4b59ddb48f1d88c8ec519078075be9bc', -1841085324, -326239880, 327, 1767225600608, NULL, 1.077, 3, 1, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.06099976400638999, 1, 'fresh', 1767314404566, 'retry', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, 'fb256ab007ebb9e70c5c4921ddefa4a9', NULL, NULL, NULL, NULL, NULL, 1),
+	(24, 1, 1767312004566, 1767312004566, 1767312004566, 304, '"c9c6096e1bc3d5d868c94eec65fa80ff73e01443"', NULL, 2, NULL, '6 freshetbot fields -432015215', 'ycYJbhvD1dhoyU7s', '8d995a646a2fc38343cbad6d09397ad3', -1395453057, 678988176, 329, 1767225600709, NULL, 0.8285, 3, 0, 2, 0, '\x63ad46af3b163673349833da338e336f3363335e335c335b335b334f23e00ec605ec025f00f300610027000f0006000200010000', 0.08755281749593839, 1, 'fresh', 1767313830223, 'pace', '{"robots.txt":{"aiUse":{"search":null,"aiInput":null,"aiTrain":false}}}', NULL, 0, 'b45c0b0ff9f485ba7ddc9f3c2f8cdb8c', NULL, NULL, NULL, NULL, NULL, 1),
+	(82, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(83, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(86, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(88, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(89, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(90, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(5, 6, 1767312004235, 1767312004235, 1767312004235, 304, '"2ec6b4c24fe2e457887d4f83b1a7f5a9613461e8"', NULL, 1, NULL, '6 freshetbot', 'Lsa0wk_i5FeIfU-D', '813d82772c7095a845d65095f20818a9', -932531732, 495955763, 11, 1767225600544, NULL, 2.426, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.03989740961566766, 0, 'fresh', 1767313748274, 'pace', NULL, NULL, 0, '80779372abe3be792f6f8ad64d58d8ea', NULL, NULL, NULL, NULL, NULL, 4),
+	(6, 7, 1767312004235, 1767312004235, 1767312004235, 304, '"5e1b5fe8fefd1f9429ac3c54f0b17d4e15f6485c"', NULL, 1, NULL, '6 freshetbot', 'Xhtf6P79H5QprDxU', '3a5ddc587ddbfd204cb42fe1edfb3d05', 1503953930, -662948424, 322, 1767225600544, NULL, 2.426, 2, 0, 1, 0, '\xffffffffffffffffffffffffffffffffffffffffffffffffe7f05cc6251c0ed805f0026000f300610027000f0006000200010000', 0.0303860026590612, 0, 'fresh', 1767314066929, 'pace', NULL, NULL, 0, 'ef43318f8e6780beb086492c1f23c563', NULL, NULL, NULL, NULL, NULL, 5),
+	(40, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(41, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(46, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(47, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(48, 7, 1767225600836, 1767225600836, 1767225600836, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800836, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(49, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(50, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(104, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(106, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(107, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(109, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(51, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(52, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(53, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(57, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(58, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(59, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(60, 7, 1767225600874, 1767225600874, 1767225600874, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800874, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(61, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(62, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(63, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(64, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(66, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(69, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(72, 7, 1767225600937, 1767225600937, 1767225600937, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226800937, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(74, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(75, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(76, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(79, 7, 1767225601036, 1767225601036, 1767225601036, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801036, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(91, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(92, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(93, 7, 1767225601069, 1767225601069, 1767225601069, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801069, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(101, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(103, 7, 1767225601111, 1767225601111, 1767225601111, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801111, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(110, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(111, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(113, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(114, 7, 1767225601141, 1767225601141, 1767225601141, 200, '"317cf1db9b4ce77f7895808799a7b58bac5baabf"', NULL, 0, NULL, '6 freshetbot', 'MXzx25tM5394lYCH', NULL, NULL, NULL, NULL, NULL, NULL, 0.8584, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767226801141, 'pace', '{"page":{"noindex":true}}', NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0),
+	(125, 10, 1767312005382, 1767312005382, 1767312005382, 200, '"52e8bc7e9e31fa970a57c2dc3b5a8f80e36abb13"', NULL, 0, NULL, '6 freshetbot', 'Uui8fp4x-pcKV8Lc', '0692e500bbda6b1e47eeeec5d412381a', 1256894773, 83098253, 326, 1767312005382, NULL, 1, 1, 0, 0, 0, NULL, 2.5035034677194843, 0, 'fresh', 1767313205382, 'pace', NULL, NULL, 0, '4ca9c98857a83dedde4e63e689d2f565', NULL, NULL, NULL, NULL, NULL, 0);
 INSERT INTO committed_store.pending_removals VALUES
-	(9, 1, 'gone', 'gone', 'null', 1767312014254, 1767312014254, 1, 0, NULL, NULL, 0, 1767312014373, 0),
-	(15, 1, 'forbidden', 'forbidden', '{"state":"failed","refusal":{"reason":"forbidden","detail":"HTTP 403"}}', 1767312014254, 1767312014254, 1, 0, NULL, NULL, 0, NULL, 0);
+	(9, 1, 'gone', 'gone', 'null', 1767312004566, 1767312004566, 1, 0, NULL, NULL, 0, 1767312004624, 0),
+	(15, 1, 'forbidden', 'forbidden', '{"state":"failed","refusal":{"reason":"forbidden","detail":"HTTP 403"}}', 1767312004566, 1767312004566, 1, 0, NULL, NULL, 0, NULL, 0);
 INSERT INTO committed_store.plan VALUES
 	('{"budget":9000,"minMs":1200000,"deepMs":2505600000,"removalGraceMs":82800000,"retentionMs":34560000000,"feedIntervalMs":3000000,"domainQuota":700,"submissionQuota":300}');
 INSERT INTO committed_store.pools VALUES
-	(0, 8500, 1458200301.6932182, 0, 1458200301.6932182, 1767312014581, '{"tokens":590.7222222222222,"filledAt":1767312010400,"freshCredit":0,"trim":0}', 95, 0),
-	(1, 500, 1454340560.0938258, 0, 1454340560.0938258, 1767312014581, '{"tokens":32.27777777777778,"filledAt":1767312010400,"freshCredit":0,"trim":0,"debt":1}', 11, 0);
+	(0, 8500, 1458200301.6932182, 0, 1458200301.6932182, 1767312004732, '{"tokens":590.7222222222222,"filledAt":1767312004136,"freshCredit":0,"trim":0}', 95, 0),
+	(1, 500, 1454340560.0938258, 0, 1454340560.0938258, 1767312004732, '{"tokens":32.27777777777778,"filledAt":1767312004136,"freshCredit":0,"trim":0,"debt":1}', 11, 0);
 INSERT INTO committed_store.probes VALUES
-	('http://wiki.test/', 6, 1767830401826, 'null', NULL),
-	('http://docs.test/', 1, 1767916814198, 'null', NULL);
+	('http://wiki.test/', 6, 1767830400630, 'null', NULL),
+	('http://docs.test/', 1, 1767916804547, 'null', NULL);
 INSERT INTO committed_store.push_leases VALUES
-	('l9KN5Ttpi92iy9Q1dUzLJPZ5YLM9kytE', 1, 'http://hub.test/', 'http://news.test/feed.xml', '', 0, 1768176013648, 1767960013648);
+	('kERmL_a5mVmEYZKCZjzTinS67gz45MPN', 1, 'http://hub.test/', 'http://news.test/feed.xml', '', 0, 1768176004396, 1767960004396);
 INSERT INTO committed_store.queues VALUES
-	(2, 2, 2, 1767225600853, NULL, NULL, 'pages', ''),
+	(2, 2, 2, 1767225600300, NULL, NULL, 'pages', ''),
 	(3, 4, 3, NULL, NULL, NULL, 'pages', ''),
-	(10, NULL, 10, 1767312624888, NULL, NULL, 'feeds', 'scheduled'),
-	(12, NULL, 12, 1767312558440, NULL, NULL, 'feeds', 'scheduled'),
-	(5, 6, 5, NULL, NULL, NULL, 'pages', ''),
-	(6, 7, 6, NULL, NULL, NULL, 'pages', ''),
+	(10, NULL, 10, 1767312415294, NULL, NULL, 'feeds', 'scheduled'),
+	(12, NULL, 12, 1767314409998, NULL, NULL, 'feeds', 'scheduled'),
 	(14, NULL, 14, NULL, NULL, NULL, 'screening', 'public'),
 	(15, 8, 14, NULL, NULL, NULL, 'pages', ''),
+	(5, 6, 5, NULL, NULL, NULL, 'pages', ''),
+	(6, 7, 6, NULL, NULL, NULL, 'pages', ''),
 	(1, 1, 1, NULL, NULL, NULL, 'pages', ''),
-	(7, NULL, 7, 1767312015005, NULL, NULL, 'feeds', 'scheduled'),
+	(7, NULL, 7, 1767312004902, NULL, NULL, 'feeds', 'scheduled'),
 	(9, NULL, 7, NULL, NULL, NULL, 'downloads', 'articles'),
-	(13, NULL, 12, NULL, NULL, NULL, 'feeds', 'asked'),
 	(11, NULL, 10, NULL, NULL, NULL, 'feeds', 'asked'),
+	(13, NULL, 12, NULL, NULL, NULL, 'feeds', 'asked'),
 	(8, NULL, 7, NULL, NULL, NULL, 'feeds', 'asked'),
-	(16, 10, 16, 1767312015924, NULL, NULL, 'pages', '');
+	(16, 10, 16, 1767312005396, NULL, NULL, 'pages', '');
 INSERT INTO committed_store.refused_updates VALUES
-	('stored', 'b17977522fe7b565eebc2456ac1c8f78', '{"cursor":31536259156353,"type":"page.added","subjectId":13,"url":"http://docs.test/zh","at":1767225601704,"reason":null,"cause":null,"entry":null,"siteId":1,"domainKey":-774044062,"hostKey":-774044062}', 'HTTP 422', 1767225603174, 0, 1);
+	('stored', 'b17977522fe7b565eebc2456ac1c8f78', '{"cursor":31536247150467,"type":"page.added","subjectId":13,"url":"http://docs.test/zh","at":1767225600608,"reason":null,"cause":null,"entry":null,"siteId":1,"domainKey":-774044062,"hostKey":-774044062}', 'HTTP 422', 1767225601372, 0, 1);
 INSERT INTO committed_store.robots VALUES
-	('http://paused.test', 3, NULL, 0, 1767312001449, '\x'),
-	('http://listings.test', 5, NULL, 0, 1767398408998, '\x'),
-	('http://wiki.test', 6, NULL, 0, 1767398409129, '\x'),
-	('http://removed.test', 4, NULL, 0, 1767398409217, '\x'),
-	('http://blog.test', 14, NULL, 0, 1767398411404, '\x'),
-	('http://docs.test', 1, NULL, 0, 1767398414184, '\x557365722d6167656e743a202a0a446973616c6c6f773a202f707269766174650a436f6e74656e742d5369676e616c3a2061692d747261696e3d6e6f0a'),
-	('http://halfway.test', 16, NULL, 0, 1767398415891, '\x');
+	('http://paused.test', 3, NULL, 0, 1767312000480, '\x'),
+	('http://listings.test', 5, NULL, 0, 1767398402376, '\x'),
+	('http://removed.test', 4, NULL, 0, 1767398402418, '\x'),
+	('http://wiki.test', 6, NULL, 0, 1767398402428, '\x'),
+	('http://blog.test', 14, NULL, 0, 1767398402805, '\x'),
+	('http://docs.test', 1, NULL, 0, 1767398404544, '\x557365722d6167656e743a202a0a446973616c6c6f773a202f707269766174650a436f6e74656e742d5369676e616c3a2061692d747261696e3d6e6f0a'),
+	('http://halfway.test', 16, NULL, 0, 1767398405377, '\x');
 INSERT INTO committed_store.rule_urls VALUES
 	(27, 1, 0),
 	(29, 1, 0),
@@ -1511,304 +1530,44 @@ INSERT INTO committed_store.rule_urls VALUES
 	(101, 1, 0),
 	(110, 1, 0),
 	(106, 1, 0),
-	(32, 1, 0),
 	(93, 1, 0),
 	(86, 1, 0),
 	(33, 1, 0),
+	(26, 1, 0),
 	(28, 1, 0),
 	(64, 1, 0),
 	(79, 1, 0),
 	(60, 1, 0),
 	(90, 1, 0);
 INSERT INTO committed_store.samples VALUES
-	(1767312005000, 1, 0, 1, 13, 0.7246769230769231, 127, 0, 0, 0);
+	(1767312000000, 1, 0, 1, 13, 0.7246076923076923, 127, 0, 0, 0);
 INSERT INTO committed_store.screenings VALUES
-	(1, 'spam.test', 'http://spam.test/', 'submission', NULL, 'reject', '[{"rule":"operator","verdict":"reject","url":"http://spam.test/","evidence":"Rejected by the operator."}]', 1, 1, 1, 1767225607167, NULL, NULL, NULL, NULL, 1, NULL, NULL, 0, NULL, '[{"fields":{"url":"http://spam.test/","source":"submission","verdict":null,"reasons":"[]","isFinal":0,"isBarred":0,"taints":0,"judgedAt":null,"dueAt":null,"nextUrl":null},"hadSite":false,"isNew":true,"submissions":[]}]'),
-	(2, 'blog.test', 'http://blog.test/', 'submission', 8, 'accept', '[]', 0, 0, 0, 1767312012594, 1769817612594, NULL, NULL, NULL, 4, NULL, 1767312008916, 0, NULL, NULL);
+	(1, 'spam.test', 'http://spam.test/', 'submission', NULL, 'reject', '[{"rule":"operator","verdict":"reject","url":"http://spam.test/","evidence":"Rejected by the operator."}]', 1, 1, 1, 1767225601797, NULL, NULL, NULL, NULL, 1, NULL, NULL, 0, NULL, '[{"fields":{"url":"http://spam.test/","source":"submission","verdict":null,"reasons":"[]","isFinal":0,"isBarred":0,"taints":0,"judgedAt":null,"dueAt":null,"nextUrl":null},"hadSite":false,"isNew":true,"submissions":[]}]'),
+	(2, 'blog.test', 'http://blog.test/', 'submission', 8, 'accept', '[]', 0, 0, 0, 1767312003819, 1769817603819, NULL, NULL, NULL, 4, NULL, 1767312002642, 0, NULL, NULL);
 INSERT INTO committed_store.search_documents VALUES
 	(1, 1, NULL, 1),
 	(2, 3, NULL, 2),
-	(4, 5, NULL, 4),
-	(5, 6, NULL, 5),
-	(7, 8, NULL, 8),
-	(9, 13, NULL, 10),
-	(10, 14, NULL, 11),
-	(11, 15, NULL, 12),
-	(12, 19, NULL, 13),
-	(13, 24, NULL, 14),
-	(17, NULL, 31536259567390, 17),
-	(19, NULL, 31536259766001, 21),
-	(21, NULL, 31536259960540, 23),
-	(22, NULL, 31536259567389, 25),
-	(23, 121, NULL, 28),
-	(24, 7, NULL, 30),
-	(28, NULL, 31622626002375, 34),
-	(30, 124, NULL, 37);
+	(3, 6, NULL, 3),
+	(5, 5, NULL, 5),
+	(7, 8, NULL, 7),
+	(9, 13, NULL, 9),
+	(10, 14, NULL, 10),
+	(11, 15, NULL, 11),
+	(12, 18, NULL, 12),
+	(13, 24, NULL, 13),
+	(17, NULL, 31536247219590, 16),
+	(19, NULL, 31536247318269, 20),
+	(21, NULL, 31536247385607, 22),
+	(22, NULL, 31536247219589, 24),
+	(23, 121, NULL, 27),
+	(24, 7, NULL, 29),
+	(28, NULL, 31622627436966, 33),
+	(30, 125, NULL, 36);
 INSERT INTO committed_store.search_index_blocks VALUES
-	(6291456, '@docs.test', '\x050102030405010304050601040506078f048f048f048f048f04040404060481eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee01020202020202020200024341410542', '\x'),
-	(6291457, '@docs.test
-@listings.test
-@paused.test
-@removed.test
-@test
-@wiki.test
-about
-all
-anyone
-baki
-bala
-bata
-bave
-bera
-beta
-beva
-bigu
-bima
-bozi
-bulo
-buse
-dago
-dari
-dati
-dave
-davo
-dazi
-debu
-deni
-deru
-desu
-dete
-diga
-dili
-dima
-ditu
-dizo
-dodo
-domi
-duda
-duka
-duzu
-edit
-forgotten
-gagi
-gala
-geka
-gemo
-geno
-gito
-gizi
-goni
-gosa
-gotu
-guge
-gulo
-gunu
-guru
-is
-kaku
-kanu
-kapi
-karo
-kasa
-kazo
-keba
-keda
-keme
-kera
-kesu
-keve
-kevi
-kibe
-kigu
-kilu
-kito
-kiza
-kora
-kuba
-kumi
-kupi
-kuti
-kuzo
-labo
-latu
-ledo
-lemo
-lidi
-lido
-lile
-lipo
-lisu
-lizo
-lopu
-loto
-luda
-luka
-luki
-lume
-luta
-luzi
-mamu
-manual
-mapu
-masu
-may
-mene
-mesa
-mesu
-mimi
-mipi
-miro
-moda
-modo
-moka
-mubo
+	(14680064, '/article
 muda
-musa
-muti
-mutu
-muvu
-nagi
-nala
-nali
-namu
-napi
-nesu
-neto
-neza
-nigo
-nimi
-nira
-nisi
-nodu
-nori
-nothing
-noti
-nuvi
-on
-pagu
-pako
-pana
-pani
-para
-pase
-paused
-pavu
-peka
-pena
-pepe
-peto
-pezo
-pika
-pila
-pisa
-pive
-polu
-popu
-pore
-pubi
-pubu
-pule
-pupi
-pura
-puse
-radi
-raku
-rale
-rani
-rare
-rasi
-ratu
-redu
-reku
-removed
-rigi
-riti
-rivo
-riza
-roda
-roge
-rolo
-rudu
-sada
-saro
-sema
-sevi
-shows
-sido
-sile
-sino
-sita
-sito
-sizu
-soge
-some
-soon
-sopu
-soto
-sovo
-stirs
-sula
-sura
-suva
-tabe
-tape
-tepa
-teso
-the
-tira
-tisu
-todi
-tosa
-toze
-tuga
-tuka
-tuta
-vagi
-vaku
-vavi
-vego
-vemo
-veto
-veva
-vezi
-vipe
-visi
-vobi
-vome
-vope
-vore
-voto
-vuni
-vupi
-weir
-what
-wiki
-zaga
-zamu
-zaru
-zati
-zazi
-zebo
-zere
-zeri
-zeta
-zida
-ziro
-zita
-zogo
-zoki
-zoli
-zomi
-zusa
-￿anyon
-￿noth
-￿paus
-￿remov
-￿show
-￿stir', '\x0101010101010101050501010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010202010101010101010101010101010101010101010101010101010101010101010101010101010101010101010102020101010101010202010102020101010101010101010101010101010101010101010101010101010101010101010101010202010101010101010101010101010101010101010101010101010101010101020201010202010101010101010101010303010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101020201010101010101010101030301010101010101010203010101010101010101010101010101010101010101010101010101010101010101010101010101010202010101010303010101010101010101010101010101010101010101010101030101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010103030101010101010101010101010101010101010101010101010101010101010101010109000a0009000a00080008000018081000080808082000002000100000001020081010100800100810201010081008081010200008082008001000201020101000000008081008182020000818180818202020082008200020200810000810000010080820100000202020100008080820000008182008181008080808060101202020080000002000000810082020082020000000002000080820002020100808081018101000201020080e01012020002008191010200000000810102020100820000820000000000820001601010000001000000810081010081c01000808001010001000101000100808080808200010002010201010202010201008082008000000100010080820100800182601010008101020080010081010201000101008656e20616e796f6e65656e206e6f7468696e67656e20706175736564656e2072656d6f766564656e2073686f7773656e207374697273', '\x470745454745450746460605051a2910172d2417292713411f423a313e1f120d1b3c0a2f1a1d2f0b363722112e321307063d231e2c212b274239323943252a342303241c081011251338181b37260d30400b35273c211a372d111843163514311f140f232044333a3831412720102e3c190002023f3c062a0937290b28243e280e3e1b22332c3a250d301223133d0a2f3a2b2226050c1c040a0d1e0f3b403900020232281130183b0725141e411c191d421f24362a3b191d081d0a39201420150e0002023f38323f223b1e1b123d0b3f001c16340f073d170c05151516062b332f1521361007091941362c292a381a0e172d0c40263e124031090928342e21080200020235072d342e2c0f0c30082b0e3316182635'),
-	(15728640, '/article
-ruzo', '\x080708090a0b0c0d0e0708090d0e0f131801010101010107018f048f048f048f048f048f048f048f04040404040004040481eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee0181eaa896ee0182eaa896ee01020202030202020202020203000202024546424b0b424143', '\x'),
-	(15728641, '/article
+zaru', '\x0d0102030405060708090a0b0c0d01030604050708090d0e0f1218010407050601010101010107018f048f048f048f048f048f048f048f048f048f048f048f048f040404040406040404040004040480eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee0180eaa896ee01020202020202020203020202020202020200020202030002020243414241054546424b0b424143', '\x'),
+	(14680065, '/article
 /faq
 /install
 /members
@@ -1818,24 +1577,38 @@ ruzo', '\x080708090a0b0c0d0e0708090d0e0f131801010101010107018f048f048f048f048f04
 /zh
 =\weir
 @docs.test
+@listings.test
+@paused.test
+@removed.test
 @test
 @wiki.test
 a
+about
+all
+anyone
 article
+baki
+bala
 banu
 base
+bata
+bave
 baze
 bazu
 beku
 bepe
+bera
 beri
 beru
 beso
 besu
+beta
 beva
 bezi
 biba
 bigo
+bigu
+bima
 bimi
 bimo
 bimu
@@ -1851,25 +1624,45 @@ bolt
 bona
 bopi
 boto
+bozi
 bozo
 budi
 bula
+bulo
 bume
 buro
+buse
 c
+dago
+dari
+dati
+dave
+davo
 davu
+dazi
+debu
 dege
 demi
+deni
 denu
 depo
+deru
+desu
 dete
 dezo
+diga
 diki
+dili
+dima
 disu
+ditu
+dizo
 dobo
 doda
+dodo
 does
 dogu
+domi
 domo
 done
 dosa
@@ -1877,14 +1670,21 @@ dota
 doze
 duba
 dubo
+duda
 dudu
+duka
 duki
 dupe
 duso
 dute
+duzu
+edit
+forgotten
 gabu
 gaga
+gagi
 gako
+gala
 gana
 gani
 gasa
@@ -1892,7 +1692,10 @@ gase
 gate
 gatu
 gego
+geka
+gemo
 gemu
+geno
 gevi
 giba
 gidu
@@ -1900,61 +1703,92 @@ gika
 giki
 gimi
 gipa
+gito
 giva
+gizi
 gomo
 goni
+gosa
+gotu
 gozu
 grease
 gudi
+guge
 gugi
 gula
+gulo
 guna
+gunu
+guru
 guvu
 guzu
 here
 heron
 in
 installing
+is
 it
 kada
+kaku
+kanu
+kapi
 kare
+karo
+kasa
 kasu
 kate
 kato
 kava
+kazo
+keba
 keda
 keepers
 kegi
 kela
 kele
+keme
+kera
 keru
+kesu
 keta
 kete
+keve
 kevi
 keze
 kezi
 kibe
 kigi
+kigu
 kile
+kilu
 kini
 kinu
 kiri
+kito
+kiza
 kodo
 koga
 koma
 komu
 kone
 kono
+kora
 kore
+kuba
 kubo
 kuku
+kumi
 kumu
+kupi
 kuso
 kusu
+kuti
 kuve
 kuvu
 kuze
+kuzo
 kuzu
+labo
 ladu
 lagi
 lago
@@ -1964,70 +1798,109 @@ lane
 lape
 lapo
 laro
+latu
 lavu
 ledo
 leke
 lela
+lemo
 lene
 lepu
 lera
 liba
 lida
+lidi
+lido
 liga
 ligi
+lile
 lili
 limu
+lipo
 liro
+lisu
 lite
 livo
+lizo
 lobe
 lodi
 lodu
 logo
 logu
 lolo
+lopu
+loto
 loza
 lozo
 luba
+luda
 ludo
+luka
+luki
 lulo
+lume
 lupa
 lusi
 luso
 lusu
+luta
+luzi
 mali
+mamu
 mano
+manual
+mapu
+masu
 mave
+may
 meku
 melo
 melu
 members
+mene
 mepo
+mesa
+mesu
 mezi
 mibu
+mimi
+mipi
 mire
+miro
 mobi
+moda
+modo
+moka
 mopi
 moro
 moti
 motu
 moze
 mube
+mubo', '\x01010101010101010101010101010101010108080101010101010d0d0202010101010101010103030101010101010101010101010101010101010101010101010101010101010101020201010101010101010101010201010101010101010101010101010101010101010101010101010101010102020101010101010101010101010101010101010101010101010101010101010101010101010101010101010202020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010202010102020101010101010101010101010101010101010202010101010101010102020303010101010101020201010101010101010101010101010202010101010101020201010101010101010101010101010101010101010101020201010101030302020101010101010101010101010101010101010101010101010101010101010101020201010101010101010101010102020101010101010101010101010101010101010101020201010101010101010101010101010202010101010101010101010101010101010101010101010101010101010101010102020101010101010101010101010101010101010101010102020101010102020101010102020101010101010101010101010102010101010101010101010303010101010101010101010101010103030101010101010101010101010101010101010101010101010101010101010101010101010101010101015830285048386040480028080808080810200818000808080808080808080808081048600000105e010100183030000050404038005028284018105050586008183938402860403850603038282828581830203858182858084800180818103818182860082830180810182858186010004008085830103030085030505850403000501858403850001018403810401858305060404058180038003060283830603000580838082818080860484010305810300008085828606030182e0101204858080810103010085028500828100810305040403800103010304008181050600028184020082818405028000040585850582818400810306010581828500800306060003810606038501030386040401028105028401830386058280008383808385008303010285800283040304038000808285838181058080818580858404059080828085006010110103010384060560101082800005058001028004000081830403058386008', '\x454a49460d4647510a47494a46510d46470745454745464507494a46510d4645474645050605050002021a293e14101739233b222d3e3a27392417282d312d29271b14303f0d1e4c130a372f1d05303f4113461d4123411c1a1f09423a313e1f0a120d1d311b2d1a3c0a2f1a20291d252f0b283637151f220638112f3a3d2c421c272e2732354212311307061a193d36231733410f2b34361e2c1c2121213c3f34442e2b2f27434217393239320327431e0d252d2a3423103708060a08000202030609241c0810201125261b1030381338184606172a361b3747263f450d303e1841403426351c0b2f35324028273c18071e0d341721301a370e3f2d11112a2442181613234335162b0a38111a37331f1648352214202024311d3e400c0f1f1426150f253a233b2a20362b44331129223c24333a3831203733312441272019102e312522182e3c1f193b0002023f3c450623403e0002022a320937133e290b26281e243e2815330d38163a0e'),
+	(14680066, 'muda
 mumi
 mumu
 mupa
 mupo
 muro
+musa
 muta
 mute
 muti
+mutu
+muvu
 muzi
 nade
 naga
+nagi
 nago
 naka
 naki
+nala
 nale
+nali
+namu
 nano
 napi
 nebe
@@ -2039,19 +1912,29 @@ nemu
 neno
 nera
 nests
+nesu
+neto
 nevo
 neza
 nidu
+nigo
 nila
+nimi
 ninety
 ninu
+nira
+nisi
 niza
 nodi
+nodu
 none
 nope
 nopo
 nopu
+nori
 notes
+nothing
+noti
 nove
 nuda
 nuki
@@ -2060,48 +1943,83 @@ nuri
 nuso
 nusu
 nute
+nuvi
 oak
 old
+on
 paddle
 pado
 pagu
+pako
 pali
+pana
+pani
+para
 pasa
+pase
+paused
 pava
 pavi
+pavu
 pazi
 peka
 peke
+pena
+pepe
 pepi
 pepo
+peto
+pezo
 pige
 pigo
+pika
+pila
 pile
 pilo
 pilu
 pipa
+pisa
+pive
 podu
 poga
 pogu
+polu
 pope
+popu
+pore
 posa
 posts
 potu
 povo
+pubi
+pubu
 pude
 pugo
+pule
+pupi
 pupo
+pura
 pure
+puse
 pute
 puvi
 puzu
 questions
+radi
 raku
 rala
+rale
 rami
+rani
 rano
 rape
+rare
+rasi
+ratu
 rave
+redu
+reku
+removed
 rezo
 ribo
 rigi
@@ -2109,9 +2027,15 @@ rimi
 riri
 riro
 risa
+riti
 rito
+rivo
+riza
 roba
+roda
 rodi
+roge
+rolo
 ropo
 rota
 rote
@@ -2120,17 +2044,19 @@ rozo
 rubi
 rudi
 rudo
+rudu
 ruge
 rugo
 rupo
 ruso
 ruta
-ruzi', '\x0101010101010101010101010101010101010707080801010101030301010101010101010101010101010101010101010101010101010101010201010101010101010101010101010101010101010101010101010101020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010202030301010101010101010101020201010101010101010101010101010101010101010101010102020202010101010101010101010101010101010101010101010101010101010101020201010101010101010101010101010202010101010101010101010101010101010101010101010101010101010101010101010101020201010101010101010101010101010101010101010202010101010101010101010102010101010101010101010101030301010101010101010101010101010101010101010101010102020101020201010202010101010101010102020101010101010101010101010101010101010101010101010101010101010101010101010202010101010101010101010101010101010302010101010101010101010101010102020101030301010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010201010101010103030101010102020101010101010101010101010101010101010101010101010101010101010202010101010101010101010101010101010101010101013008002820103818200008080808081000080808080808083038360101080828181810280000183828303811101800381810283808100000003008201030003020100038000818303818300808082808283028180828301810281810183008283818183010083800100838083010083820180830083000383808180601012030082800280800182818181008081800283800181820001828001830302830001808383000280808383810383810281008103818180038001808103830001010102808300030000818081810003010183030301818310028081018382e0101002830001808180830103838281028082828181830301810281008383818280828100810382800103808080818103008303828083838250100301010001818300028001601011010080018001838000038283818002810381810101828001030303030010838080e01012828001010003830280008101800180028302800381008103810080808103838', '\x454a49460d4647510a494a46510d4647494a46510d46454745050002023e1439233b223e3a2739282d312d1b14303f0d1e4c130a372f1d05303f41461d41231c1a090a1d312d1a20292528151f06382f3a3d2c421c2727354212311a19361733410f2b34361c21213c3f34442e2f43173203271e0d2d103708060a08000202060920261b1030384606172a36473f453e18413426351c2f32402818071e0d3417300e3f112a2442161323352b0a38111a37331f1648222020241d3e400c0f2615253a3b2a362b331129223c243120373324192e312522181f3b4523403e00020232133e261e15330d38163a3b17300f323b214a0e3c0b2c08380e0f190d2f2a12353c362b34431e390723353c493605443914144311150002252c2a0c3d1d163d1f09000202060b19232115154339442f151d38422231162e210f4e200a282a1d1b2d2e17102e2b0002023c0c41342d2c26271a29404014211b1a2b40070e1b0e392010180c3042143624'),
-	(15728642, 'ruzo
+ruzi
+ruzo
 s
 sabe
 sabi
 sabu
+sada
 sade
 saka
 same
@@ -2140,98 +2066,156 @@ saro
 saze
 sections
 sedi
+sema
+sevi
+shows
 sibu
+sido
 siku
+sile
+sino
 sire
+sita
+sito
 situ
 sivi
+sizu
 sluice
 sode
 soge
+some
+soon
 sopa
+sopu
+soto
+sovo
 sozo
 stick
+stirs
 suge
+sula
 suli
+sura
 suru
 suto
 sutu
+suva
+tabe
 tada
 tadi
 tado
 taga
 take
 tala
+tape
 taro
 tavi
 tavo
 tedu
 teke
 teko
+tepa
+teso
 teva
 the
 tidu
 tigu
 tila
 tipo
+tira
 tiri
+tisu
 tiva
 tizo
 to
+todi
 tona
 tone
 topa
+tosa
+toze
 tozo
+tuga
 tugu
+tuka
 tupa
 tura
 ture
+tuta
 unlinked
 vadi
+vagi
 vagu
+vaku
 vala
 vamu
 vane
 vapa
 vasa
 vava
+vavi
+vego
 vegu
 vele
 vema
+vemo
 vemu
 venu
 vere
+veto
+veva
 veze
+vezi
 vezu
 vilo
+vipe
 viru
+visi
+vobi
 vogo
+vome
 vona
+vope
+vore
 vose
 vosi
+voto
 vune
+vuni
+vupi
 vupo
 vusu
 vuto
 vuzi
 weir
+what
 wheel
 why
+wiki
 winch
 winter
 zabu
 zadi
+zaga
+zamu
 zani
-zapu
+zapu', '\x010101010202010102020101010102020101020201010101010101010202010101010101010101010101010101010101020201010101010101010101010101010101010101010101010102020101010102020101010101010101010101010101010101010101010101010101030201010101010101010101010101010101010102020101010103030101010101010303010101010101010101010101010103030101010101010101020201010101010101010101020301010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101020101010101010101030301010202010101010202010101010101010101010202010101010101030301010101020201010101010101010101010101010101010101010101010101010101010102020101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010102020101010101010101010103010101010101010101010101010101010101010101010102020101020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010202010101010101010101010101010101010101010101010606010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101030301010101010101010101010101010101020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101020201010101010103030101010101010102010101010101010110605010503028501040185808501010403850100030606000400000501020503830386050283860000830082830104010005830101058601850306060084d0100080858383828404058282818283e0101203838100818002810181040080e010128401060101828001060500809186040181028503860000040383800400818502838581810585810185808291030603036010100084850102810003828000000086010001e010158500028303840280040001828005000085850283838303860381830303038606060482840300828585828601810385828180824010028082808003818184040002808501838001830180018503008380860083850380808505058282838401040605840585800186000280808100850606050103018385028106038281818401030106028581866010158103018503850583828380808405850106050280800400030300050180060185808085838103818085838604000482038301601014830505100082858', '\x3e3b17300f323b211b4a0e3c220b332c2c08380e3a0f190d252f0d302a1212353c362b34431e39072313233d353c0a49362f05443a2b39142214431115260002050c252c2a0c3d1d163d1f1c0900020204060b0d0a191e230f3b4021390002021515324328394411302f15183b07251d38141e42223116411c2e210f194e1d42200a282a1f241d1b362a2d3b2e1719102e2b0002021d083c0c1d41340a2d2c3920142026150e000202271a3f2940401421381b323f1a222b3b1e40070e1b0e392010181b0c30421436241807193e1c1212373d130c3d240d06460b3f003b1c2b1634170f071f193d070808171b0c0526151516190906272b12333b1c092f1525163f18254243212229214b18283610170706070504051233270e092c193a3f08413c2943362c3a29412a39161c38000202321a1b0e371a28143d3d2e172d13080b0c35090b40264d3e25241223403138091f09283311340c2e2113102244080a020705000202050b301e143507140a'),
+	(14680067, 'zaru
+zati
 zatu
+zazi
 zazo
+zebo
 zego
 zelu
 zenu
 zepa
+zere
 zeri
+zeta
 zeve
 zeze
+zida
 zika
 ziko
 zili
@@ -2239,12 +2223,17 @@ zime
 zine
 zipa
 zipo
+ziro
 ziso
+zita
 zito
 ziva
 ziza
 zizi
+zogo
 zogu
+zoki
+zoli
 zolo
 zomi
 zoso
@@ -2252,6 +2241,7 @@ zozi
 zuda
 zuna
 zure
+zusa
 ª
 临
 之
@@ -2264,6 +2254,7 @@ zure
 汛
 闸
 ￿a
+￿anyon
 ￿articl
 ￿doe
 ￿greas
@@ -2273,16 +2264,20 @@ zure
 ￿nest
 ￿nineti
 ￿note
+￿noth
 ￿paddl
+￿paus
 ￿post
 ￿question
+￿remov
 ￿section
+￿show
 ￿sluic
+￿stir
 ￿unlink
-￿whi', '\x0101010101010101010101010101010101010101010101010101010101010101010101010101020201010101010101010101010101010101010101010101010101010101020201010101010101010101010101010101050501010101010101010101010101010101010101010101010101010101010101010303010101010101010101010101020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010104040101040405000a00070009000d000a000a00080009000800090008000c000b0009000b0006003820001808003030003800103000000010181800082828082808103810281028283000003818183830183030380008081008283838280810280038100018083800303e010130082810283010281018302838280018080828383030101030103818201008200828290030283000180830080008180808101038002830280010182810083808183818181818181818181f040101181f040101656e20c2aa656e2061727469636c65656e20646f6573656e20677265617365656e20696e7374616c6c696e67656e206b656570657273656e206d656d62657273656e206e65737473656e206e696e657479656e206e6f746573656e20706164646c65656e20706f737473656e207175657374696f6e73656e2073656374696f6e73656e20736c75696365656e20756e6c696e6b6564656e20776879', '\x1807193e1c12373d130c240d06463b2b171f190708081b26190927123b1c0925163f182542432229214b18281706070504051233270e2c3a3f083c29433a4139161c000202321b371a28143d3d2e13080b35090b4d252423381f33110c131022440a0705050b301e14140a2e1240473126183528373d131f320910290f2c114241341e2a2c292d0b080c0d0e090b100f0003030b0a0103030b'),
-	(25165824, '/episode', '\x0117dc9dcadce99507058f0403c0fe8795ee01060007', '\x'),
-	(23068672, '/secret', '\x0115f1adbedce99507038f0402c0fe8795ee01060007', '\x'),
-	(23068673, '/secret
+￿whi', '\x01010101010101010101010101010101010101010101020201010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101020201010101010101010101010101010101010101010101010101010101040401010404050009000a00070009000d000a000a000800090008000a000900090008000c000a000b000800090008000b00060018185010580828403058001818082830184030303838602818501058502838184000185018203060304060084040404040404040470401014047040101656e20c2aa656e20616e796f6e65656e2061727469636c65656e20646f6573656e20677265617365656e20696e7374616c6c696e67656e206b656570657273656e206d656d62657273656e206e65737473656e206e696e657479656e206e6f746573656e206e6f7468696e67656e20706164646c65656e20706175736564656e20706f737473656e207175657374696f6e73656e2072656d6f766564656e2073656374696f6e73656e2073686f7773656e20736c75696365656e207374697273656e20756e6c696e6b6564656e20776879', '\x2d342e2e122c404731260f0c1830352808373d131f3209102b290e0f2c11423341161834261e2a2c292d0b35080c0d0e090b100f0003030b0a0103030b'),
+	(22020096, '/secret', '\x0114fdcdc6d6e99507038f0402c0fe8795ee01060007', '\x'),
+	(22020097, '/secret
 /secret/1
 1
 @news.test
@@ -2295,7 +2290,8 @@ river
 rose
 secret
 the', '\x01010101030201010101010101010301030101010101030103020000050100000000000401000401000000040100050100', '\x0d0d04060d0d090b03020708010006'),
-	(25165825, '/episode
+	(24117248, '/episode', '\x011687dccad6e99507058f0403c0fe8795ee01060007', '\x'),
+	(24117249, '/episode
 /episode/1
 1
 @news.test
@@ -2309,8 +2305,8 @@ river
 rose
 the
 ￿episod', '\x01010101030201010101010103010101030103010101010103020a000000050100000000040100000401000401000000050100656e20657069736f6465', '\x0d0d04060d0d09010b030207080006'),
-	(27262976, '/story', '\x01199d9eb2dce99507018f0402c0fe8795ee01060007', '\x'),
-	(27262977, '/story
+	(26214400, '/story', '\x011885cbc0d6e99507018f0402c0fe8795ee01060007', '\x'),
+	(26214401, '/story
 /story/1
 1
 @news.test
@@ -2324,8 +2320,8 @@ rose
 story
 the
 ￿stori', '\x010101010302010101010101010103010301010101010301030208000000050100000000000401000401000000040100050100656e2073746f7279', '\x0d0d04060d0d090b03020708010006'),
-	(28311552, '/story', '\x01119e9eb2dce99507018f0402c0a18d95ee01060007', '\x'),
-	(28311553, '/story
+	(27262976, '/story', '\x011086cbc0d6e99507018f0402c0a18d95ee01060007', '\x'),
+	(27262977, '/story
 /story/2
 2
 @news.test
@@ -2339,8 +2335,8 @@ rose
 story
 the
 ￿stori', '\x010101010302010101010101010103010301010101010301030208000000050100000000000401000401000000040100050100656e2073746f7279', '\x0d0d04060d0d090b03020708010006'),
-	(30408704, '@blog.test', '\x011c79088f04048c8dae96ee01020242', '\x'),
-	(30408705, '@blog.test
+	(29360128, '@blog.test', '\x011b79088f0404838dae96ee01020242', '\x'),
+	(29360129, '@blog.test
 @test
 balo
 bebe
@@ -2407,8 +2403,8 @@ zoke
 zuse
 zute
 ￿otter', '\x01010101010101010101010101010101030301010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010109000000000000000000060101000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000656e206f7474657273', '\x46461f39311a16240002022f0d173012381b3a1c3f3c22320c1036292523141e081918332b3b0b3720152a05432c0a340f273d1307420e3e1d212d114106092e35284026'),
-	(33554432, '/install', '\x011e07018f04048e8dae96ee01020245', '\x'),
-	(33554433, '/install
+	(32505856, '/install', '\x011d07018f0404848dae96ee01020245', '\x'),
+	(32505857, '/install
 @docs.test
 @test
 beru
@@ -2481,8 +2477,8 @@ ziza
 ￿instal
 ￿post
 ￿sluic', '\x0101010101010101010101010101010101010101010101010101010101010303010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010102010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010a000d00080009000000000000000000000000000000000601010000000000000000000000000000000000000000000000000000010000000000000000000000000000000000000000000000000000656e206772616e697465656e20696e7374616c6c696e67656e20706f737473656e20736c75696365', '\x4949493a270d05303f1c1d2d3c09370002021b383e342f28172a22200f3633311f32261e0c3d23153944420a2e17412c29211a0e19121324463b2b071825060843160b1440351011'),
-	(37748736, '/story', '\x0122c78b8fbbab9807018f0402c0c49295ee01060007', '\x'),
-	(37748737, '/story
+	(36700160, '/story', '\x0121a6d3e6bbab9807018f0402c0c49295ee01060007', '\x'),
+	(36700161, '/story
 /story/3
 3
 @news.test
@@ -2496,8 +2492,8 @@ rose
 story
 the
 ￿stori', '\x010101010302010101010101010103010301010101010301030208000000050100000000000401000401000000040100050100656e2073746f7279', '\x0d0d04060d0d090b03020708010006'),
-	(39845888, '@halfway.test', '\x01257c0a8f04048f8dae96ee01020243', '\x'),
-	(39845889, '@halfway.test
+	(38797312, '@halfway.test', '\x01247d0a8f0404858dae96ee01020243', '\x'),
+	(38797313, '@halfway.test
 @test
 babe
 biga
@@ -2565,16 +2561,15 @@ zoka
 zoke
 zosi', '\x0101010101010101010101010101010101010101010101010101010101010101010101010303010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101010101000000000000000000000000000000000000060101000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000', '\x4747291e3b1a3f1b1426130b430639300a3200020217441c33202524192e1015353e0e3707111821412f3a422a2d402734360508093d1f1d0d310c123c0f162c23382b2228');
 INSERT INTO committed_store.search_index_segments VALUES
-	(22, 'entries', 21, 21, 1, 0, 168, 'p8sXi0oqTP7A1FSJPdbEB5o/uAE=', 1, 0, '\x80'),
-	(24, 'episodes', 23, 23, 1, 0, 192, 'gD233HFje/0rzwY8aKaGKn4RZ8E=', 1, 0, '\x80'),
-	(26, 'entries', 25, 25, 1, 0, 181, 'XW0R/+Ix3V3zeYuEn3Bk2FJAwPk=', 1, 0, '\x80'),
-	(27, 'entries', 17, 17, 1, 0, 181, 'nna6NWX9WvhZVzj2iQlGVetF1iA=', 1, 0, '\x80'),
-	(15, 'pages', 7, 14, 8, 2, 4682, 'DI3d95IxKuxaMmwYf5IrhK+qow4=', 2, 0, '\x00a800838383a579'),
-	(29, 'pages', 28, 28, 1, 0, 650, '3UBDN6VuhTH/v09ekmIjYxr4c68=', 2, 0, '\x9f'),
-	(32, 'pages', 30, 30, 1, 0, 746, 'L0KC9VHd4BXD9PU9JObf4w0ozcw=', 2, 0, '\xd0'),
-	(36, 'entries', 34, 34, 1, 0, 181, 'IxZyjmJiWcUlWNJc83BfW9AUdag=', 2, 0, '\x80'),
-	(38, 'pages', 37, 37, 1, 0, 645, '8U1x0avcZD4M9aJwlY+Rbim2geM=', 2, 0, '\x80'),
-	(6, 'pages', 1, 5, 5, 1, 2575, 'Tmkxv5pn1AomiRZAYkHFpom/s18=', 2, 0, '\x9f9f009f9f');
+	(21, 'entries', 20, 20, 1, 0, 168, 'cj+r5e7AczCmwmmkQLp1POZNPdY=', 1, 0, '\x80'),
+	(23, 'episodes', 22, 22, 1, 0, 192, 'ujUeFIf+HUGpUSMFt0eFU9omTrA=', 1, 0, '\x80'),
+	(25, 'entries', 24, 24, 1, 0, 181, 'Vn1VfWQjBp2Q9IZOWYj6Okb5ENY=', 1, 0, '\x80'),
+	(26, 'entries', 16, 16, 1, 0, 181, 'Wh8kp7cRxlOzBIh1RrU3FCEvQOE=', 1, 0, '\x80'),
+	(28, 'pages', 27, 27, 1, 0, 650, 'ODGQ4bKDYD7XE2SysShnR7Sy6bQ=', 2, 0, '\x9f'),
+	(31, 'pages', 29, 29, 1, 0, 746, '1nUpee9oTcS+oqzjFW5z0GsqfvQ=', 2, 0, '\xd0'),
+	(35, 'entries', 33, 33, 1, 0, 181, 'w3oz/IRUYN0Pd5S6gNMfPh4QXLo=', 2, 0, '\x80'),
+	(37, 'pages', 36, 36, 1, 0, 645, 'sw17ZkLrgvpkS41kQsj+AXlaCUU=', 2, 0, '\x80'),
+	(14, 'pages', 1, 13, 13, 3, 7078, '6o9QaHf0+e4UBks0xDFEBPttsOI=', 2, 0, '\x9f9f9f009f00a800838383a579');
 INSERT INTO committed_store.seeds VALUES
 	('http://tuned.test/', 2, 1, '[]', '[]'),
 	('http://paused.test/', 4, 1, '[]', '[]'),
@@ -2588,10 +2583,10 @@ INSERT INTO committed_store.signals VALUES
 INSERT INTO committed_store.signed_in_roots VALUES
 	('http://tuned.test/', '{}', NULL);
 INSERT INTO committed_store.signing_keys VALUES
-	('Jlednq1Ef6xCQxEuoQKZKykKQkZdgTiS2vZn-HfNc0k', '3xw617DftYXXH1l5yn7bRIHWReo7hWRwHPWnq5aSvfw', 'dk1TlkaA4SwxUfV98gmVMXdifywnRJdpVuOPPFNq98c', 1, 1767312008063, NULL);
+	('r8asIKFyP1dex1XzUy6jXAt1Q97bdy016lBeSXD5dJo', '37SH7vT8fVklqSAspZa2oJnzIfSCDCsdSF3jVY6yD1I', 'psNnBZL3QolSc2vKndIEdIH63Do7Y07pqN1MqR9YKFg', 1, 1767312002034, NULL);
 INSERT INTO committed_store.sinks VALUES
-	('configured', 'webhook', 'http://127.0.0.1:44023', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', NULL, 31622626170044, NULL, NULL, NULL, 0, 24, 1767312016017, NULL, 0, NULL, 0, 1767225601084, 31536258981739, 0, NULL, 0, 1767225601084, 0, '[{"id":"ec4ba636ae6940237268e61c61ca3575","cursor":31622626088946,"type":"entry.added","subjectId":31622626002375},{"id":"171d7aee20d3dec463774abd960aefea","cursor":31622626088947,"type":"entry.added","subjectId":31622626039342},{"id":"8443c3d070b1ca9e42d0ccbef1b39664","cursor":31622626170044,"type":"page.added","subjectId":124}]', 0, '4c5ef82ce3ac81029b365158aa970a9d554e07dcc8eb6a53fbb9112774f7f644', NULL, NULL, '[]', NULL),
-	('stored', 'webhook', 'http://127.0.0.1:44023', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', '{"type":"webhook","name":"stored","backfill":true,"chunks":false,"events":["page.added","page.changed","page.removed","entry.added","entry.changed"],"url":"http://127.0.0.1:44023/stored","headers":{},"isNamed":true,"secrets":["whsec_dGhlIHNlY3JldCBvZiB0aGUgc3RvcmVzJyBob29rcw=="],"content":true,"concurrency":1}', 31622626170044, NULL, NULL, NULL, 0, 23, 1767312016006, NULL, 0, NULL, 0, 1767225600797, 31536258939111, 0, NULL, 0, 1767225600797, 0, '[{"id":"ec4ba636ae6940237268e61c61ca3575","cursor":31622626088946,"type":"entry.added","subjectId":31622626002375},{"id":"171d7aee20d3dec463774abd960aefea","cursor":31622626088947,"type":"entry.added","subjectId":31622626039342},{"id":"8443c3d070b1ca9e42d0ccbef1b39664","cursor":31622626170044,"type":"page.added","subjectId":124}]', 0, 'd08bfdd50abb7bcdc7ef673f7fbecf0fb1e35b8730ef4c2c1f3d6651a38593c5', NULL, NULL, '[]', NULL);
+	('configured', 'webhook', 'http://127.0.0.1:46563', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', NULL, 31622627540473, NULL, NULL, NULL, 0, 24, 1767312005441, NULL, 0, NULL, 0, 1767225600368, 31536247054967, 0, NULL, 0, 1767225600368, 0, '[{"id":"833b31353893299b4e1df9fd0ae8dc33","cursor":31622627495925,"type":"entry.added","subjectId":31622627436966},{"id":"7c3968fb5b68699be91ed713ae26a5cb","cursor":31622627495926,"type":"entry.added","subjectId":31622627459003},{"id":"8443c3d070b1ca9e42d0ccbef1b39664","cursor":31622627540473,"type":"page.added","subjectId":125}]', 0, 'db0a03f786521e6d6beb8cfe244aeafee703314ccadffa95314eb534a5554488', NULL, NULL, '[]', NULL),
+	('stored', 'webhook', 'http://127.0.0.1:46563', 'd0d889c26e661fc1de9b97843b30a2042cd206ade4bc887cabbe9ecc40d894b5', '{"type":"webhook","name":"stored","backfill":true,"chunks":false,"events":["page.added","page.changed","page.removed","entry.added","entry.changed"],"url":"http://127.0.0.1:46563/stored","headers":{},"isNamed":true,"secrets":["whsec_dGhlIHNlY3JldCBvZiB0aGUgc3RvcmVzJyBob29rcw=="],"content":true,"concurrency":1}', 31622627540473, NULL, NULL, NULL, 0, 23, 1767312005436, NULL, 0, NULL, 0, 1767225600260, 31536246988091, 0, NULL, 0, 1767225600260, 0, '[{"id":"833b31353893299b4e1df9fd0ae8dc33","cursor":31622627495925,"type":"entry.added","subjectId":31622627436966},{"id":"7c3968fb5b68699be91ed713ae26a5cb","cursor":31622627495926,"type":"entry.added","subjectId":31622627459003},{"id":"8443c3d070b1ca9e42d0ccbef1b39664","cursor":31622627540473,"type":"page.added","subjectId":125}]', 0, '17984ede3cd50bf759e1ef2b4923a2585ce51405a275dcac7cbe544020558a54', NULL, NULL, '[]', NULL);
 INSERT INTO committed_store.site_keys VALUES
 	('on-domain', 'docs.test', 1, '', '', 1),
 	('trait', 'budget', 1, '', '', 1),
@@ -2622,226 +2617,233 @@ INSERT INTO committed_store.site_keys VALUES
 	('seed', 'http://halfway.test/', 10, 'halfway.test', '', 1),
 	('directory', 'http://halfway.test/', 10, 'halfway.test', '', 1);
 INSERT INTO committed_store.site_links VALUES
-	(8, 'docs.test', 'docs.test', 'http://docs.test/faq', 121);
+	(8, 'docs.test', 'docs.test', 'http://docs.test/faq', 121),
+	(8, 'outside.test', 'outside.test', 'http://outside.test/', 121);
 INSERT INTO committed_store.sites VALUES
-	(2, 'http://tuned.test/', 'paused', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"delayMs":3000,"perHost":2,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"maxAgeMs":259200000,"boosts":[["/a/new*",3]],"region":"north","screen":true,"render":"never","keep":["main"],"drop":[".ad"],"fields":{"heading":"h1"},"keepBodies":true}', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"delayMs":3000,"perHost":2,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"maxAgeMs":259200000,"boosts":[["/a/new*",3]],"region":"north","screen":true,"render":"never","keep":["main"],"drop":[".ad"],"fields":{"heading":"h1"},"keepBodies":true}', 'north', 1767225600853, 'operator', NULL, 1, 0, NULL, NULL, '{"general":{},"entry":{},"flags":{}}', 443866658612855, 0),
-	(4, 'http://paused.test/', 'paused', '{}', '{}', NULL, 1767225600928, 'operator', NULL, 1, 0, 1767225601030, 1767225604823, '{"general":{},"entry":{},"flags":{}}', 1206666251955517, 0),
-	(6, 'http://listings.test/', 'active', '{}', '{}', NULL, 1767225600928, 'operator', NULL, 1, 0, 1767225601030, 1767225604823, '{"general":{},"entry":{},"flags":{}}', 3192248592338585, 0),
-	(7, 'http://wiki.test/', 'active', '{}', '{}', NULL, 1767225600928, 'operator', NULL, 1, 0, 1767225601030, 1767225604823, '{"general":{},"entry":{},"flags":{}}', 2924501066369707, 0),
-	(8, 'http://blog.test/', 'active', '{"scope":"host"}', '{}', NULL, 1767312012594, 'submission', 300, 0, 0, 1767312012594, NULL, '{"general":{"scope":"host"},"entry":{},"flags":{}}', 1795367764312268, 0),
-	(1, 'http://docs.test/', 'active', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]],"fields":{"heading":"h1"},"keepBodies":true}', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]],"fields":{"heading":"h1"},"keepBodies":true}', NULL, 1767225600814, 'operator', NULL, 1, 0, 1767312013979, 1767312014471, '{"general":{},"entry":{},"flags":{}}', 3894710503266302, 0),
-	(10, 'http://halfway.test/', 'active', '{}', '{}', NULL, 1767312015819, 'operator', NULL, 0, 0, 1767312015848, NULL, '{"general":{},"entry":{},"flags":{}}', 2118798518118337, 1);
+	(2, 'http://tuned.test/', 'paused', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"delayMs":3000,"perHost":2,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"maxAgeMs":259200000,"boosts":[["/a/new*",3]],"region":"north","screen":true,"render":"never","keep":["main"],"drop":[".ad"],"fields":{"heading":"h1"},"keepBodies":true}', '{"scope":"host","include":["/a/*"],"exclude":["/a/b/*"],"maxDepth":7,"maxPages":900,"trapLimit":80,"delayMs":3000,"perHost":2,"timeoutMs":20000,"maxBodyBytes":2097152,"budget":40,"maxAgeMs":259200000,"boosts":[["/a/new*",3]],"region":"north","screen":true,"render":"never","keep":["main"],"drop":[".ad"],"fields":{"heading":"h1"},"keepBodies":true}', 'north', 1767225600300, 'operator', NULL, 1, 0, NULL, NULL, '{"general":{},"entry":{},"flags":{}}', 3587899525717067, 0),
+	(4, 'http://paused.test/', 'paused', '{}', '{}', NULL, 1767225600327, 'operator', NULL, 1, 0, 1767225600352, 1767225601231, '{"general":{},"entry":{},"flags":{}}', 370237753561577, 0),
+	(6, 'http://listings.test/', 'active', '{}', '{}', NULL, 1767225600327, 'operator', NULL, 1, 0, 1767225600352, 1767225601231, '{"general":{},"entry":{},"flags":{}}', 4410889918987586, 0),
+	(7, 'http://wiki.test/', 'active', '{}', '{}', NULL, 1767225600327, 'operator', NULL, 1, 0, 1767225600352, 1767225601231, '{"general":{},"entry":{},"flags":{}}', 422579003354227, 0),
+	(8, 'http://blog.test/', 'active', '{"scope":"host"}', '{}', NULL, 1767312003819, 'submission', 300, 0, 0, 1767312003819, NULL, '{"general":{"scope":"host"},"entry":{},"flags":{}}', 890273105874839, 0),
+	(1, 'http://docs.test/', 'active', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]],"fields":{"heading":"h1"},"keepBodies":true}', '{"exclude":["*?print="],"budget":500,"boosts":[["/install",5]],"fields":{"heading":"h1"},"keepBodies":true}', NULL, 1767225600272, 'operator', NULL, 1, 0, 1767312004490, 1767312004674, '{"general":{},"entry":{},"flags":{}}', 4211713667096894, 0),
+	(10, 'http://halfway.test/', 'active', '{}', '{}', NULL, 1767312005346, 'operator', NULL, 0, 0, 1767312005359, NULL, '{"general":{},"entry":{},"flags":{}}', 1427070934124236, 1);
 INSERT INTO committed_store.submissions VALUES
-	('O37GtzlswKV2d5l1mHqO7g', 'http://blog.test/', 'blog.test', 'token:keeper', 0, 1767312008609, 'accepted', NULL, NULL, 'http://blog.test/', 0);
+	('NGtQChSK9vTaAuda2ix_lw', 'http://blog.test/', 'blog.test', 'token:keeper', 0, 1767312002153, 'accepted', NULL, NULL, 'http://blog.test/', 0);
 INSERT INTO committed_store.subscriptions VALUES
 	('ann', 3, NULL, '[]', 'news.test/members.xml', 0, 0, NULL, NULL, NULL, ''),
 	('operator', 4, NULL, '[]', 'news.test/none.xml', 0, 0, NULL, NULL, NULL, ''),
 	('bob', 5, 'My show', '[["Audio"]]', 'radio.test/show.xml', 0, 0, NULL, NULL, NULL, ''),
 	('bob', 1, 'News', '[]', 'news.test/feed.xml', 0, 0, NULL, NULL, NULL, ''),
-	('app:reader/cy', 5, NULL, '[]', 'radio.test/show.xml', 0, 0, 218243526519896, 1767312008280, NULL, ''),
+	('app:reader/cy', 5, NULL, '[]', 'radio.test/show.xml', 0, 0, 241842768742367, 1767312002080, NULL, ''),
 	('ann', 1, NULL, '[]', 'news.test/old.xml', 1, 0, NULL, NULL, NULL, '');
 INSERT INTO committed_store.tallies VALUES
-	(2, 'new', '', 26, 1),
-	(2, 'queued', '', 26, 1),
-	(4, 'new', '', 26, 0),
-	(4, 'queued', '', 26, 0),
-	(4, 'indexed', '', 26, 1),
-	(6, 'new', '', 26, 0),
-	(6, 'queued', '', 26, 0),
-	(6, 'indexed', '', 26, 1),
-	(7, 'indexed', '', 26, 1),
-	(1, 'new', '', 26, 1),
-	(1, 'queued', '', 26, 1),
-	(1, 'skipped', 'robots-disallowed', 26, 1),
-	(1, 'indexed', '', 26, 7),
-	(1, 'skipped', 'redirect', 26, 1),
-	(1, 'skipped', 'duplicate', 26, 1),
-	(1, 'failed', 'not-found', 26, 1),
-	(7, 'indexed', '', 16, 1),
-	(1, 'new', '', 16, -1),
-	(1, 'indexed', '', 16, 1),
-	(7, 'new', '', 15, -10),
-	(7, 'queued', '', 15, -10),
-	(7, 'skipped', 'noindex', 15, 10),
-	(7, 'new', '', 17, -12),
-	(7, 'queued', '', 17, -12),
-	(7, 'skipped', 'noindex', 17, 12),
-	(7, 'new', '', 16, 27),
-	(7, 'skipped', 'noindex', 16, 62),
-	(7, 'new', '', 26, -5),
-	(7, 'queued', '', 26, -5),
-	(7, 'skipped', 'noindex', 26, 6),
-	(6, 'queued', '', 16, 0),
-	(1, 'queued', '', 16, -1),
-	(7, 'queued', '', 16, 27),
-	(8, 'new', '', 4, 0),
-	(8, 'queued', '', 4, 0),
-	(8, 'indexed', '', 4, 1),
-	(1, 'queued', '', 4, 1),
-	(1, 'queued', '', 10, -1),
-	(1, 'indexed', '', 10, -2),
-	(1, 'indexed', 'forbidden', 10, 1),
-	(1, 'indexed', 'gone', 10, 0),
-	(1, 'failed', 'gone', 10, 1),
-	(10, 'new', '', 29, 1),
-	(10, 'queued', '', 29, 1),
-	(10, 'indexed', '', 29, 1);
+	(2, 'new', '', 20, 1),
+	(2, 'queued', '', 20, 1),
+	(1, 'new', '', 20, 10),
+	(1, 'queued', '', 20, 10),
+	(1, 'indexed', '', 20, 1),
+	(4, 'new', '', 20, 0),
+	(4, 'queued', '', 20, 0),
+	(4, 'indexed', '', 20, 1),
+	(7, 'indexed', '', 20, 1),
+	(6, 'new', '', 20, 0),
+	(6, 'queued', '', 20, 0),
+	(6, 'indexed', '', 20, 1),
+	(1, 'skipped', 'robots-disallowed', 4, 1),
+	(1, 'skipped', 'redirect', 4, 1),
+	(1, 'skipped', 'duplicate', 4, 1),
+	(1, 'failed', 'not-found', 4, 1),
+	(7, 'indexed', '', 4, 1),
+	(1, 'new', '', 4, -10),
+	(1, 'queued', '', 4, -10),
+	(1, 'indexed', '', 4, 7),
+	(7, 'new', '', 4, 53),
+	(7, 'queued', '', 4, 53),
+	(7, 'skipped', 'noindex', 4, 36),
+	(7, 'new', '', 2, -12),
+	(7, 'queued', '', 2, -12),
+	(7, 'skipped', 'noindex', 2, 12),
+	(7, 'new', '', 20, -41),
+	(7, 'queued', '', 20, -41),
+	(7, 'skipped', 'noindex', 20, 42),
+	(8, 'new', '', 5, 0),
+	(8, 'queued', '', 5, 0),
+	(8, 'indexed', '', 5, 1),
+	(8, 'skipped', 'out-of-scope', 5, 1),
+	(6, 'queued', '', 21, 1),
+	(7, 'queued', '', 21, 92),
+	(1, 'queued', '', 21, 8),
+	(7, 'queued', '', 5, -90),
+	(6, 'queued', '', 14, -1),
+	(1, 'queued', '', 14, -8),
+	(7, 'queued', '', 14, 1),
+	(7, 'queued', '', 25, -3),
+	(1, 'queued', '', 25, 1),
+	(1, 'queued', '', 30, -1),
+	(1, 'indexed', '', 30, -2),
+	(1, 'indexed', 'forbidden', 30, 1),
+	(1, 'indexed', 'gone', 30, 0),
+	(1, 'failed', 'gone', 30, 1),
+	(10, 'new', '', 15, 1),
+	(10, 'queued', '', 15, 1),
+	(10, 'indexed', '', 15, 1);
 INSERT INTO committed_store.tally_totals VALUES
-	(11258, 'skipped', 'robots-disallowed', 1),
-	(11258, 'indexed', '', 11),
-	(11258, 'skipped', 'redirect', 1),
-	(11258, 'skipped', 'duplicate', 1),
-	(11258, 'failed', 'not-found', 1),
-	(11312, 'indexed', '', 2),
-	(11311, 'new', '', -10),
-	(11311, 'queued', '', -10),
-	(11311, 'skipped', 'noindex', 10),
-	(11313, 'new', '', -12),
-	(11313, 'queued', '', -12),
-	(11313, 'skipped', 'noindex', 12),
-	(11312, 'new', '', 26),
-	(11312, 'queued', '', 26),
-	(11312, 'skipped', 'noindex', 62),
-	(11258, 'new', '', -3),
-	(11258, 'queued', '', -3),
-	(11258, 'skipped', 'noindex', 6),
-	(11376, 'queued', '', 0),
-	(11396, 'new', '', 0),
-	(11396, 'indexed', '', 1),
-	(11396, 'queued', '', 1),
-	(11434, 'queued', '', -1),
-	(11434, 'indexed', '', -2),
-	(11434, 'indexed', 'forbidden', 1),
-	(11434, 'indexed', 'gone', 0),
-	(11434, 'failed', 'gone', 1),
-	(11453, 'new', '', 1),
-	(11453, 'queued', '', 1),
-	(11453, 'indexed', '', 1),
-	(11451, 'indexed', '', -1),
-	(11451, 'new', '', 0),
-	(11451, 'queued', '', 0);
+	(27252, 'indexed', '', 5),
+	(27268, 'skipped', 'robots-disallowed', 1),
+	(27268, 'skipped', 'redirect', 1),
+	(27268, 'skipped', 'duplicate', 1),
+	(27268, 'failed', 'not-found', 1),
+	(27268, 'indexed', '', 8),
+	(27268, 'new', '', 43),
+	(27268, 'queued', '', 43),
+	(27268, 'skipped', 'noindex', 36),
+	(27266, 'new', '', -12),
+	(27266, 'queued', '', -12),
+	(27266, 'skipped', 'noindex', 12),
+	(27252, 'new', '', -30),
+	(27252, 'queued', '', -30),
+	(27252, 'skipped', 'noindex', 42),
+	(27301, 'new', '', 0),
+	(27301, 'indexed', '', 1),
+	(27301, 'skipped', 'out-of-scope', 1),
+	(27317, 'queued', '', 102),
+	(27301, 'queued', '', -90),
+	(27323, 'queued', '', -1),
+	(27310, 'queued', '', -8),
+	(27321, 'queued', '', -2),
+	(27358, 'queued', '', -1),
+	(27358, 'indexed', '', -2),
+	(27358, 'indexed', 'forbidden', 1),
+	(27358, 'indexed', 'gone', 0),
+	(27358, 'failed', 'gone', 1),
+	(27375, 'new', '', 1),
+	(27375, 'queued', '', 1),
+	(27375, 'indexed', '', 1),
+	(27370, 'indexed', '', -1),
+	(27370, 'new', '', 0),
+	(27370, 'queued', '', 0);
 INSERT INTO committed_store.tokens VALUES
-	('71fa0a80e2787a43fb6e19f34e521866d2119f8580ad33c1bd0662a3475b204d', 'keeper', 'operator', 1767225607206, NULL, NULL),
-	('dcd1ed8950001fed756e4b18a27e0226aee5aacb0c3308a0e6e0bf7804cfe9d2', 'reader', 'subscriptions', 1767225607215, NULL, NULL),
-	('b09dc1ae67e385724397984f8f39a048880f32b7fd464d424d9d84d514df505f', 'keeper', 'operator', 1767312008458, '71fa0a80e2787a43fb6e19f34e521866d2119f8580ad33c1bd0662a3475b204d', 1768521608458);
+	('fc597e26d8b42fc6a5ae5d132dfafae947e0585d42544165310fa6c597d737cf', 'keeper', 'operator', 1767225601808, NULL, NULL),
+	('aa8afb5890bff3ad98b3f55f073ef957e56bc3b036d750561b8b690b84f2b032', 'reader', 'subscriptions', 1767225601809, NULL, NULL),
+	('018f17fb4fe2e138c40d6046c3ca757b45703ec135e5b597a8c528fde576f5f7', 'keeper', 'operator', 1767312002121, 'fc597e26d8b42fc6a5ae5d132dfafae947e0585d42544165310fa6c597d737cf', 1768521602119);
 INSERT INTO committed_store.urls VALUES
-	(2, 1279701359, 3215996495478039179, 'http://tuned.test/', 'page', 2, 'new', NULL, NULL, NULL, 'seed', NULL, 1767225600853, 0, 0, 1, 3, 2, 0, 29, 0),
-	(20, 1692134694, 4133373840508315194, 'http://paused.test/sitemap.xml', 'sitemap', 4, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225601554, 0, 0, 1, 3, 3, NULL, 29, 0),
-	(23, -1891095730, 4548667035609645869, 'http://wiki.test/sitemap.xml', 'sitemap', 7, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225601554, 0, 0, 1, 3, 6, NULL, 29, 0),
-	(18, 1068252414, 6966820398898874117, 'http://listings.test/Xk9mP2qR7vT4wY8zB3nC6dFg', 'sitemap', 6, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 5, 1767225601554, 0, 0, 1, 3, 5, NULL, 29, 0),
-	(22, 1068252414, -8417378790950671670, 'http://listings.test/sitemap.xml', 'sitemap', 6, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225601554, 0, 0, 1, 3, 5, NULL, 29, 0),
-	(16, -774044062, 7312744117957002211, 'http://docs.test/missing', 'page', 1, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 1, 1767225601429, 1, 0, 1, 2, 1, NULL, 93, 0),
-	(1, -774044062, -5140942864170618260, 'http://docs.test/', 'page', 1, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600814, 0, 0, 19, 3, 1, NULL, 22, 0),
-	(3, 1692134694, -2979577367349579928, 'http://paused.test/', 'page', 4, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600928, 0, 0, 19, 3, 3, NULL, 29, 0),
-	(5, 1068252414, -6106596555494826377, 'http://listings.test/', 'page', 6, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600928, 0, 0, 19, 3, 5, NULL, 22, 0),
-	(112, -1891095730, -5322066819357716193, 'http://wiki.test/edit?page=1&section=87', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(113, -1891095730, -6457185200402765830, 'http://wiki.test/edit?page=1&section=88', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(114, -1891095730, -7635581981287732209, 'http://wiki.test/edit?page=1&section=89', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(12, -774044062, -7606964270503066425, 'http://docs.test/private', 'page', 1, 'skipped', 'robots-disallowed', 'line 2: Disallow: /private', NULL, 'link', 1, 1767225601429, 1, 0, 1, 2, 1, NULL, 93, 0),
-	(17, -774044062, -4504587986292105221, 'http://docs.test/sitemap.xml', 'sitemap', 1, 'read', NULL, NULL, NULL, 'robots', NULL, 1767225601429, 0, 0, 1, 3, 1, NULL, 29, 0),
-	(37, -1891095730, -8897320682590662644, 'http://wiki.test/edit?page=1&section=12', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(53, -1891095730, 6893753680234821318, 'http://wiki.test/edit?page=1&section=28', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(38, -1891095730, 8749306886438579129, 'http://wiki.test/edit?page=1&section=13', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(39, -1891095730, -5319526956113180127, 'http://wiki.test/edit?page=1&section=14', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(40, -1891095730, 3040462665645954526, 'http://wiki.test/edit?page=1&section=15', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(49, -1891095730, 8370237158525584569, 'http://wiki.test/edit?page=1&section=24', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(50, -1891095730, -35857591172161248, 'http://wiki.test/edit?page=1&section=25', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(51, -1891095730, 6719542570371244514, 'http://wiki.test/edit?page=1&section=26', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(54, -1891095730, 7429519028600491904, 'http://wiki.test/edit?page=1&section=29', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(55, -1891095730, -5110499309290074295, 'http://wiki.test/edit?page=1&section=30', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(52, -1891095730, 233422309971277104, 'http://wiki.test/edit?page=1&section=27', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(73, -1891095730, 7364992674655143349, 'http://wiki.test/edit?page=1&section=48', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(77, -1891095730, 5027686195541810411, 'http://wiki.test/edit?page=1&section=52', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(85, -1891095730, 6291305624070209417, 'http://wiki.test/edit?page=1&section=60', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(87, -1891095730, -8952922136247066924, 'http://wiki.test/edit?page=1&section=62', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(88, -1891095730, 2408419917003452486, 'http://wiki.test/edit?page=1&section=63', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(89, -1891095730, -2513784557597977357, 'http://wiki.test/edit?page=1&section=64', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(76, -1891095730, -5665371687210767786, 'http://wiki.test/edit?page=1&section=51', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(74, -1891095730, -786014962704736442, 'http://wiki.test/edit?page=1&section=49', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(75, -1891095730, -2689998949129797082, 'http://wiki.test/edit?page=1&section=50', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(86, -1891095730, -244774608370949731, 'http://wiki.test/edit?page=1&section=61', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(30, -1891095730, 5888851934823603770, 'http://wiki.test/edit?page=1&section=5', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(34, -1891095730, -1634774941305972240, 'http://wiki.test/edit?page=1&section=9', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(31, -1891095730, -3518539043885766897, 'http://wiki.test/edit?page=1&section=6', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(32, -1891095730, -4750889574599075157, 'http://wiki.test/edit?page=1&section=7', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(33, -1891095730, 603768446661653036, 'http://wiki.test/edit?page=1&section=8', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(108, -1891095730, -3450447532971918756, 'http://wiki.test/edit?page=1&section=83', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(107, -1891095730, -85255863536074979, 'http://wiki.test/edit?page=1&section=82', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(106, -1891095730, -2630655942698490453, 'http://wiki.test/edit?page=1&section=81', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(10, -774044062, -9026126167018262791, 'http://docs.test/moved', 'page', 1, 'skipped', 'redirect', 'permanently, to http://docs.test/install', 7, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 88, 0),
-	(11, -774044062, -6265934464943488393, 'http://docs.test/copy', 'page', 1, 'skipped', 'duplicate', 'the same as http://docs.test/faq', 8, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 1000000, 0),
-	(67, -1891095730, -2058060638670766883, 'http://wiki.test/edit?page=1&section=42', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(68, -1891095730, 1767520073691511021, 'http://wiki.test/edit?page=1&section=43', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(70, -1891095730, -2360198355682725064, 'http://wiki.test/edit?page=1&section=45', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(122, 68812992, 6187874086007245176, 'http://blog.test/sitemap.xml', 'sitemap', 8, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767312012594, 0, 0, 1, 3, 15, NULL, 29, 0),
-	(121, 68812992, 1906614076835848316, 'http://blog.test/', 'page', 8, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312012594, 0, 0, 19, 3, 15, NULL, 27, 0),
-	(27, -1891095730, -4646042135366800783, 'http://wiki.test/edit?page=1&section=2', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(29, -1891095730, -3173231907447195833, 'http://wiki.test/edit?page=1&section=4', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(36, -1891095730, 4306095127900048048, 'http://wiki.test/edit?page=1&section=11', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(25, -1891095730, -2568776435039083600, 'http://wiki.test/edit?page=1&section=0', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(6, -1891095730, 5439788227429393333, 'http://wiki.test/', 'page', 7, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600928, 0, 0, 19, 3, 6, NULL, 22, 0),
-	(19, -1891095730, -4025200449444115475, 'http://wiki.test/article', 'page', 7, 'indexed', NULL, NULL, NULL, 'link', 6, 1767225601554, 1, 0, 23, 2, 6, NULL, 86, 0),
-	(41, -1891095730, 6756561999203483155, 'http://wiki.test/edit?page=1&section=16', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(43, -1891095730, 761647164531893281, 'http://wiki.test/edit?page=1&section=18', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(24, -774044062, -6190764526803038955, 'http://docs.test/unlinked', 'page', 1, 'indexed', NULL, NULL, NULL, 'sitemap', 17, 1767225601704, 1, 0, 7, 3, 1, NULL, 89, 0),
-	(7, -774044062, -4286258739450010440, 'http://docs.test/install', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225601429, 1, 0, 80, 2, 1, NULL, -67, 0),
-	(8, -774044062, -2889275442037142828, 'http://docs.test/faq', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225601429, 1, 0, 25, 3, 1, NULL, 88, 0),
-	(9, -774044062, 4658898312419235653, 'http://docs.test/old', 'page', 1, 'failed', 'gone', 'HTTP 410', NULL, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 88, 0),
-	(13, -774044062, -6143381382862810529, 'http://docs.test/zh', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 88, 0),
-	(14, -774044062, -6512527972330411864, 'http://docs.test/notes.txt', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 88, 0),
-	(15, -774044062, -1038350946607753997, 'http://docs.test/members', 'page', 1, 'indexed', 'forbidden', 'HTTP 403', NULL, 'link', 1, 1767225601429, 1, 0, 9, 2, 1, NULL, 88, 0),
-	(44, -1891095730, 1413598211270245547, 'http://wiki.test/edit?page=1&section=19', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(46, -1891095730, -590993587311416361, 'http://wiki.test/edit?page=1&section=21', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(47, -1891095730, 7184744631314338786, 'http://wiki.test/edit?page=1&section=22', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(48, -1891095730, 5149746482953698010, 'http://wiki.test/edit?page=1&section=23', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(56, -1891095730, -5515669916089776297, 'http://wiki.test/edit?page=1&section=31', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(57, -1891095730, 6005437994691071795, 'http://wiki.test/edit?page=1&section=32', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(58, -1891095730, 1797848745436486115, 'http://wiki.test/edit?page=1&section=33', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(59, -1891095730, -4870300381120050128, 'http://wiki.test/edit?page=1&section=34', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(61, -1891095730, 6087451879286545728, 'http://wiki.test/edit?page=1&section=36', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(62, -1891095730, -3363078689306359937, 'http://wiki.test/edit?page=1&section=37', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(65, -1891095730, -8541664705959359352, 'http://wiki.test/edit?page=1&section=40', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(71, -1891095730, -5078772442702869547, 'http://wiki.test/edit?page=1&section=46', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(78, -1891095730, -6403749462088902536, 'http://wiki.test/edit?page=1&section=53', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(80, -1891095730, -3656577524212799359, 'http://wiki.test/edit?page=1&section=55', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(81, -1891095730, 7564867386854654206, 'http://wiki.test/edit?page=1&section=56', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(84, -1891095730, 2581760523561972921, 'http://wiki.test/edit?page=1&section=59', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(94, -1891095730, -6010722390057565353, 'http://wiki.test/edit?page=1&section=69', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(95, -1891095730, -2773672348858460242, 'http://wiki.test/edit?page=1&section=70', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(96, -1891095730, -1141920066338403569, 'http://wiki.test/edit?page=1&section=71', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(97, -1891095730, -1420931011424535281, 'http://wiki.test/edit?page=1&section=72', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(98, -1891095730, 3906748558309965509, 'http://wiki.test/edit?page=1&section=73', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(99, -1891095730, -1396690951737934444, 'http://wiki.test/edit?page=1&section=74', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(100, -1891095730, 2025723917939795224, 'http://wiki.test/edit?page=1&section=75', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(102, -1891095730, -6993777962632408811, 'http://wiki.test/edit?page=1&section=77', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(105, -1891095730, 6541028255136577253, 'http://wiki.test/edit?page=1&section=80', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(111, -1891095730, -6931616769191645518, 'http://wiki.test/edit?page=1&section=86', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(69, -1891095730, -1343955308225516697, 'http://wiki.test/edit?page=1&section=44', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(66, -1891095730, 6507572227968970449, 'http://wiki.test/edit?page=1&section=41', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(104, -1891095730, -1059004042836488447, 'http://wiki.test/edit?page=1&section=79', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(83, -1891095730, -2589499934257265854, 'http://wiki.test/edit?page=1&section=58', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(63, -1891095730, -2257567208577269894, 'http://wiki.test/edit?page=1&section=38', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(45, -1891095730, 1064029648653990645, 'http://wiki.test/edit?page=1&section=20', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(82, -1891095730, 3421153518131228568, 'http://wiki.test/edit?page=1&section=57', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(109, -1891095730, 1819757075386382666, 'http://wiki.test/edit?page=1&section=84', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(42, -1891095730, 2143286267569468699, 'http://wiki.test/edit?page=1&section=17', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(92, -1891095730, 6149141016926723345, 'http://wiki.test/edit?page=1&section=67', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(72, -1891095730, 1455387953823303020, 'http://wiki.test/edit?page=1&section=47', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(103, -1891095730, 48258540845479283, 'http://wiki.test/edit?page=1&section=78', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(91, -1891095730, 7331865343684736992, 'http://wiki.test/edit?page=1&section=66', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(101, -1891095730, 8005627270426471179, 'http://wiki.test/edit?page=1&section=76', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(110, -1891095730, 7383065177599580743, 'http://wiki.test/edit?page=1&section=85', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(93, -1891095730, 8377220291344756292, 'http://wiki.test/edit?page=1&section=68', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(28, -1891095730, 3065828440654169970, 'http://wiki.test/edit?page=1&section=3', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(64, -1891095730, -8380285210381511415, 'http://wiki.test/edit?page=1&section=39', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(79, -1891095730, 5247243748482264424, 'http://wiki.test/edit?page=1&section=54', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(60, -1891095730, 8938246465343908160, 'http://wiki.test/edit?page=1&section=35', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(90, -1891095730, -2140415059686374571, 'http://wiki.test/edit?page=1&section=65', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(26, -1891095730, 1171125321645327664, 'http://wiki.test/edit?page=1&section=1', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(35, -1891095730, -5566409086745871682, 'http://wiki.test/edit?page=1&section=10', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 19, 1767225601964, 2, 0, 7, 2, 6, NULL, 153, 0),
-	(125, -1034697121, -2063761653461671964, 'http://halfway.test/rest', 'page', 10, 'new', NULL, NULL, NULL, 'link', 124, 1767312015896, 1, 0, 1, 2, 16, 0, 93, 0),
-	(126, -1034697121, -530009001813057787, 'http://halfway.test/sitemap.xml', 'sitemap', 10, 'new', NULL, NULL, NULL, 'robots', NULL, 1767312015896, 0, 0, 1, 3, 16, 0, 29, 0),
-	(124, -1034697121, 3351764304835854673, 'http://halfway.test/', 'page', 10, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312015819, 0, 0, 1, 3, 16, NULL, 29, 0);
+	(2, 1279701359, 3215996495478039179, 'http://tuned.test/', 'page', 2, 'new', NULL, NULL, NULL, 'seed', NULL, 1767225600300, 0, 0, 1, 3, 2, 0, 29, 0),
+	(8, -774044062, -2889275442037142828, 'http://docs.test/faq', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225600484, 1, 0, 25, 3, 1, NULL, 88, 0),
+	(9, -774044062, 4658898312419235653, 'http://docs.test/old', 'page', 1, 'failed', 'gone', 'HTTP 410', NULL, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 88, 0),
+	(12, -774044062, -7606964270503066425, 'http://docs.test/private', 'page', 1, 'skipped', 'robots-disallowed', 'line 2: Disallow: /private', NULL, 'link', 1, 1767225600484, 1, 0, 1, 2, 1, NULL, 93, 0),
+	(17, -774044062, -4504587986292105221, 'http://docs.test/sitemap.xml', 'sitemap', 1, 'read', NULL, NULL, NULL, 'robots', NULL, 1767225600484, 0, 0, 1, 3, 1, NULL, 29, 0),
+	(24, -774044062, -6190764526803038955, 'http://docs.test/unlinked', 'page', 1, 'indexed', NULL, NULL, NULL, 'sitemap', 17, 1767225600608, 1, 0, 7, 3, 1, NULL, 89, 0),
+	(16, -774044062, 7312744117957002211, 'http://docs.test/missing', 'page', 1, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 1, 1767225600484, 1, 0, 1, 2, 1, NULL, 93, 0),
+	(1, -774044062, -5140942864170618260, 'http://docs.test/', 'page', 1, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600272, 0, 0, 19, 3, 1, NULL, 22, 0),
+	(15, -774044062, -1038350946607753997, 'http://docs.test/members', 'page', 1, 'indexed', 'forbidden', 'HTTP 403', NULL, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 88, 0),
+	(53, -1891095730, 6893753680234821318, 'http://wiki.test/edit?page=1&section=28', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(64, -1891095730, -8380285210381511415, 'http://wiki.test/edit?page=1&section=39', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(49, -1891095730, 8370237158525584569, 'http://wiki.test/edit?page=1&section=24', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(50, -1891095730, -35857591172161248, 'http://wiki.test/edit?page=1&section=25', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(51, -1891095730, 6719542570371244514, 'http://wiki.test/edit?page=1&section=26', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(54, -1891095730, 7429519028600491904, 'http://wiki.test/edit?page=1&section=29', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(61, -1891095730, 6087451879286545728, 'http://wiki.test/edit?page=1&section=36', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(62, -1891095730, -3363078689306359937, 'http://wiki.test/edit?page=1&section=37', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(65, -1891095730, -8541664705959359352, 'http://wiki.test/edit?page=1&section=40', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(63, -1891095730, -2257567208577269894, 'http://wiki.test/edit?page=1&section=38', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(52, -1891095730, 233422309971277104, 'http://wiki.test/edit?page=1&section=27', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(101, -1891095730, 8005627270426471179, 'http://wiki.test/edit?page=1&section=76', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(86, -1891095730, -244774608370949731, 'http://wiki.test/edit?page=1&section=61', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(85, -1891095730, 6291305624070209417, 'http://wiki.test/edit?page=1&section=60', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(87, -1891095730, -8952922136247066924, 'http://wiki.test/edit?page=1&section=62', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(88, -1891095730, 2408419917003452486, 'http://wiki.test/edit?page=1&section=63', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(89, -1891095730, -2513784557597977357, 'http://wiki.test/edit?page=1&section=64', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(97, -1891095730, -1420931011424535281, 'http://wiki.test/edit?page=1&section=72', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(98, -1891095730, 3906748558309965509, 'http://wiki.test/edit?page=1&section=73', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(99, -1891095730, -1396690951737934444, 'http://wiki.test/edit?page=1&section=74', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(100, -1891095730, 2025723917939795224, 'http://wiki.test/edit?page=1&section=75', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(102, -1891095730, -6993777962632408811, 'http://wiki.test/edit?page=1&section=77', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(20, 1692134694, 4133373840508315194, 'http://paused.test/sitemap.xml', 'sitemap', 4, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225600544, 0, 0, 1, 3, 3, NULL, 29, 0),
+	(21, -1891095730, 4548667035609645869, 'http://wiki.test/sitemap.xml', 'sitemap', 7, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225600544, 0, 0, 1, 3, 6, NULL, 29, 0),
+	(19, 1068252414, 6966820398898874117, 'http://listings.test/Xk9mP2qR7vT4wY8zB3nC6dFg', 'sitemap', 6, 'failed', 'not-found', 'HTTP 404', NULL, 'link', 5, 1767225600544, 0, 0, 1, 3, 5, NULL, 29, 0),
+	(23, 1068252414, -8417378790950671670, 'http://listings.test/sitemap.xml', 'sitemap', 6, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767225600544, 0, 0, 1, 3, 5, NULL, 29, 0),
+	(31, -1891095730, -3518539043885766897, 'http://wiki.test/edit?page=1&section=6', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(45, -1891095730, 1064029648653990645, 'http://wiki.test/edit?page=1&section=20', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(42, -1891095730, 2143286267569468699, 'http://wiki.test/edit?page=1&section=17', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(33, -1891095730, 603768446661653036, 'http://wiki.test/edit?page=1&section=8', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(32, -1891095730, -4750889574599075157, 'http://wiki.test/edit?page=1&section=7', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(35, -1891095730, -5566409086745871682, 'http://wiki.test/edit?page=1&section=10', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(34, -1891095730, -1634774941305972240, 'http://wiki.test/edit?page=1&section=9', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(36, -1891095730, 4306095127900048048, 'http://wiki.test/edit?page=1&section=11', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(40, -1891095730, 3040462665645954526, 'http://wiki.test/edit?page=1&section=15', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(41, -1891095730, 6756561999203483155, 'http://wiki.test/edit?page=1&section=16', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(43, -1891095730, 761647164531893281, 'http://wiki.test/edit?page=1&section=18', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(44, -1891095730, 1413598211270245547, 'http://wiki.test/edit?page=1&section=19', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(27, -1891095730, -4646042135366800783, 'http://wiki.test/edit?page=1&section=2', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(25, -1891095730, -2568776435039083600, 'http://wiki.test/edit?page=1&section=0', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(3, 1692134694, -2979577367349579928, 'http://paused.test/', 'page', 4, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600327, 0, 0, 19, 3, 3, NULL, 29, 0),
+	(5, 1068252414, -6106596555494826377, 'http://listings.test/', 'page', 6, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600327, 0, 0, 19, 3, 5, NULL, 22, 0),
+	(6, -1891095730, 5439788227429393333, 'http://wiki.test/', 'page', 7, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767225600327, 0, 0, 19, 3, 6, NULL, 22, 0),
+	(10, -774044062, -9026126167018262791, 'http://docs.test/moved', 'page', 1, 'skipped', 'redirect', 'permanently, to http://docs.test/install', 7, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 88, 0),
+	(11, -774044062, -6265934464943488393, 'http://docs.test/copy', 'page', 1, 'skipped', 'duplicate', 'the same as http://docs.test/faq', 8, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 1000000, 0),
+	(18, -1891095730, -4025200449444115475, 'http://wiki.test/article', 'page', 7, 'indexed', NULL, NULL, NULL, 'link', 6, 1767225600544, 1, 0, 23, 2, 6, NULL, 86, 0),
+	(122, 68812992, 6187874086007245176, 'http://blog.test/sitemap.xml', 'sitemap', 8, 'failed', 'not-found', 'HTTP 404', NULL, 'robots', NULL, 1767312003819, 0, 0, 1, 3, 15, NULL, 29, 0),
+	(29, -1891095730, -3173231907447195833, 'http://wiki.test/edit?page=1&section=4', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(30, -1891095730, 5888851934823603770, 'http://wiki.test/edit?page=1&section=5', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(38, -1891095730, 8749306886438579129, 'http://wiki.test/edit?page=1&section=13', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(39, -1891095730, -5319526956113180127, 'http://wiki.test/edit?page=1&section=14', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(46, -1891095730, -590993587311416361, 'http://wiki.test/edit?page=1&section=21', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(47, -1891095730, 7184744631314338786, 'http://wiki.test/edit?page=1&section=22', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(48, -1891095730, 5149746482953698010, 'http://wiki.test/edit?page=1&section=23', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(55, -1891095730, -5110499309290074295, 'http://wiki.test/edit?page=1&section=30', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(56, -1891095730, -5515669916089776297, 'http://wiki.test/edit?page=1&section=31', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(57, -1891095730, 6005437994691071795, 'http://wiki.test/edit?page=1&section=32', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(58, -1891095730, 1797848745436486115, 'http://wiki.test/edit?page=1&section=33', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(121, 68812992, 1906614076835848316, 'http://blog.test/', 'page', 8, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312003819, 0, 0, 19, 3, 15, NULL, 27, 0),
+	(7, -774044062, -4286258739450010440, 'http://docs.test/install', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225600484, 1, 0, 80, 2, 1, NULL, -67, 0),
+	(13, -774044062, -6143381382862810529, 'http://docs.test/zh', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 88, 0),
+	(14, -774044062, -6512527972330411864, 'http://docs.test/notes.txt', 'page', 1, 'indexed', NULL, NULL, NULL, 'link', 1, 1767225600484, 1, 0, 9, 2, 1, NULL, 88, 0),
+	(59, -1891095730, -4870300381120050128, 'http://wiki.test/edit?page=1&section=34', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(67, -1891095730, -2058060638670766883, 'http://wiki.test/edit?page=1&section=42', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(68, -1891095730, 1767520073691511021, 'http://wiki.test/edit?page=1&section=43', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(70, -1891095730, -2360198355682725064, 'http://wiki.test/edit?page=1&section=45', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(71, -1891095730, -5078772442702869547, 'http://wiki.test/edit?page=1&section=46', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(73, -1891095730, 7364992674655143349, 'http://wiki.test/edit?page=1&section=48', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(77, -1891095730, 5027686195541810411, 'http://wiki.test/edit?page=1&section=52', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(78, -1891095730, -6403749462088902536, 'http://wiki.test/edit?page=1&section=53', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(80, -1891095730, -3656577524212799359, 'http://wiki.test/edit?page=1&section=55', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(81, -1891095730, 7564867386854654206, 'http://wiki.test/edit?page=1&section=56', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(84, -1891095730, 2581760523561972921, 'http://wiki.test/edit?page=1&section=59', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(94, -1891095730, -6010722390057565353, 'http://wiki.test/edit?page=1&section=69', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(95, -1891095730, -2773672348858460242, 'http://wiki.test/edit?page=1&section=70', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(96, -1891095730, -1141920066338403569, 'http://wiki.test/edit?page=1&section=71', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(105, -1891095730, 6541028255136577253, 'http://wiki.test/edit?page=1&section=80', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(108, -1891095730, -3450447532971918756, 'http://wiki.test/edit?page=1&section=83', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(112, -1891095730, -5322066819357716193, 'http://wiki.test/edit?page=1&section=87', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(113, -1891095730, -6457185200402765830, 'http://wiki.test/edit?page=1&section=88', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(114, -1891095730, -7635581981287732209, 'http://wiki.test/edit?page=1&section=89', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(111, -1891095730, -6931616769191645518, 'http://wiki.test/edit?page=1&section=86', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(69, -1891095730, -1343955308225516697, 'http://wiki.test/edit?page=1&section=44', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(76, -1891095730, -5665371687210767786, 'http://wiki.test/edit?page=1&section=51', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(66, -1891095730, 6507572227968970449, 'http://wiki.test/edit?page=1&section=41', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(104, -1891095730, -1059004042836488447, 'http://wiki.test/edit?page=1&section=79', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(83, -1891095730, -2589499934257265854, 'http://wiki.test/edit?page=1&section=58', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(82, -1891095730, 3421153518131228568, 'http://wiki.test/edit?page=1&section=57', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(107, -1891095730, -85255863536074979, 'http://wiki.test/edit?page=1&section=82', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(74, -1891095730, -786014962704736442, 'http://wiki.test/edit?page=1&section=49', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(109, -1891095730, 1819757075386382666, 'http://wiki.test/edit?page=1&section=84', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(92, -1891095730, 6149141016926723345, 'http://wiki.test/edit?page=1&section=67', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(37, -1891095730, -8897320682590662644, 'http://wiki.test/edit?page=1&section=12', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(72, -1891095730, 1455387953823303020, 'http://wiki.test/edit?page=1&section=47', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(75, -1891095730, -2689998949129797082, 'http://wiki.test/edit?page=1&section=50', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(103, -1891095730, 48258540845479283, 'http://wiki.test/edit?page=1&section=78', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(91, -1891095730, 7331865343684736992, 'http://wiki.test/edit?page=1&section=66', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(110, -1891095730, 7383065177599580743, 'http://wiki.test/edit?page=1&section=85', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(106, -1891095730, -2630655942698490453, 'http://wiki.test/edit?page=1&section=81', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(93, -1891095730, 8377220291344756292, 'http://wiki.test/edit?page=1&section=68', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(26, -1891095730, 1171125321645327664, 'http://wiki.test/edit?page=1&section=1', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(28, -1891095730, 3065828440654169970, 'http://wiki.test/edit?page=1&section=3', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(79, -1891095730, 5247243748482264424, 'http://wiki.test/edit?page=1&section=54', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(60, -1891095730, 8938246465343908160, 'http://wiki.test/edit?page=1&section=35', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(90, -1891095730, -2140415059686374571, 'http://wiki.test/edit?page=1&section=65', 'page', 7, 'skipped', 'noindex', 'robots meta tag', NULL, 'link', 18, 1767225600664, 2, 0, 7, 2, 6, NULL, 153, 0),
+	(126, -1034697121, -2063761653461671964, 'http://halfway.test/rest', 'page', 10, 'new', NULL, NULL, NULL, 'link', 125, 1767312005382, 1, 0, 1, 2, 16, 0, 93, 0),
+	(127, -1034697121, -530009001813057787, 'http://halfway.test/sitemap.xml', 'sitemap', 10, 'new', NULL, NULL, NULL, 'robots', NULL, 1767312005382, 0, 0, 1, 3, 16, 0, 29, 0),
+	(125, -1034697121, 3351764304835854673, 'http://halfway.test/', 'page', 10, 'indexed', NULL, NULL, NULL, 'seed', NULL, 1767312005346, 0, 0, 1, 3, 16, NULL, 29, 0);
 SELECT pg_catalog.setval('committed_store.downloads_id_seq', 3, true);
 SELECT pg_catalog.setval('committed_store.entries_id_seq', 1, false);
 SELECT pg_catalog.setval('committed_store.feeds_id_seq', 5, true);
@@ -2856,8 +2858,8 @@ SELECT pg_catalog.setval('committed_store.queues_id_seq', 16, true);
 SELECT pg_catalog.setval('committed_store.screenings_id_seq', 2, true);
 SELECT pg_catalog.setval('committed_store.sites_id_seq', 10, true);
 SELECT pg_catalog.setval('committed_store.unnumbered_changes_id_seq', 31, true);
-SELECT pg_catalog.setval('committed_store.urls_id_seq', 126, true);
-SELECT pg_catalog.setval('committed_store.wakeups_id_seq', 60, true);
+SELECT pg_catalog.setval('committed_store.urls_id_seq', 127, true);
+SELECT pg_catalog.setval('committed_store.wakeups_id_seq', 61, true);
 SELECT pg_catalog.setval('committed_store.workers_id_seq', 12, true);
 ALTER TABLE ONLY committed_store.advertised_feeds
     ADD CONSTRAINT advertised_feeds_pkey PRIMARY KEY (key);
@@ -2941,6 +2943,10 @@ ALTER TABLE ONLY committed_store.search_documents
     ADD CONSTRAINT numbered_documents_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY committed_store.origin_paces
     ADD CONSTRAINT origin_paces_pkey PRIMARY KEY (origin);
+ALTER TABLE ONLY committed_store.outside_keys
+    ADD CONSTRAINT outside_keys_pkey PRIMARY KEY (host_key, url_hash);
+ALTER TABLE ONLY committed_store.outside_lists
+    ADD CONSTRAINT outside_lists_pkey PRIMARY KEY (last_id);
 ALTER TABLE ONLY committed_store.pages
     ADD CONSTRAINT pages_pkey PRIMARY KEY (url_id);
 ALTER TABLE ONLY committed_store.pools
@@ -3075,6 +3081,7 @@ CREATE INDEX neighbourhoods_by_origin ON committed_store.neighbourhoods USING bt
 CREATE INDEX neighbourhoods_outdated ON committed_store.neighbourhoods USING btree (id) WHERE (is_outdated = 1);
 CREATE INDEX news ON committed_store.entry_contents USING btree (sort_at, entry_id);
 CREATE INDEX news_of_feed ON committed_store.entry_contents USING btree (feed_id, sort_at, entry_id);
+CREATE INDEX outside_lists_by_site ON committed_store.outside_lists USING btree (site_id, last_id);
 CREATE INDEX pages_by_canonical ON committed_store.pages USING btree (canonical) WHERE ((hash IS NOT NULL) AND (canonical IS NOT NULL));
 CREATE INDEX pages_by_hash ON committed_store.pages USING btree (site_id, hash) WHERE (hash IS NOT NULL);
 CREATE INDEX pages_by_neighbourhood ON committed_store.pages USING btree (neighbourhood_id) WHERE (hash IS NOT NULL);
