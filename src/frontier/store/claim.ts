@@ -7,10 +7,11 @@
 //   list, and one whose host is pausing is put off until the pause ends.
 // - On PostgreSQL, workers skip the rows that others are claiming, so they never wait for each other.
 import { locking, required, sql, type Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import { loadSites, mainSeedOf, type SkippedSite, sitesLackingCredentials } from "../../sites/index.ts";
 import { fairShare } from "../policy/load-balancing.ts";
 import type { ClaimedHost, QueueType } from "../records.ts";
-import { availableAt, healthOf, leaseHosts, loadHosts, siteSettingsForHost, wakeQueuesWaitingFor } from "./hosts.ts";
+import { availableAt, healthOf, leaseHosts, loadHosts, siteSettingsForHosts, wakeQueuesWaitingFor } from "./hosts.ts";
 import { applyWakeups } from "./queues.ts";
 import { addToWaitList, hostResource, RECHECK_MS } from "./wait-lists.ts";
 import { lockWorker } from "./workers.ts";
@@ -64,13 +65,16 @@ export async function claim(
   minPauseMs: number,
   signedInRoots: string[],
 ): Promise<ClaimResult> {
-  await applyWakeups(tx);
-  const peers = await tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`;
+  const [peers, isRegistered, skipped] = await together([
+    tx.all<Peer>`SELECT id, all_sites, region, capacity FROM workers WHERE expires_at > ${tx.now}`,
+    lockWorker(tx, workerId),
+    sitesLackingCredentials(tx, signedInRoots),
+    applyWakeups(tx),
+  ]);
   const self = peers.find(({ id }) => id === workerId);
-  if (!self || !(await lockWorker(tx, workerId))) return { claimed: [], nextAt: tx.now + RECHECK_MS, skipped: [] };
+  if (!self || !isRegistered) return { claimed: [], nextAt: tx.now + RECHECK_MS, skipped: [] };
   // A one-off run serves every region, since it cannot wait for other workers to do its work.
   const others = self.allSites ? peers.filter(({ allSites, region }) => allSites && region !== self.region) : [];
-  const skipped = await sitesLackingCredentials(tx, signedInRoots);
   const excluded = { regions: others.flatMap(({ region }) => region ?? []), siteIds: skipped.map(({ id }) => id) };
 
   const ready = await nextQueues(tx, workerId, excluded, tx.now, limit);
@@ -109,13 +113,13 @@ function nextQueues(tx: Tx, workerId: number, excluded: Exclusions, until: numbe
 }
 
 async function nextReadyAt(tx: Tx, workerId: number, excluded: Exclusions): Promise<number | null> {
-  const next = await tx.get<{ readyAt: number }>`
-    SELECT q.ready_at FROM ${QUEUES}
-    WHERE q.ready_at IS NOT NULL AND w.id = ${workerId} AND ${IS_SERVED} AND ${IS_CLAIMABLE}
-      AND NOT (${REGION} IN ${excluded.regions}) AND (q.site_id IS NULL OR NOT (q.site_id IN ${excluded.siteIds}))
-    ORDER BY q.ready_at LIMIT 1`;
-  const isWaking = await tx.get`SELECT 1 FROM wakeups LIMIT 1`;
-  return isWaking ? tx.now : (next?.readyAt ?? null);
+  const next = await tx.get<{ readyAt: number | null }>`
+    SELECT CASE WHEN EXISTS (SELECT 1 FROM wakeups) THEN ${tx.now} ELSE (
+      SELECT q.ready_at FROM ${QUEUES}
+      WHERE q.ready_at IS NOT NULL AND w.id = ${workerId} AND ${IS_SERVED} AND ${IS_CLAIMABLE}
+        AND NOT (${REGION} IN ${excluded.regions}) AND (q.site_id IS NULL OR NOT (q.site_id IN ${excluded.siteIds}))
+      ORDER BY q.ready_at LIMIT 1) END AS ready_at`;
+  return required(next).readyAt;
 }
 
 async function shareOf(tx: Tx, self: Peer, peers: Peer[], ready: number): Promise<number> {
@@ -137,13 +141,12 @@ async function leaseQueues(
   minPauseMs: number,
 ): Promise<ClaimedHost[]> {
   if (queues.length === 0) return [];
-  const sites = await loadSites(
+  const [siteIds, hostIds] = [queues.map(({ siteId }) => siteId), queues.map(({ hostId }) => hostId)];
+  const [sites, hosts] = await together([loadSites(tx, siteIds), loadHosts(tx, hostIds)]);
+  const siteless = queues.filter(({ siteId }) => !sites.get(siteId));
+  const siteOfHost = await siteSettingsForHosts(
     tx,
-    queues.map(({ siteId }) => siteId),
-  );
-  const hosts = await loadHosts(
-    tx,
-    queues.map(({ hostId }) => hostId),
+    siteless.map(({ hostId }) => required(hosts.get(hostId)).name),
   );
 
   const claimed: ClaimedHost[] = [];
@@ -153,10 +156,10 @@ async function leaseQueues(
       await addToWaitList(tx, queue.id, hostResource(host.id));
     } else if (availableAt(host) > tx.now) {
       await tx.run`UPDATE queues SET ready_at = ${availableAt(host)}, waiting_for = NULL WHERE id = ${queue.id}`;
-      if (queue.waitingSince !== null) await wakeQueuesWaitingFor(tx, host);
+      if (queue.waitingSince !== null) await wakeQueuesWaitingFor(tx, [host]);
     } else {
       Object.assign(host, { workerId, epoch: host.epoch + 1 });
-      const site = sites.get(queue.siteId) ?? (await siteSettingsForHost(tx, host.name));
+      const site = sites.get(queue.siteId) ?? siteOfHost(host.name);
       const { root, settings } = site;
       const { id: queueId, kind, payload, siteId } = queue;
       const lease = { hostId: host.id, epoch: host.epoch, queueId, kind, payload, siteId };
@@ -165,6 +168,7 @@ async function leaseQueues(
       claimed.push({ lease, host: host.name, health: healthOf(host), root, seed: mainSeedOf(site), settings, isTrial });
     }
   }
+  if (claimed.length === 0) return [];
   await leaseHosts(
     tx,
     claimed.map(({ lease }) => lease.hostId),

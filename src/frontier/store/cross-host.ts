@@ -5,7 +5,7 @@ import { SECOND } from "../../core/duration.ts";
 import { locking, required, type Tx } from "../../db/sql.ts";
 import { loadSites, mainSeedOf, ownerOf, type Site } from "../../sites/index.ts";
 import type { ClaimedHost, QueueType } from "../records.ts";
-import { availableAt, findHost, healthOf, isPausedByRequest, leaseHosts, siteSettingsForHost } from "./hosts.ts";
+import { availableAt, findHost, healthOf, isPausedByRequest, leaseHosts, siteSettingsForHosts } from "./hosts.ts";
 import { crossHostResource, RECHECK_MS } from "./wait-lists.ts";
 import { lockWorker } from "./workers.ts";
 
@@ -65,7 +65,7 @@ export async function leaseCrossHost(
   const site =
     (url === undefined ? undefined : await ownerOf(tx, url)) ??
     (await siteCrawling(tx, host.id)) ??
-    (await siteSettingsForHost(tx, name));
+    (await siteSettingsForHosts(tx, [name]))(name);
   const { root, settings } = site;
   // No queue is created: one for the page's site would count this host in that site's quota and status.
   const lease = { hostId: host.id, epoch: host.epoch + 1, queueId: null, kind, payload, siteId };

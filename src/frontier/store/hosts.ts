@@ -1,6 +1,6 @@
 // The table `hosts`: each host's lease and health.
 import { recordLaterTime } from "../../db/clock-changes.ts";
-import { required, sql, type Tx } from "../../db/sql.ts";
+import { locking, required, sql, type Tx } from "../../db/sql.ts";
 import { lookUpSites, type Site } from "../../sites/index.ts";
 import {
   domainPausedUntil,
@@ -37,6 +37,12 @@ export async function loadHosts(tx: Tx, ids: number[]): Promise<Map<number, Host
   return new Map((await tx.all<HostRow>`${HOST_ROWS} WHERE h.id IN ${ids}`).map((host) => [host.id, host]));
 }
 
+/** As `loadHosts`, and locks their rows. */
+export async function loadHostsForUpdate(tx: Tx, ids: number[]): Promise<Map<number, HostRow>> {
+  const rows = await tx.all<HostRow>`${HOST_ROWS} WHERE h.id IN ${ids} ORDER BY h.id ${locking`FOR UPDATE OF h`}`;
+  return new Map(rows.map((host) => [host.id, host]));
+}
+
 export function findHost(tx: Tx, name: string): Promise<HostRow | undefined> {
   return tx.get`${HOST_ROWS} WHERE h.name = ${name}`;
 }
@@ -48,11 +54,20 @@ export async function leaseHosts(tx: Tx, ids: number[], workerId: number, minPau
     WHERE id IN ${ids}`;
 }
 
-/** The settings for a turn that belongs to no site, such as a feed's. If the host is also a site, its pace applies. */
-export async function siteSettingsForHost(tx: Tx, host: string): Promise<Pick<Site, "root" | "seeds" | "settings">> {
-  const [root, plain] = [`https://${host}/`, `http://${host}/`];
-  const sites = await lookUpSites(tx, [root, plain]);
-  return sites.ownerOf(root) ?? sites.ownerOf(plain) ?? { root, seeds: [], settings: {} };
+/**
+ * Gives the settings for a turn on one of these hosts that belongs to no site, such as a feed's. If the host is also a
+ * site, its pace applies.
+ */
+export async function siteSettingsForHosts(
+  tx: Tx,
+  hosts: string[],
+): Promise<(host: string) => Pick<Site, "root" | "seeds" | "settings">> {
+  const rootsOf = (host: string) => [`https://${host}/`, `http://${host}/`] as const;
+  const sites = await lookUpSites(tx, hosts.flatMap(rootsOf));
+  return (host) => {
+    const [root, plain] = rootsOf(host);
+    return sites.ownerOf(root) ?? sites.ownerOf(plain) ?? { root, seeds: [], settings: {} };
+  };
 }
 
 /**
@@ -85,42 +100,56 @@ export function healthOf(host: HostHealth): HostHealth {
 }
 
 /**
- * Saves a host's health. If the host has throttled the crawler and that pauses its domain, returns the
- * domain's leased hosts.
+ * Saves the hosts' health. If one has throttled the crawler and that pauses its domain, returns the domain's leased
+ * hosts.
  */
-export async function saveHealth(tx: Tx, host: HostRow, { health, pauseMs }: LeaseReport): Promise<number[]> {
-  const { throttledAt, blockedUntil } = health;
+export async function saveHealth(tx: Tx, held: { host: HostRow; report: LeaseReport }[]): Promise<number[]> {
   // The process may not yet have seen that the clock was set back.
-  await recordLaterTime(tx, health.timedAt);
-  const isNewlyThrottled = throttledAt !== null && throttledAt !== host.throttledAt;
-  Object.assign(host, health, { blockedUntil: Math.max(host.blockedUntil, blockedUntil) });
-  await tx.update("hosts", "id", [{ id: host.id, ...healthOf(host), pauseMs, goodAt: host.goodAt }]);
-  if (!isNewlyThrottled || host.domain === null) return [];
+  await recordLaterTime(tx, Math.max(...held.map(({ report }) => report.health.timedAt)));
+  const halted: number[] = [];
+  const rows = [];
+  for (const { host, report } of held) {
+    const { throttledAt, blockedUntil } = report.health;
+    const isNewlyThrottled = throttledAt !== null && throttledAt !== host.throttledAt;
+    Object.assign(host, report.health, { blockedUntil: Math.max(host.blockedUntil, blockedUntil) });
+    rows.push({ id: host.id, ...healthOf(host), pauseMs: report.pauseMs, goodAt: host.goodAt });
+    if (!isNewlyThrottled || host.domain === null) continue;
+    await tx.update("hosts", "id", rows.splice(0));
+    halted.push(...(await pauseDomainIfThrottled(tx, host.domain, blockedUntil)));
+  }
+  await tx.update("hosts", "id", rows);
+  return halted;
+}
 
+/** Pauses a domain if enough of its hosts have throttled the crawler, and then returns its leased hosts. */
+async function pauseDomainIfThrottled(tx: Tx, domain: string, blockedUntil: number): Promise<number[]> {
   const { count } = required(
     await tx.get<{ count: number }>`
-      SELECT count(*) AS count FROM hosts WHERE domain = ${host.domain} AND throttled_at > ${tx.now - THROTTLE_MEMORY_MS}`,
+      SELECT count(*) AS count FROM hosts WHERE domain = ${domain} AND throttled_at > ${tx.now - THROTTLE_MEMORY_MS}`,
   );
   if (count < HOSTS_THAT_PAUSE_A_DOMAIN) return [];
   await tx.run`
-    INSERT INTO domains (name, blocked_until) VALUES (${host.domain}, ${domainPausedUntil(count, blockedUntil, tx.now)})
+    INSERT INTO domains (name, blocked_until) VALUES (${domain}, ${domainPausedUntil(count, blockedUntil, tx.now)})
     ON CONFLICT (name) DO UPDATE SET blocked_until = excluded.blocked_until
     WHERE excluded.blocked_until > domains.blocked_until`;
   const leased = await tx.all<{
     id: number;
-  }>`SELECT id FROM hosts WHERE worker_id IS NOT NULL AND domain = ${host.domain}`;
+  }>`SELECT id FROM hosts WHERE worker_id IS NOT NULL AND domain = ${domain}`;
   return leased.map(({ id }) => id);
 }
 
 /**
- * Wakes the next queues that wait for this host or for its IP address. Call it when a lease ends, and when a queue that
- * was woken cannot use the host after all.
+ * Wakes the next queues that wait for these hosts or for their IP addresses. Call it when leases end, and when a queue
+ * that was woken cannot use its host after all.
  */
-export async function wakeQueuesWaitingFor(tx: Tx, host: HostRow): Promise<void> {
-  await wakeLongestWaiting(tx, hostResource(host.id), 1);
-  if (host.address !== null && (host.slots > 0 || host.workerId === null)) {
-    await wakeLongestWaiting(tx, host.address, Math.max(1, host.slots));
+export async function wakeQueuesWaitingFor(tx: Tx, hosts: HostRow[]): Promise<void> {
+  const freed = new Map<string, number>();
+  for (const { id, address, slots, workerId } of hosts) {
+    freed.set(hostResource(id), 1);
+    if (address !== null && (slots > 0 || workerId === null))
+      freed.set(address, (freed.get(address) ?? 0) + Math.max(1, slots));
   }
+  await wakeLongestWaiting(tx, freed);
 }
 
 /**

@@ -15,15 +15,18 @@ export interface QueueKind {
 
 export async function ensureQueue(tx: Tx, { kind, payload, siteId }: QueueType, host: string): Promise<number> {
   const known = await (siteId === null
-    ? tx.get<{ id: number }>`
-        SELECT q.id FROM hosts h JOIN queues q ON q.host_id = h.id
-        WHERE h.name = ${host} AND q.site_id IS NULL AND q.kind = ${kind} AND q.payload = ${payload}`
-    : tx.get<{ id: number }>`
-        SELECT q.id FROM hosts h JOIN queues q ON q.host_id = h.id AND q.site_id = ${siteId} WHERE h.name = ${host}`);
-  if (known) return known.id;
-  await tx.run`INSERT INTO hosts (name, domain) VALUES (${host}, ${providerOf(host)}) ON CONFLICT DO NOTHING`;
-  const { id: hostId } = required(await tx.get<{ id: number }>`SELECT id FROM hosts WHERE name = ${host}`);
-  const [added] = await tx.insert<{ id: number }>("queues", [{ kind, payload, siteId, hostId }], "RETURNING id");
+    ? tx.get<{ id: number | null }>`
+        SELECT q.id FROM hosts h
+        LEFT JOIN queues q ON q.host_id = h.id AND q.site_id IS NULL AND q.kind = ${kind} AND q.payload = ${payload}
+        WHERE h.name = ${host}`
+    : tx.get<{ id: number | null }>`
+        SELECT q.id FROM hosts h LEFT JOIN queues q ON q.host_id = h.id AND q.site_id = ${siteId} WHERE h.name = ${host}`);
+  if (known && known.id !== null) return known.id;
+  if (!known)
+    await tx.run`INSERT INTO hosts (name, domain) VALUES (${host}, ${providerOf(host)}) ON CONFLICT DO NOTHING`;
+  const added = await tx.get<{ id: number }>`
+    INSERT INTO queues (kind, payload, site_id, host_id)
+    VALUES (${kind}, ${payload}, ${siteId}, (SELECT id FROM hosts WHERE name = ${host})) RETURNING id`;
   return required(added).id;
 }
 
@@ -63,16 +66,17 @@ export async function applyWakeups(tx: Tx): Promise<void> {
   await tx.run`DELETE FROM wakeups WHERE id IN ${wakeups.map(({ id }) => id)}`;
 }
 
-/** Schedules a queue for its next piece of work, when its lease ends. The queue's row must be locked. */
-export async function rescheduleQueue(
-  tx: Tx,
-  kind: QueueKind,
-  { queueId, payload }: Lease,
-  hostReadyAt: number,
-): Promise<void> {
-  if (queueId === null) return;
-  const firstAt = await kind.firstReadyAt(tx, { queueId, payload });
-  // One millisecond late, so that a queue which is woken from the wait list goes first.
-  const at = firstAt === null ? null : Math.max(firstAt, hostReadyAt, tx.now) + 1;
-  await tx.run`UPDATE queues SET ready_at = ${at} WHERE id = ${queueId} AND (waiting_for IS NULL OR ${Number(at === null)} = 1)`;
+/** Locks the queues of leases that are ending, and returns those that are on a wait list. */
+export async function lockQueues(tx: Tx, ids: number[]): Promise<Set<number>> {
+  const rows = await tx.all<{ id: number; waitingFor: string | null }>`
+    SELECT id, waiting_for FROM queues WHERE id IN ${ids} ORDER BY id ${locking`FOR UPDATE`}`;
+  return new Set(rows.flatMap(({ id, waitingFor }) => (waitingFor === null ? [] : id)));
+}
+
+/** When a lease's queue has work next. The queue's row must be locked, so that no wakeup is applied meanwhile. */
+export async function firstReadyAtOf(tx: Tx, kinds: QueueKind[], lease: Lease): Promise<number | null> {
+  const { queueId, kind, payload } = lease;
+  return queueId === null
+    ? null
+    : required(kinds.find(({ name }) => name === kind)).firstReadyAt(tx, { queueId, payload });
 }

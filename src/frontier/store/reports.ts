@@ -39,8 +39,8 @@ export async function saveHosts(
   for (const { lease, health } of lapsed.filter(({ health }) => health.blockedUntil > tx.now)) {
     await tx.run`UPDATE hosts SET blocked_until = ${health.blockedUntil} WHERE id = ${lease.hostId} AND blocked_until < ${health.blockedUntil}`;
   }
+  halted.push(...(await saveHealth(tx, held)));
   for (const { report, host } of held) {
-    halted.push(...(await saveHealth(tx, host, report)));
     const { siteId } = report.lease;
     const isServed = siteId === null || sites.get(siteId)?.paused === false;
     if (!isServed || isPausedByRequest(host, tx.now)) halted.push(host.id);

@@ -35,9 +35,19 @@ export async function hasWaitingQueue(tx: Tx, resources: string[]): Promise<bool
   return (await tx.get`SELECT 1 FROM queues WHERE waiting_for IN ${resources} LIMIT 1`) !== undefined;
 }
 
-/** Wakes the `count` queues that have waited longest for the resource. */
-export async function wakeLongestWaiting(tx: Tx, resource: string, count: number): Promise<void> {
-  await tx.run`
-    UPDATE queues SET ready_at = ${tx.now}, waiting_for = NULL
-    WHERE id IN (SELECT id FROM queues WHERE waiting_for = ${resource} ORDER BY waiting_since LIMIT ${count})`;
+/** For each resource, wakes that many of the queues that have waited longest for it. */
+export async function wakeLongestWaiting(tx: Tx, counts: Map<string, number>): Promise<void> {
+  // Most resources have no wait list, and one query finds those that do.
+  const resources = counts.size > 2 ? await withWaitLists(tx, [...counts.keys()]) : counts.keys();
+  for (const resource of resources) {
+    await tx.run`
+      UPDATE queues SET ready_at = ${tx.now}, waiting_for = NULL WHERE id IN (
+        SELECT id FROM queues WHERE waiting_for = ${resource} ORDER BY waiting_since LIMIT ${counts.get(resource) ?? 0})`;
+  }
+}
+
+async function withWaitLists(tx: Tx, resources: string[]): Promise<string[]> {
+  const rows = await tx.all<{ waitingFor: string }>`
+    SELECT DISTINCT waiting_for FROM queues WHERE waiting_for IN ${resources}`;
+  return rows.map(({ waitingFor }) => waitingFor);
 }

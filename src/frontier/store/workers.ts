@@ -2,6 +2,7 @@
 import { DAY } from "../../core/duration.ts";
 import { raiseCounter } from "../../db/counters.ts";
 import { locking, required, type Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import type { ServedQueues } from "../records.ts";
 
 interface WorkerRow {
@@ -55,8 +56,8 @@ export async function lockWorker(tx: Tx, workerId: number): Promise<boolean> {
 }
 
 export async function addActivity(tx: Tx, activity: WorkerActivity): Promise<void> {
-  for (const [name, amount] of Object.entries(activity))
-    if (amount > 0) await raiseCounter(tx, name as keyof WorkerActivity, amount);
+  const raised = Object.entries(activity).filter(([, amount]) => amount > 0);
+  await together(raised.map(([name, amount]) => raiseCounter(tx, name as keyof WorkerActivity, amount)));
 }
 
 export function listWorkers(tx: Tx): Promise<WorkerRow[]> {

@@ -1,5 +1,6 @@
 import { getOrAdd } from "../../../core/collections.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import {
   type Neighbourhood,
   type RateGroup,
@@ -27,9 +28,11 @@ export const NO_NEIGHBOURHOOD = 0;
 export async function loadRateGroups(tx: Tx, ids: number[]): Promise<Map<number, StoredRateGroups>> {
   const wanted = [...new Set(ids)].filter((id) => id !== NO_NEIGHBOURHOOD);
   if (wanted.length === 0) return new Map();
-  const rows = await tx.all<NeighbourhoodRow>`SELECT * FROM neighbourhoods WHERE id IN ${wanted}`;
-  const known = await tx.all<StoredRateGroups["site"]>`
-    SELECT * FROM origin_paces WHERE origin IN ${[...new Set(rows.map(({ origin }) => origin))]}`;
+  const [rows, known] = await together([
+    tx.all<NeighbourhoodRow>`SELECT * FROM neighbourhoods WHERE id IN ${wanted}`,
+    tx.all<StoredRateGroups["site"]>`
+      SELECT * FROM origin_paces WHERE origin IN (SELECT origin FROM neighbourhoods WHERE id IN ${wanted})`,
+  ]);
   const sites = new Map(known.map((site) => [site.origin, site]));
   const siteOf = (origin: string) => getOrAdd(sites, origin, () => ({ origin, ...UNKNOWN_SITE }));
   return new Map(

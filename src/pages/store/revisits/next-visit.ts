@@ -26,6 +26,7 @@ export async function scheduleNextVisits(settlement: Settlement): Promise<void> 
     tx,
     sites,
     rows.map(({ id }) => required(index.get(id))),
+    settlement.plan,
   );
 
   for (const row of rows) {

@@ -4,6 +4,7 @@ import { DAY } from "../../../core/duration.ts";
 import type { Plan } from "../../../core/plan.ts";
 import { loadPlan } from "../../../db/plan.ts";
 import { sql, type Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import { StoredSites } from "../../../sites/index.ts";
 import { boostOf } from "../../policy/importance/weights.ts";
 import { type Lane, scaledDayMs } from "../../policy/revisits/lanes.ts";
@@ -73,8 +74,10 @@ export async function releaseDue(tx: Tx, run: OneOffRun | null): Promise<number>
     const visits = Math.min(Math.floor(bucket.tokens), RELEASE_BATCH_SIZE - released);
     if (visits === 0 && signalled.length === 0) continue;
     // Reading one more than can be visited shows whether the lane has a backlog.
-    const deep = await dueIn(tx, id, "deep", run, visits + 1);
-    const fresh = await freshCandidates(tx, id, run, candidatesPerEnd(visits));
+    const [deep, fresh] = await together([
+      dueIn(tx, id, "deep", run, visits + 1),
+      freshCandidates(tx, id, run, candidatesPerEnd(visits)),
+    ]);
     const spent = spend(bucket, { deep: deep.length, fresh: fresh.length }, visits);
     const chosen = [...deep.slice(0, spent.deep), ...mostUrgent(fresh, spent.fresh, urgencyAt, plan)];
     const unspent = chosen.length - (await enqueue(tx, chosen, plan));
@@ -145,8 +148,7 @@ async function enqueue(tx: Tx, due: Due[], plan: Plan, { isInOrder = false } = {
   const ids = due.map(({ urlId }) => urlId);
   const batch = new UrlBatch(tx);
   const rows = await batch.load(ids);
-  const sites = await new StoredSites(tx).loadFor(rows);
-  const pausedUntil = await pausedQueues(tx, rows, minMs);
+  const [sites, pausedUntil] = await together([new StoredSites(tx).loadFor(rows), pausedQueues(tx, rows, minMs)]);
   const postponed: { urlId: number; dueAt: number }[] = [];
   let queued = 0;
   for (const page of due) {

@@ -5,12 +5,17 @@ import { StoredSites } from "../../../sites/index.ts";
 import { poolOf } from "../../policy/revisits/budget.ts";
 import { DEEP_WINDOW, isWorthRescheduling } from "../../policy/revisits/next-visit.ts";
 import type { PageRow } from "../content/page-rows.ts";
-import { RevisitScheduler, type UrlStatus, type VisitTiming } from "./revisit-scheduler.ts";
+import { RevisitScheduler, type TimingInputs, type UrlStatus, type VisitTiming } from "./revisit-scheduler.ts";
 import { invalidateSchedule } from "./save-plan.ts";
 
-export type Scheduled = PageRow & UrlStatus & { readyAt: number | null };
+export type Scheduled = TimingInputs &
+  Pick<PageRow, "urlId" | "pool" | "lane" | "dueAt" | "dueWhy"> &
+  UrlStatus & { readyAt: number | null };
 
-export const SCHEDULED = sql`SELECT p.*, u.url, u.kind, u.state, u.reason, u.ready_at FROM pages p JOIN urls u ON u.id = p.url_id`;
+export const SCHEDULED = sql`
+  SELECT p.url_id, p.site_id, p.neighbourhood_id, p.evidence, p.changes_seen, p.importance, p.tried_at, p.tries, p.signal,
+    p.watch_ms, p.pool, p.lane, p.due_at, p.due_why, u.url, u.state, u.reason, u.ready_at
+  FROM pages p JOIN urls u ON u.id = p.url_id`;
 
 const RESCHEDULE_BATCH_SIZE = 2000;
 const NOT_RESCHEDULING = -1;
@@ -36,7 +41,7 @@ export async function reschedule(tx: Tx, pages: Scheduled[]): Promise<void> {
  * Keeps a hint's due time if it is the earlier one. A retry keeps its back-off, unless the deep interval has shrunk.
  */
 function mergeTiming(
-  { dueAt, dueWhy, lane, triedAt }: PageRow,
+  { dueAt, dueWhy, lane, triedAt }: Scheduled,
   byChangeRate: VisitTiming,
   { deepMs }: Intervals,
 ): VisitTiming & Pick<PageRow, "dueWhy"> {

@@ -3,6 +3,7 @@ import { hash32 } from "../../../core/hash.ts";
 import type { Plan } from "../../../core/plan.ts";
 import { loadPlan } from "../../../db/plan.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { SiteLookup, StoredSites } from "../../../sites/index.ts";
 import { isCeiling, poolOf } from "../../policy/revisits/budget.ts";
 import { addObservation, chanceOfChange, rateDistributionOf } from "../../policy/revisits/change-rate.ts";
@@ -17,7 +18,12 @@ import type { PoolRow } from "./budget-pools.ts";
 import { loadRateGroups, markOriginsOutdated, type StoredRateGroups, saveRateGroups } from "./neighbourhood-rows.ts";
 
 type ThresholdRow = Pick<PoolRow, "id" | "price" | "isCeiling">;
-export type UrlStatus = Pick<UrlRow, "url" | "kind" | "state" | "reason">;
+export type UrlStatus = Pick<UrlRow, "url" | "state" | "reason">;
+/** The columns that a page's next visit depends on. */
+export type TimingInputs = Pick<
+  PageRow,
+  "siteId" | "neighbourhoodId" | "evidence" | "changesSeen" | "importance" | "triedAt" | "tries" | keyof SignalColumns
+>;
 export type VisitTiming = Pick<PageRow, "pool" | "lane" | "stalingPerDay"> & { dueAt: number };
 
 /** A sitemap is weighted like an important page, since one request reports on many pages. */
@@ -51,22 +57,24 @@ export class RevisitScheduler {
     tx: Tx,
     sites: StoredSites,
     pages: Pick<PageRow, "siteId" | "neighbourhoodId">[],
+    knownPlan?: Plan,
   ): Promise<RevisitScheduler> {
     await sites.load(pages.map(({ siteId }) => siteId));
     const poolIds = new Set(pages.map(({ siteId }) => poolOf(sites.get(siteId))));
-    const pools = await tx.all<ThresholdRow>`SELECT id, price, is_ceiling FROM pools WHERE id IN ${[...poolIds]}`;
-    const rateGroups = await loadRateGroups(
-      tx,
-      pages.map(({ neighbourhoodId }) => neighbourhoodId),
-    );
-    return new RevisitScheduler(tx, sites, await loadPlan(tx), pools, rateGroups);
+    const neighbourhoodIds = pages.map(({ neighbourhoodId }) => neighbourhoodId);
+    const [plan, pools, rateGroups] = await together([
+      knownPlan ?? loadPlan(tx),
+      tx.all<ThresholdRow>`SELECT id, price, is_ceiling FROM pools WHERE id IN ${[...poolIds]}`,
+      loadRateGroups(tx, neighbourhoodIds),
+    ]);
+    return new RevisitScheduler(tx, sites, plan, pools, rateGroups);
   }
 
   rateDistributionOf({ evidence, neighbourhoodId }: Pick<PageRow, "evidence" | "neighbourhoodId">): RateDistribution {
     return rateDistributionOf(evidence, this.#rateGroups.get(neighbourhoodId)?.neighbourhood.prior ?? null, this.plan);
   }
 
-  estimatePage(row: UrlStatus, page: PageRow): PageEstimate {
+  estimatePage(row: UrlStatus, page: TimingInputs): PageEstimate {
     const { evidence, changesSeen, neighbourhoodId } = page;
     const groups = this.#rateGroups.get(neighbourhoodId) ?? null;
     return estimatePage(
@@ -90,7 +98,7 @@ export class RevisitScheduler {
   }
 
   /** The page's next visit by its change rate, signal and `maxAge`. Hints and retries are applied by the caller. */
-  timingOf(row: UrlStatus, page: PageRow, pool: number): VisitTiming {
+  timingOf(row: UrlStatus, page: TimingInputs, pool: number): VisitTiming {
     const estimate = this.estimatePage(row, page);
     const jitter = (hash32(row.url) >>> 0) / 2 ** 32;
     const solved = this.#pools.get(pool);

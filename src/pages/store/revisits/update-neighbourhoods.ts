@@ -17,10 +17,13 @@ import {
 import { loadRateGroups, type NeighbourhoodRow, saveRateGroups } from "./neighbourhood-rows.ts";
 import { reschedule, SCHEDULED, type Scheduled } from "./reschedule.ts";
 
-const PAGE_BATCH_SIZE = 2000;
+/** Large, since pages that join a neighbourhood later may split it, and its earlier pages are then written again. */
+const PAGE_BATCH_SIZE = 10_000;
 const NEIGHBOURHOOD_BATCH_SIZE = 50;
 /** More would add nothing to the estimate of a site's typical rate. */
 const MAX_NEIGHBOURHOODS_AGGREGATED = 500;
+
+type Member = Pick<Scheduled, "urlId" | "url" | "neighbourhoodId">;
 
 export async function needsNeighbourhoodUpdate(tx: Tx): Promise<boolean> {
   const work = await tx.get`
@@ -41,38 +44,46 @@ export async function updateSomeNeighbourhoods(tx: Tx): Promise<boolean> {
       outdated.map(({ id }) => id),
     );
   if (outdated.length === NEIGHBOURHOOD_BATCH_SIZE) return true;
-  const newPages =
-    await tx.all<Scheduled>`${SCHEDULED} WHERE p.neighbourhood_id = 0 AND p.hash IS NOT NULL LIMIT ${PAGE_BATCH_SIZE}`;
+  const newPages = await tx.all<Member>`
+    SELECT p.url_id, p.neighbourhood_id, u.url FROM pages p JOIN urls u ON u.id = p.url_id
+    WHERE p.neighbourhood_id = 0 AND p.hash IS NOT NULL LIMIT ${PAGE_BATCH_SIZE}`;
   if (newPages.length === 0) return false;
   const outdatedIds = await assignNeighbourhoods(tx, newPages);
-  await reschedule(
-    tx,
-    newPages.filter(({ neighbourhoodId }) => !outdatedIds.has(neighbourhoodId)),
-  );
+  const settledIds = newPages.flatMap(({ urlId, neighbourhoodId }) => (outdatedIds.has(neighbourhoodId) ? [] : urlId));
+  if (settledIds.length > 0)
+    await rescheduleMembers(tx, await tx.all<Scheduled>`${SCHEDULED} WHERE p.url_id IN ${settledIds}`);
   return outdatedIds.size > 0 || newPages.length === PAGE_BATCH_SIZE;
 }
 
+/** While no pool has a threshold in force, this is left out: the next threshold has every page rescheduled. */
+async function rescheduleMembers(tx: Tx, pages: Scheduled[]): Promise<void> {
+  if (await tx.get`SELECT 1 FROM pools WHERE retimed_price IS NOT NULL LIMIT 1`) await reschedule(tx, pages);
+}
+
 /** Assigns pages to neighbourhoods. Returns the ids of those that are new, too large or otherwise outdated. */
-async function assignNeighbourhoods(tx: Tx, newPages: Scheduled[]): Promise<Set<number>> {
+async function assignNeighbourhoods(tx: Tx, newPages: Member[]): Promise<Set<number>> {
   type Assignable = Pick<NeighbourhoodRow, "id" | "directory" | "firstUrl" | "pages" | "isOutdated">;
   const byDirectory = groupBy(newPages, ({ url }) => neighbourhoodDirectoryOf(url));
   const known = await tx.all<Assignable>`
     SELECT id, directory, first_url, pages, is_outdated FROM neighbourhoods WHERE directory IN ${[...byDirectory.keys()]} ORDER BY first_url`;
   const knownDirectories = new Set(known.map(({ directory }) => directory));
-  const drafts = [...byDirectory.keys()]
-    .filter((directory) => !knownDirectories.has(directory))
-    .map((directory) => ({
-      ...UNKNOWN_NEIGHBOURHOOD,
-      origin: originOf(directory),
-      directory,
-      firstUrl: "",
-      isOutdated: 1,
-    }));
+  const drafts = [...byDirectory]
+    .filter(([directory]) => !knownDirectories.has(directory))
+    .flatMap(([directory, pages]) =>
+      splitIntoNeighbourhoods(pages).map((part, index) => ({
+        ...UNKNOWN_NEIGHBOURHOOD,
+        origin: originOf(directory),
+        directory,
+        firstUrl: index === 0 ? "" : required(part[0]).url,
+        isOutdated: 1,
+      })),
+    );
   const added = await tx.insert<Assignable>(
     "neighbourhoods",
     drafts,
     "RETURNING id, directory, first_url, pages, is_outdated",
   );
+  added.sort((a, b) => (a.firstUrl < b.firstUrl ? -1 : 1));
 
   const grown = new Set<Assignable>();
   for (const [directory, candidates] of groupBy([...known, ...added], ({ directory }) => directory)) {
@@ -116,7 +127,7 @@ async function aggregateAgain(tx: Tx, outdatedIds: number[]): Promise<void> {
     neighbourhood.isOutdated = 0;
   }
   await saveRateGroups(tx, rateGroups);
-  await reschedule(tx, pages);
+  await rescheduleMembers(tx, pages);
 }
 
 /** Splits neighbourhoods that are too large. Returns the ids of the new ones, which inherit the statistics. */
@@ -140,7 +151,7 @@ async function splitLarge(tx: Tx, pages: Scheduled[]): Promise<number[]> {
   return newIds;
 }
 
-function saveMembership(tx: Tx, pages: Scheduled[]): Promise<void> {
+function saveMembership(tx: Tx, pages: Member[]): Promise<void> {
   return tx.update(
     "pages",
     "urlId",

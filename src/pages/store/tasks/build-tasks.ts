@@ -2,6 +2,7 @@
 
 import { loadPlan } from "../../../db/plan.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { HostRow } from "../../../frontier/index.ts";
 import type { Site } from "../../../sites/index.ts";
 import { isSpotCheck, trustLevelOfValidators, validatorsToSend } from "../../policy/conditional-requests.ts";
@@ -28,13 +29,11 @@ export async function toTasks(
   const keepsBody = site.settings.keepBodies;
   // A 304 would not bring the missing body.
   const withoutBody = keepsBody ? await idsWithoutBody(tx, rows) : undefined;
-  const conditional = await validatorsOfTasks(
-    tx,
-    host,
-    { siteId: site.id, reader },
-    rows.filter(({ id, state }) => state !== "new" && !withoutBody?.has(id)),
-  );
-  const outdated = await outdatedCopiesOf(tx, rows, reader);
+  const known = rows.filter(({ id, state }) => state !== "new" && !withoutBody?.has(id));
+  const [conditional, outdated] = await together([
+    validatorsOfTasks(tx, host, { siteId: site.id, reader }, known),
+    outdatedCopiesOf(tx, rows, reader),
+  ]);
   return rows.map((row) => ({
     ...toTask(row, conditional.get(row.id)),
     ignoresNoindex: ignoresNoindexAt(site, row.url),
@@ -70,11 +69,14 @@ async function validatorsOfTasks(
 ): Promise<Map<number, ValidatorColumns>> {
   if (rows.length === 0) return new Map();
   const trust: HostTrust = JSON.parse(host.trust);
-  if (trustLevelOfValidators(trust, (await loadPlan(tx)).deepMs, tx.now) === "ignored") return new Map();
-  const sitePages = await indexedPagesOf(tx, siteId);
-  const pages = await tx.all<ValidatorColumns>`
-    SELECT url_id, etag, last_modified, not_modified_run, reader, signal, watch_ms, due_why FROM pages
-    WHERE url_id IN ${rows.map(({ id }) => id)}`;
+  const [{ deepMs }, sitePages, pages] = await together([
+    loadPlan(tx),
+    indexedPagesOf(tx, siteId),
+    tx.all<ValidatorColumns>`
+      SELECT url_id, etag, last_modified, not_modified_run, reader, signal, watch_ms, due_why FROM pages
+      WHERE url_id IN ${rows.map(({ id }) => id)}`,
+  ]);
+  if (trustLevelOfValidators(trust, deepMs, tx.now) === "ignored") return new Map();
   const needsFullResponse = ({
     urlId: id,
     notModifiedRun,

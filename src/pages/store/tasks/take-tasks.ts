@@ -1,5 +1,6 @@
 import { originOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import { type BatchRequest, hostToServe, type QueueKind, shouldTryElsewhere } from "../../../frontier/index.ts";
 import { loadSites, namedOrigins, type Site } from "../../../sites/index.ts";
 import { PAGE_QUEUES, type Task, type TaskBatch } from "../../task-records.ts";
@@ -22,8 +23,7 @@ const GOLDEN_RATIO = 1.618034;
  */
 export async function takeTasks(tx: Tx, order: BatchRequest & { reader: string }): Promise<TaskBatch | null> {
   const { lease } = order;
-  const host = await hostToServe(tx, order);
-  const sites = await loadSites(tx, [lease.siteId]);
+  const [host, sites] = await together([hostToServe(tx, order), loadSites(tx, [lease.siteId])]);
   const site = sites.get(lease.siteId);
   if (!host || !site || site.paused || lease.queueId === null) return null;
 
@@ -35,13 +35,15 @@ export async function takeTasks(tx: Tx, order: BatchRequest & { reader: string }
     if (rows.length === 0) break;
     accepted = await refuseBeforeFetch(tx, { queueId, site, sites }, rows);
   }
-  const tasks = await toTasks(tx, host, { site, reader: order.reader }, accepted);
-  const allowed = await privateOriginsOf(
-    tx,
-    site,
-    tasks.map(({ url }) => originOf(url)),
-  );
-  return taskBatchOf(tx, host.id, tasks, ({ url }) => allowed.has(originOf(url)));
+  if (accepted.length === 0) return null;
+  const origins = accepted.map(({ url }) => originOf(url));
+  const [tasks, allowed, robots, probes] = await together([
+    toTasks(tx, host, { site, reader: order.reader }, accepted),
+    privateOriginsOf(tx, site, origins),
+    loadRobots(tx, host.id),
+    loadProbes(tx, host.id),
+  ]);
+  return { tasks, robots, probes, namedOrigins: [...allowed] };
 }
 
 /** Those of these origins that the site's crawl may reach at a private address. */
@@ -62,12 +64,8 @@ export async function taskBatchOf<Item extends Task>(
   isNamed: (task: Item) => boolean,
 ): Promise<TaskBatch<Item> | null> {
   if (tasks.length === 0) return null;
-  return {
-    tasks,
-    robots: await loadRobots(tx, hostId),
-    probes: await loadProbes(tx, hostId),
-    namedOrigins: [...new Set(tasks.filter(isNamed).map(({ url }) => originOf(url)))],
-  };
+  const [robots, probes] = await together([loadRobots(tx, hostId), loadProbes(tx, hostId)]);
+  return { tasks, robots, probes, namedOrigins: [...new Set(tasks.filter(isNamed).map(({ url }) => originOf(url)))] };
 }
 
 export const PAGE_QUEUE_KIND: QueueKind = { name: PAGE_QUEUES, firstReadyAt: firstUrlReadyAt };
@@ -80,12 +78,14 @@ export async function firstUrlReadyAt(tx: Tx, { queueId }: { queueId: number }):
 
 /** The fresh crawl and retries share each batch equally with the deep crawl, so that neither starves. */
 export async function nextQueuedUrls(tx: Tx, queueId: number | null, limit: number): Promise<UrlRow[]> {
-  const timed = await tx.all<UrlRow>`
-    SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at > ${READY_BY_PRIORITY} AND ready_at <= ${tx.now}
-    ORDER BY ready_at, priority LIMIT ${limit}`;
-  const byPriority = await tx.all<UrlRow>`
-    SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at = ${READY_BY_PRIORITY}
-    ORDER BY priority, id LIMIT ${limit - Math.min(timed.length, limit >> 1)}`;
+  const [timed, byPriority] = await together([
+    tx.all<UrlRow>`
+      SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at > ${READY_BY_PRIORITY} AND ready_at <= ${tx.now}
+      ORDER BY ready_at, priority LIMIT ${limit}`,
+    tx.all<UrlRow>`
+      SELECT ${URL_COLUMNS} FROM urls WHERE queue_id = ${queueId} AND ready_at = ${READY_BY_PRIORITY}
+      ORDER BY priority, id LIMIT ${limit}`,
+  ]);
   // Interleave the two, since a slow host gets through only the start of its batch.
   const both = timed.flatMap((row, index) => [row, ...byPriority.slice(index, index + 1)]);
   return [...both, ...byPriority.slice(timed.length)].slice(0, limit);
