@@ -1,16 +1,22 @@
-// Compiles wasm/ with AssemblyScript: once with SIMD, and once for processors without it, such as the default one of
-// older QEMU. That takes seconds, so the results are kept until a source changes.
+// Compiles wasm/ with AssemblyScript. A module that uses SIMD is also built for processors without it, such as the default
+// one of older QEMU. That takes seconds, so the results are kept until a source changes.
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, rename } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 
-const BUILDS = { "html.wasm": ["--enable", "simd"], "html-no-simd.wasm": [] };
+const BUILDS = {
+  "html.wasm": ["wasm/index.ts", "--enable", "simd"],
+  "html-no-simd.wasm": ["wasm/index.ts"],
+  "search.wasm": ["wasm/search/index.ts"],
+};
 const OPTIONS = ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--exportStart", "initialize"];
 /** What the result depends on, besides wasm/. */
 const OTHER_INPUTS = [
   "src/parse/html/tree/protocol.ts",
   "src/parse/html/content/model/forest-format.ts",
+  "src/search/policy/word-kinds.ts",
+  "src/search/policy/index/posting-format.ts",
   "scripts/bundle-wasm.js",
   "node_modules/assemblyscript/package.json",
 ];
@@ -35,7 +41,7 @@ async function hashInputs(root) {
 async function compile(root, path, options) {
   const { default: asc } = await import("assemblyscript/asc");
   const partial = `${path}.${process.pid}.wasm`;
-  const args = ["wasm/index.ts", "--baseDir", fileURLToPath(root), "--outFile", partial, ...OPTIONS, ...options];
+  const args = ["--baseDir", fileURLToPath(root), "--outFile", partial, ...OPTIONS, ...options];
   const { error } = await asc.main(args, { stderr: process.stderr });
   if (error) throw error;
   await rename(partial, path);

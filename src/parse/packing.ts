@@ -18,11 +18,21 @@ export function packContent(text: string, markdown: string, marks = noMarks()): 
   return new Uint8Array(brotliCompressSync(bytes, { params: BROTLI, chunkSize: 64 + (bytes.length >> 1) }));
 }
 
-export function unpackContent(packed: Uint8Array): { text: string; markdown: string; sectionMarks: SectionMarks } {
+interface Markup {
+  markdown: string;
+  sectionMarks: SectionMarks;
+}
+
+export function unpackContent(packed: Uint8Array): { text: string } & Markup {
+  const { textBytes, markdown, sectionMarks } = unpackContentWithTextBytes(packed);
+  return { text: textBytes.toString(), markdown, sectionMarks };
+}
+
+export function unpackContentWithTextBytes(packed: Uint8Array): { textBytes: Buffer } & Markup {
   const { bytes, split } = unpack(packed);
   const end = bytes.indexOf(0, split + 1);
   return {
-    text: bytes.toString("utf8", 0, split),
+    textBytes: bytes.subarray(0, split),
     markdown: bytes.toString("utf8", split + 1, end < 0 ? undefined : end),
     sectionMarks: end < 0 ? noMarks() : JSON.parse(bytes.toString("utf8", end + 1)),
   };

@@ -33,7 +33,7 @@ function blockAt(lines: string[], start: number): Lines {
   const level = HEADING.exec(first)?.[0].length;
   if (level) return { kind: "heading", level, lines: [first] };
   const [, prefix = "", fence] = FENCE.exec(first) ?? [];
-  if (fence) return codeAt(lines, start, prefix.replace(/[^>]/g, " "), fence);
+  if (fence) return codeAt(lines, start, indentOf(prefix), fence);
 
   let end = start + 1;
   while (!endsText(lines[end] ?? "")) end++;
@@ -46,12 +46,69 @@ function codeAt(lines: string[], start: number, indent: string, fence: string): 
   let end = start + 1;
   while (end < lines.length) {
     const line = lines[end] as string;
-    // The end of a list item or a quotation ends the code in it.
-    if (indent !== "" && /^[^\s>]/.test(line)) break;
+    if (isOutside(line, indent)) break;
     end++;
-    if (line.startsWith(closingFence) && /^[`~]*\s*$/.test(line.slice(closingFence.length))) break;
+    if (closesCode(line, closingFence)) break;
   }
   return { kind: "code", closingFence, lines: lines.slice(start, end) };
+}
+
+const indentOf = (prefix: string) => prefix.replace(/[^>]/g, " ");
+
+/** The end of a list item or a quotation ends the code in it. */
+const isOutside = (line: string, indent: string) => indent !== "" && /^[^\s>]/.test(line);
+
+function closesCode(line: string, closingFence: string): boolean {
+  return line.startsWith(closingFence) && /^[`~]*\s*$/.test(line.slice(closingFence.length));
+}
+
+/** The stretches of Markdown around its blocks of code, with their offsets. It is far quicker than `blocksOf`. */
+export function proseOf(markdown: string): { prose: string; offset: number }[] {
+  const stretches = [];
+  const mayBeFence = markdown.includes("~~~") ? /```|~~~/g : /```/g;
+  let offset = 0;
+  while (mayBeFence.test(markdown)) {
+    const start = lineStartAt(markdown, mayBeFence.lastIndex - 1);
+    const [, prefix = "", fence] = FENCE.exec(lineAt(markdown, start)) ?? [];
+    mayBeFence.lastIndex = nextLineAt(markdown, start);
+    if (!fence) continue;
+    stretches.push({ prose: markdown.slice(offset, start), offset });
+    offset = mayBeFence.lastIndex = endOfCode(markdown, mayBeFence.lastIndex, indentOf(prefix), fence);
+  }
+  return [...stretches, { prose: markdown.slice(offset), offset }];
+}
+
+function endOfCode(markdown: string, start: number, indent: string, fence: string): number {
+  const closingFence = indent + fence;
+  for (let at = start; at < markdown.length; ) {
+    const next = nextLineAt(markdown, at);
+    const line = markdown.slice(at, next);
+    if (isOutside(line, indent)) return at;
+    if (closesCode(line, closingFence)) return next;
+    at = next;
+  }
+  return markdown.length;
+}
+
+export function isHeadingLine(line: string): boolean {
+  return HEADING.test(line);
+}
+
+export function lineStartAt(markdown: string, at: number): number {
+  return at === 0 ? 0 : markdown.lastIndexOf("\n", at - 1) + 1;
+}
+
+/** Where the line after the one at `at` starts, or else where the Markdown ends. */
+export function nextLineAt(markdown: string, at: number): number {
+  return markdown.indexOf("\n", at) + 1 || markdown.length;
+}
+
+/** From `start` to the end of its line, without the line break. */
+export function lineAt(markdown: string, start: number): string {
+  const end = markdown.indexOf("\n", start);
+  return end < 0
+    ? markdown.slice(start)
+    : markdown.slice(start, end > start && markdown[end - 1] === "\r" ? end - 1 : end);
 }
 
 function endsText(line: string): boolean {

@@ -1,7 +1,6 @@
 // Loads the WebAssembly that is built from wasm/, on first use, and answers its questions.
-import { readFileSync } from "node:fs";
 import { LIMITS } from "../../core/limits.ts";
-import { packageFile } from "../../core/package.ts";
+import { instantiateWasm } from "../../core/wasm.ts";
 import { tooDeep } from "../limits.ts";
 import { printable } from "./characters.ts";
 import { PageNames } from "./tree/page-names.ts";
@@ -33,17 +32,9 @@ export interface Wasm {
   forestSums: Global;
 }
 
-/** TypeScript has its types only among those of browsers. */
-declare const WebAssembly: {
-  validate(code: Uint8Array): boolean;
-  Module: new (code: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: Omit<Wasm, "names"> };
-};
-
 /** Its memory cannot shrink, so an instance that a huge page has grown past this is given up. */
 const MAX_KEPT_BYTES = 32 * 1024 * 1024;
 
-let compiled: object | null = null;
 let kept: Wasm | null = null;
 
 /** Each job overwrites the memory of the last, so `job` must copy out what it needs, and not start another. */
@@ -54,13 +45,6 @@ export function withWasm<Result>(job: (wasm: Wasm) => Result): Result {
   } finally {
     kept = wasm.memory.buffer.byteLength <= MAX_KEPT_BYTES ? wasm : null;
   }
-}
-
-function compile(): object {
-  const code = readFileSync(packageFile("dist/html.wasm"));
-  return new WebAssembly.Module(
-    WebAssembly.validate(code) ? code : readFileSync(packageFile("dist/html-no-simd.wasm")),
-  );
 }
 
 function instantiate(): Wasm {
@@ -82,8 +66,7 @@ function instantiate(): Wasm {
       throw tooDeep();
     },
   };
-  compiled ??= compile();
-  const { exports } = new WebAssembly.Instance(compiled, { host });
+  const exports: Omit<Wasm, "names"> = instantiateWasm("html", host);
   exports.initialize();
   return { ...exports, names };
 }

@@ -1,7 +1,6 @@
 // Folds the variant spellings of a word, such as "Café" and "cafe", into one. Changing a rule requires a reindex.
 
-/** Normalisation sorts a run of combining marks in quadratic time: 400,000 of them took a minute. */
-export const MAX_WORD_LENGTH = 128;
+import { MAX_WORD_LENGTH } from "./word-kinds.ts";
 
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const LATIN_OR_GREEK_ACCENTS = /(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu;

@@ -1,30 +1,23 @@
 // Punctuation separates words, but it is also part of names such as `C++`, `os.path` and `--force`. A word with such a
 // mark gets a second term at its position: "=c++", "=.path", "=--force". An identifier is then a phrase like any other.
+// Queries and snippets follow the rules here, and the index those of wasm/search/marks.ts, which must be the same.
 
 import { GAP, termsOfWord } from "./terms.ts";
+import { MAX_MARKED_LENGTH } from "./word-kinds.ts";
 import { WordCursor } from "./words.ts";
 
 /** "C++17" is C++, but "issue#17" is only an issue. */
 const SUFFIX = /\+\+(?![A-Za-z])|#(?![0-9A-Za-z])/y;
 /** A hyphen after a letter only joins two words, and a run of dots is an ellipsis. */
 const PREFIX = /(?<=((?<![\w-])--?|(?<!\.)\.|__?|::|[$@\\]))/y;
-const MAX_MARKED_LENGTH = 64;
 
 const isIn = (characters: string) =>
   Uint8Array.from({ length: 128 }, (_, code) => +characters.includes(String.fromCharCode(code)));
 const STARTS_SUFFIX = isIn("+#");
 const ENDS_PREFIX = isIn("-._:$@\\");
 
-/** From the code units before and after a word. */
-export function mayBeMarked(before: number, after: number): boolean {
-  return (before < 128 && ENDS_PREFIX[before] === 1) || (after < 128 && STARTS_SUFFIX[after] === 1);
-}
-
 /** The second term of the cursor's word, or null if it has no mark. */
-export function markedTermOf(
-  text: string,
-  { start, end, isAscii }: Pick<WordCursor, "start" | "end" | "isAscii">,
-): string | null {
+export function markedTermOf(text: string, { start, end, isAscii }: WordCursor): string | null {
   if (!isAscii || end - start > MAX_MARKED_LENGTH) return null;
   // Looking at one character first spares nearly every word the patterns.
   if (end < text.length && STARTS_SUFFIX[text.charCodeAt(end)]) {

@@ -1,6 +1,7 @@
 // Turns text into terms. Pages, queries and snippets all pass through here, so they always agree.
 
-import { fold, MAX_WORD_LENGTH, withoutArticle } from "./fold.ts";
+import { fold, withoutArticle } from "./fold.ts";
+import { MAX_WORD_LENGTH } from "./word-kinds.ts";
 import { WordCursor } from "./words.ts";
 
 /**

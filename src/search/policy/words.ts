@@ -1,22 +1,20 @@
 // Finds the words of a text, before any folding, so that their offsets are those of the original. In scripts that do
 // not mark where words end, each character with its marks counts as a word.
 
-const UNCLASSIFIED = 0;
-const SEPARATOR = 1;
-const LETTER = 2;
-/**
- * Separate from other letters, because Arabic particles and endings attach to Latin words and numbers: وLinux, DVDها.
- */
-const ARABIC_LETTER = 3;
-const UNSPACED_LETTER = 4;
-/** A sign that stands for letters (™, №, ㎏). It is a word of its own, or a search for "Debian" would miss "Debian™". */
-const ABBREVIATION = 5;
-/** Folding puts it on the line, so it is kept apart, or 10⁶ would be 106 and a footnote¹ would hide its word. */
-const RAISED_DIGIT = 6;
-/** Accents, vowel signs and invisible formatting: part of whatever word they follow. */
-const MARK = 7;
-const HALF_SPACE = 8;
-const ZERO_WIDTH_SPACE = 9;
+import {
+  ABBREVIATION,
+  ARABIC_LETTER,
+  continuesWord,
+  HALF_SPACE,
+  LETTER,
+  MARK,
+  RAISED_DIGIT,
+  SEPARATOR,
+  startsWord,
+  UNCLASSIFIED,
+  UNSPACED_LETTER,
+  ZERO_WIDTH_SPACE,
+} from "./word-kinds.ts";
 
 const UNSPACED_SCRIPT =
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰ〆]/u;
@@ -42,7 +40,7 @@ function classify(character: string): number {
   return /\p{sc=Arab}/u.test(character) ? ARABIC_LETTER : LETTER;
 }
 
-function kindOf(codePoint: number): number {
+export function kindOf(codePoint: number): number {
   const known = kinds[codePoint] ?? SEPARATOR;
   if (known !== UNCLASSIFIED) return known;
   const kind = classify(String.fromCodePoint(codePoint));
@@ -50,16 +48,9 @@ function kindOf(codePoint: number): number {
   return kind;
 }
 
-function continuesWord(word: number, next: number): boolean {
-  if (next === word) return word === LETTER || word === ARABIC_LETTER || word === RAISED_DIGIT;
-  if (next === HALF_SPACE) return word !== ARABIC_LETTER;
-  if (next === ZERO_WIDTH_SPACE) return word === UNSPACED_LETTER;
-  return next === MARK;
-}
-
 /** People type m² as "m2", so a unit keeps its power. */
-function isUnit(text: string, start: number, end: number): boolean {
-  return /^\d*[a-zµ]{1,2}$/i.test(text.slice(start, end));
+export function isUnit(word: string): boolean {
+  return /^\d*[a-zµ]{1,2}$/i.test(word);
 }
 
 /** A cursor over the words of a text. It allocates nothing, because it runs over every crawled page. */
@@ -105,8 +96,8 @@ export class WordCursor {
       const codePoint = codeUnit < 0xd800 ? codeUnit : (text.codePointAt(at) ?? 0);
       const kind = kindOf(codePoint);
       if (word !== SEPARATOR) {
-        if (!continuesWord(word, kind) && !(kind === RAISED_DIGIT && isUnit(text, this.start, at))) break;
-      } else if (kind >= LETTER && kind <= RAISED_DIGIT) {
+        if (!continuesWord(word, kind) && !(kind === RAISED_DIGIT && isUnit(text.slice(this.start, at)))) break;
+      } else if (startsWord(kind)) {
         word = kind;
         this.start = at;
       }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { MAX_WORD_LENGTH } from "../../../src/search/policy/fold.ts";
 import { type Phrase, parseQuery, QUERY_LIMITS } from "../../../src/search/policy/query.ts";
+import { MAX_WORD_LENGTH } from "../../../src/search/policy/word-kinds.ts";
 
 const show = ({ terms, prefix }: Phrase) => terms.join(" ") + (prefix ? "*" : "");
 

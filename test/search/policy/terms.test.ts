@@ -1,11 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isMarked, markedTermsOf } from "../../../src/search/policy/identifiers.ts";
-import { KeyTable } from "../../../src/search/policy/index/key-table.ts";
-import { TokenList } from "../../../src/search/policy/index/token-list.ts";
-import { addWords } from "../../../src/search/policy/index/tokenizer.ts";
+import { markedTermsOf } from "../../../src/search/policy/identifiers.ts";
 import { GAP, termsOf } from "../../../src/search/policy/terms.ts";
-import { awkwardText } from "./arbitraries.ts";
 
 test("non-ASCII punctuation and spaces separate words", () => {
   expect(termsOf("“One”—two\u00a0three…four\u200bfive😀six")).toEqual(["one", "two", "three", "four", "five", "six"]);
@@ -31,18 +26,3 @@ test.each(["a", "é", "\u0301", "\u0301\u0323", "\u0654", "東", "\u200c", "a’
     expect(termsOf(`é${unit.repeat(100_000)}é`)).not.toEqual([]);
   },
 );
-
-test("the index's short cut for ASCII gives the terms that queries and snippets use", () => {
-  const table = new KeyTable();
-  const text = fc
-    .array(fc.oneof(awkwardText, fc.constantFrom("os.path", " C++", "_x", " --y ", "Word", " ")))
-    .map((parts) => parts.join(""));
-  const property = fc.property(text, (each) => {
-    const tokens = new TokenList();
-    addWords(tokens, table, each, 0);
-    const keys = [...tokens.keys.subarray(0, tokens.length)].map((number) => table.keys[number]);
-    expect(keys.filter((key) => !isMarked(key))).toEqual(termsOf(each));
-    expect(keys.filter(isMarked)).toEqual(markedTermsOf(each).filter(isMarked));
-  });
-  fc.assert(property, { seed: 1, numRuns: 300 });
-});

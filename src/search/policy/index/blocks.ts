@@ -2,7 +2,7 @@
 
 import { VarintReader, VarintWriter } from "../../../core/varints.ts";
 import type { KeyPattern } from "./keys.ts";
-import { type Postings, PostingsWriter } from "./postings.ts";
+import type { Postings } from "./postings.ts";
 
 export interface Block {
   /** One key a line. */
@@ -16,7 +16,9 @@ export interface Block {
 const BLOCK_BYTES = 2048;
 
 /** Write a key's postings, then call `endKey`. Keys come in rising order. */
-export class BlockWriter extends PostingsWriter {
+export class BlockWriter {
+  readonly documents = new VarintWriter();
+  readonly positions = new VarintWriter();
   readonly #blocks: Block[] = [];
   readonly #lengths = new VarintWriter();
   #keys: string[] = [];
@@ -37,7 +39,6 @@ export class BlockWriter extends PostingsWriter {
     this.#lengths.write(positionsLength);
     this.#postingsStart = this.documents.length;
     this.#positionsStart = this.positions.length;
-    this.startKey();
     return true;
   }
 
@@ -63,22 +64,62 @@ export function keysIn({ keys }: Pick<Block, "keys">): string[] {
   return keys.split("\n");
 }
 
-export function* entriesIn(block: Block, isWanted = (_key: string) => true): Generator<[string, Postings]> {
-  const keys = keysIn(block);
-  const lengths = new VarintReader(block.postings);
-  lengths.skip(2 * keys.length);
-  let [postingsStart, positionsStart] = [lengths.offset, 0];
-  lengths.offset = 0;
-  for (const key of keys) {
-    const postingsEnd = postingsStart + lengths.read();
-    const positionsEnd = positionsStart + lengths.read();
-    if (isWanted(key)) {
-      const documents = block.postings.subarray(postingsStart, postingsEnd);
-      yield [key, { documents, positions: block.positions.subarray(positionsStart, positionsEnd) }];
-    }
-    postingsStart = postingsEnd;
-    positionsStart = positionsEnd;
+const NO_BYTES = new Uint8Array();
+
+/** Goes through the keys of some blocks, and says where the bytes of each lie. It makes no object for a key. */
+export class KeyCursor {
+  /** Null before the first call of `next`, and after the last key. */
+  key: string | null = null;
+  block: Block = { keys: "", postings: NO_BYTES, positions: NO_BYTES };
+  postingsStart = 0;
+  postingsEnd = 0;
+  positionsStart = 0;
+  positionsEnd = 0;
+  readonly #blocks: Iterator<Block, undefined>;
+  #keys: string[] = [];
+  #index = 0;
+  #lengths = new VarintReader(NO_BYTES);
+
+  constructor(blocks: Block[]) {
+    this.#blocks = blocks.values();
   }
+
+  next(): string | null {
+    if (this.#index === this.#keys.length && !this.#nextBlock()) {
+      this.key = null;
+      return null;
+    }
+    this.postingsStart = this.postingsEnd;
+    this.postingsEnd += this.#lengths.read();
+    this.positionsStart = this.positionsEnd;
+    this.positionsEnd += this.#lengths.read();
+    this.key = this.#keys[this.#index++] as string;
+    return this.key;
+  }
+
+  get postings(): Postings {
+    return {
+      documents: this.block.postings.subarray(this.postingsStart, this.postingsEnd),
+      positions: this.block.positions.subarray(this.positionsStart, this.positionsEnd),
+    };
+  }
+
+  #nextBlock(): boolean {
+    const block = this.#blocks.next().value;
+    if (!block) return false;
+    this.block = block;
+    this.#keys = keysIn(block);
+    this.#lengths = new VarintReader(block.postings);
+    this.#lengths.skip(2 * this.#keys.length);
+    this.postingsEnd = this.#lengths.offset;
+    this.#index = this.#lengths.offset = this.positionsEnd = 0;
+    return true;
+  }
+}
+
+export function* entriesIn(block: Block, isWanted = (_key: string) => true): Generator<[string, Postings]> {
+  const cursor = new KeyCursor([block]);
+  for (let key = cursor.next(); key !== null; key = cursor.next()) if (isWanted(key)) yield [key, cursor.postings];
 }
 
 /** The numbers of the blocks that may hold keys from `from` up to and including `to`. */

@@ -1,7 +1,8 @@
 // A key's postings are the documents that have it, and how often. Its positions are kept apart, since most queries
 // need them for few documents.
 
-import { VarintReader, VarintWriter } from "../../../core/varints.ts";
+import { VarintReader, type VarintWriter } from "../../../core/varints.ts";
+import { COUNT_BITS, DISTANCE_SHIFT, IS_PROMINENT } from "./posting-format.ts";
 
 export interface Postings {
   documents: Uint8Array;
@@ -12,34 +13,45 @@ export interface Postings {
 /** So a document's number fits 15 bits. */
 export const MAX_SEGMENT_DOCUMENTS = 2 ** 15;
 
-// A document's first number is its distance from the one before, then a flag, then its count less one. A larger count,
-// and the counts in the title and the headings, follow it. So most postings of a common word take one byte.
-const COUNT_BITS = 0b11;
-const IS_PROMINENT = 0b100;
-const DISTANCE_SHIFT = 3;
-
-export class PostingsWriter {
-  readonly documents = new VarintWriter();
-  readonly positions = new VarintWriter();
-  #previous = 0;
-
-  startKey(): void {
-    this.#previous = 0;
+/**
+ * `distance` is from the key's previous document, or from 0. `count` includes the occurrences in the title and the
+ * headings. The caller writes that many positions, each as its distance from the one before.
+ */
+export function writePosting(
+  writer: VarintWriter,
+  distance: number,
+  count: number,
+  inTitle: number,
+  inHeadings: number,
+): void {
+  const flags = Math.min(count - 1, COUNT_BITS) | (inTitle + inHeadings > 0 ? IS_PROMINENT : 0);
+  writer.write((distance << DISTANCE_SHIFT) | flags);
+  if (count > COUNT_BITS) writer.write(count);
+  if (flags & IS_PROMINENT) {
+    writer.write(inTitle);
+    writer.write(inHeadings);
   }
+}
 
-  /**
-   * Documents come in rising order. `count` includes the occurrences in the title and the headings. The caller writes
-   * that many positions, each as its distance from the one before.
-   */
-  add(document: number, count: number, inTitle: number, inHeadings: number): void {
-    const flags = Math.min(count - 1, COUNT_BITS) | (inTitle + inHeadings > 0 ? IS_PROMINENT : 0);
-    this.documents.write(((document - this.#previous) << DISTANCE_SHIFT) | flags);
-    this.#previous = document;
-    if (count > COUNT_BITS) this.documents.write(count);
-    if (flags & IS_PROMINENT) {
-      this.documents.write(inTitle);
-      this.documents.write(inHeadings);
-    }
+/**
+ * Copies the postings from the reader's offset up to `end`, as if they began at document `first` and followed document
+ * `previous`. Only the first distance changes. Returns the last document.
+ */
+export function appendPostings(
+  writer: VarintWriter,
+  reader: VarintReader,
+  end: number,
+  first: number,
+  previous: number,
+): number {
+  let head = reader.read();
+  writer.write(head + ((first - previous) << DISTANCE_SHIFT));
+  writer.append(reader.bytes, reader.offset, end);
+  for (let document = first; ; head = reader.read()) {
+    document += head >> DISTANCE_SHIFT;
+    if ((head & COUNT_BITS) === COUNT_BITS) reader.skip(1);
+    if (head & IS_PROMINENT) reader.skip(2);
+    if (reader.offset >= Math.min(end, reader.bytes.length)) return document;
   }
 }
 

@@ -59,7 +59,8 @@ function foldQuickly(word: string): string {
   return PLAIN_WORD.test(word) ? word.toLowerCase() : fold(word);
 }
 
-function findStem(word: string, language: string): string {
+/** `stemOf` for a caller that has a cache of its own. */
+export function findStem(word: string, language: string): string {
   const term = withoutArticle(foldQuickly(word));
   if (!STEMMABLE.test(term)) return term || REPLACEMENT_CHARACTER;
   const own = languageOfWord(term, language);

@@ -3,7 +3,7 @@
 import { batchesOf, getOrAdd } from "../../../core/collections.ts";
 import type { Tx } from "../../../db/sql.ts";
 import { entryUrlOf } from "../../../parse/feed/links.ts";
-import { parseEntryJson, unpackContent } from "../../../parse/packing.ts";
+import { parseEntryJson, unpackContent, unpackContentWithTextBytes } from "../../../parse/packing.ts";
 import type { StoredDetails } from "../../../parse/readings.ts";
 import { dateNumber, languageNumber } from "../../policy/index/document-table.ts";
 import type { Collection, SegmentContent } from "../../policy/index/segment.ts";
@@ -12,6 +12,7 @@ import { languageOf } from "../../policy/languages/languages.ts";
 import { outlineOf, subjectOf, type TextLink, wordsOfHeading } from "../../policy/outline.ts";
 import { addressOf } from "../../policy/site-filter.ts";
 import { DOCUMENT_TYPES, type DocumentType } from "../../records.ts";
+import { acquireInverter, releaseInverter } from "./inverters.ts";
 import { LinkTargets } from "./link-targets.ts";
 
 /** A row of `search_documents`. It has one of the two ids. */
@@ -84,7 +85,11 @@ export async function* segmentsOf(
     for (const { row, page, document, collection } of found) {
       row.serial = serial++;
       const links = page ? targets.followed(document.links, page) : [];
-      getOrAdd(builders, collection, () => new SegmentBuilder()).add({ ...document, links, serial: row.serial });
+      getOrAdd(builders, collection, () => new SegmentBuilder(acquireInverter(collection))).add({
+        ...document,
+        links,
+        serial: row.serial,
+      });
       characters += document.body[0]?.length ?? 0;
       if (characters < MAX_CHARACTERS_PER_SEGMENT) continue;
       yield* finished(builders);
@@ -95,7 +100,11 @@ export async function* segmentsOf(
 }
 
 function* finished(builders: Map<Collection, SegmentBuilder>): Generator<[Collection, SegmentContent]> {
-  for (const [collection, builder] of builders) yield [collection, builder.finish()];
+  for (const [collection, builder] of builders) {
+    const content = builder.finish();
+    releaseInverter(collection, builder.inverter);
+    yield [collection, content];
+  }
   builders.clear();
 }
 
@@ -116,21 +125,21 @@ async function entrySources(tx: Tx, rows: DocumentRow[]): Promise<Map<number | n
 }
 
 function pageDocument(page: PageSource): Unnumbered {
-  const { text, markdown, sectionMarks } = unpackContent(page.packed);
+  const { textBytes, markdown, sectionMarks } = unpackContentWithTextBytes(page.packed);
   const { headings, links } = outlineOf(markdown, sectionMarks);
   const { contentType, pageType, publishedAt, modifiedAt }: StoredDetails = JSON.parse(page.details);
   const type: DocumentType = contentType === "application/pdf" ? "pdf" : (pageType ?? "other");
   return {
     id: page.urlId,
     ownerId: page.siteId,
-    language: languageNumber(languageOf(page.language, text)),
+    language: languageNumber(languageOf(page.language, textBytes.toString())),
     type: DOCUMENT_TYPES.indexOf(type),
     date: dateNumber(Date.parse(publishedAt ?? modifiedAt ?? "") || (page.changedAt ?? 0)),
     importance: page.importance,
     address: addressOf(page.url),
     title: page.title ?? "",
     headings: headings.map((heading) => subjectOf(wordsOfHeading(heading))),
-    body: [text, page.description ?? ""],
+    body: [textBytes, page.description ?? ""],
     links,
   };
 }
