@@ -1,7 +1,7 @@
 // Tells a calendar's own words and numbers from what a dated page has to say, such as that day's readings.
 
 import { getOrAdd } from "../../core/collections.ts";
-import { WordHashes, WordSet } from "./word-hashes.ts";
+import { hashWords, WORD_HASH, WordSet, wordsIn } from "./word-hashes.ts";
 
 const NUMERIC_DATE =
   /\b(?:\d{4}[-/.]w?\d\d?(?:[-/.]\d\d?(?:t[\d:.]+z?)?)?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d\d?[-/]\d{4})\b/gi;
@@ -24,15 +24,13 @@ export function calendarWords(language: string | null): WordSet {
 /** The words of a line, without the numbers that are part of a date or of a month's grid. */
 export function withoutDates(line: string, address: string, calendar: WordSet): string {
   const years = (address.match(YEARS) ?? []).map(Number);
-  const words: { text: string; value: number; isName: boolean }[] = [];
-  for (const reader = new WordHashes(line.replace(NUMERIC_DATE, " ")); reader.next(); ) {
-    const text = reader.spelling();
-    words.push({
-      text,
-      value: /^\d+$/.test(text) ? Number(text) : NaN,
-      isName: !reader.hasDigit && calendar.has(reader.hash),
-    });
-  }
+  const undated = line.replace(NUMERIC_DATE, " ");
+  const hashes = hashWords(undated).words;
+  const words = wordsIn(undated).map((text, index) => ({
+    text,
+    value: /^\d+$/.test(text) ? Number(text) : NaN,
+    isName: !/\d/.test(text) && calendar.has((hashes[index] as number) & WORD_HASH),
+  }));
   const isPartOfDate = ({ text, value }: (typeof words)[number], index: number) => {
     const [beforePrevious, previous, next] = [words[index - 2], words[index - 1], words[index + 1]];
     // In "11 April 12 mm", the month has its day already.

@@ -7,30 +7,48 @@ const MAX_SCANNED_LENGTH = 20_000;
 /** A link that comes first on its line, after any marks of a list, a heading or a table. */
 const STARTS_WITH_LINK = /^[\W\d]{0,12}\[/;
 const LINK = /\[[^[\]\n]*\]\(<?([^\s()>]{0,2048})(?:[ >][^()\n]{0,200})?\)/g;
+/** As in "Related searches:". A figure beside a link may be the page's own. */
+const ONLY_LABEL = new RegExp(`^[\\s,|·]*(?:[^\\d\\s,|·][\\s,|·]*){0,${MAX_LABEL_LENGTH}}$`);
 
 /** The links of the lines that start with a link or have little else, and the other lines. Null if few lines do. */
 export function splitList(markdown: string): { links: string[]; ownText: string } | null {
-  if (!hasLink(markdown)) return null;
-  const lines = markdown.slice(0, MAX_SCANNED_LENGTH).split("\n").filter(Boolean);
+  const scanned = markdown.slice(0, MAX_SCANNED_LENGTH);
   // Most pages have too few links to need a closer look.
-  if (lines.filter(hasLink).length < MIN_SHARE_OF_LINES * lines.length) return null;
+  if (!hasManyLinks(scanned)) return null;
+  const lines = scanned.split("\n").filter(Boolean);
   const entries: string[] = [];
   const own: string[] = [];
   for (const line of lines) {
-    const rest = hasLink(line) ? line.replace(LINK, "") : line;
-    if (rest !== line && (STARTS_WITH_LINK.test(line) || isOnlyLabel(rest))) entries.push(line);
-    else own.push(rest.replace(/^#+ /, ""));
+    const rest = line.includes("](") ? line.replace(LINK, "") : line;
+    if (rest !== line && (STARTS_WITH_LINK.test(line) || ONLY_LABEL.test(rest))) entries.push(line);
+    else own.push(rest.startsWith("#") ? rest.replace(/^#+ /, "") : rest);
   }
   if (entries.length < MIN_SHARE_OF_LINES * lines.length) return null;
-  const targets = new Set(Array.from(entries.join("\n").matchAll(LINK), ([, target]) => target as string));
-  return { links: [...targets].filter((url) => url.startsWith("http")).slice(0, MAX_LINKS), ownText: own.join("\n") };
+  return { links: firstTargetsIn(entries.join("\n")), ownText: own.join("\n") };
 }
 
-function hasLink(markdown: string): boolean {
-  return markdown.includes("](");
+/** Whether enough of the lines that are not empty have a link. */
+function hasManyLinks(markdown: string): boolean {
+  let lines = 0;
+  let linkedLines = 0;
+  let link = markdown.indexOf("](");
+  if (link < 0) return false;
+  for (let start = 0, end = 0; start < markdown.length; start = end + 1) {
+    end = markdown.indexOf("\n", start);
+    if (end < 0) end = markdown.length;
+    if (end > start) lines++;
+    if (link < 0 || link > end) continue;
+    linkedLines++;
+    link = markdown.indexOf("](", end);
+  }
+  return linkedLines >= MIN_SHARE_OF_LINES * lines;
 }
 
-/** As in "Related searches:". A figure beside a link may be the page's own. */
-function isOnlyLabel(text: string): boolean {
-  return !/\d/.test(text) && text.replace(/[\s,|·]+/g, "").length <= MAX_LABEL_LENGTH;
+function firstTargetsIn(markdown: string): string[] {
+  const targets = new Set<string>();
+  for (const match of markdown.matchAll(LINK)) {
+    const target = match[1] as string;
+    if (target.startsWith("http") && targets.add(target).size === MAX_LINKS) break;
+  }
+  return [...targets];
 }

@@ -1,12 +1,12 @@
 // Computes a page's `TextSignature`, by which trap detection tells a new page from a filled-in template.
 import { hash32, mix32 } from "../../core/hash.ts";
 import { decodeEscapes, pathOf } from "../../core/url.ts";
-import { codeAt } from "../html/characters.ts";
 import type { TextSignature } from "../readings.ts";
 import { namesDate } from "./dated-url.ts";
 import { calendarWords, withoutDates } from "./dates-in-text.ts";
 import { splitList } from "./link-lists.ts";
-import { WordHashes, WordSet } from "./word-hashes.ts";
+import { withoutTokens } from "./random-tokens.ts";
+import { HAS_DIGIT, hashWords, STARTS_WITH_DIGIT, WORD_HASH, WordSet } from "./word-hashes.ts";
 
 const MAX_LINES = 24;
 const MAX_SCANNED_LENGTH = 20_000;
@@ -16,12 +16,6 @@ const MAX_SAMPLED_WORDS = 32;
 const MAX_EMPTY_PAGE_LENGTH = 500;
 /** A line with this many words of its own is more than a heading that names some filters. */
 const MIN_PROSE_WORDS = 15;
-const LABELLED_TOKEN = /\b(?:request|req|session|trace|ray|nonce)(?:[ _-]?id)?[ :#=]{1,3}([\w-]{6,})/gi;
-const BARE_TOKEN = /\b(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f])[\da-f]{8,})\b|\b\d\d?:\d\d:\d\d\b/gi;
-const MIN_BARE_TOKEN_LENGTH = "0:00:00".length;
-const IN_BARE_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
-  Number(/[\da-f:]/i.test(String.fromCharCode(code))),
-);
 const SAYS_EMPTY = new RegExp(
   [
     "\\b(?:no|0) (?:more |further |matching |upcoming )?(?:results|events|entries|items|posts|products|records|matches)\\b",
@@ -57,11 +51,12 @@ interface Echoes {
 
 export function textSignatureOf(page: Page): TextSignature {
   const echoes = echoesOf(page);
-  const withFields = (text: string) => (page.fields ? `${page.fields}\n${text}` : text);
-  const signature = { ...hashesOf(page.title, withFields(page.text), echoes), saysEmpty: saysEmpty(page) };
+  const fields = page.fields ? `${page.fields}\n` : "";
+  const signature = hashesOf(page.title, fields + page.text, echoes);
+  signature.saysEmpty = saysEmpty(page);
   const list = splitList(page.markdown);
   if (!list) return signature;
-  const { lines, facts } = hashesOf(page.title, withFields(list.ownText), echoes);
+  const { lines, facts = [] } = hashesOf(page.title, fields + list.ownText, echoes);
   return { ...signature, list: { links: list.links, lines, facts } };
 }
 
@@ -72,43 +67,80 @@ function echoesOf({ url, language }: Page): Echoes {
   return { address, urlWords, calendar: calendarWords(language), isDated: namesDate(address) };
 }
 
-function hashesOf(title: string | null, text: string, { address, urlWords, calendar, isDated }: Echoes) {
-  const { cleaned, token } = withoutTokens([...endsOf(title ?? "").split("\n"), ...tellingLines(text).map(endsOf)]);
+function hashesOf(title: string | null, text: string, echoes: Echoes): TextSignature {
+  const { cleaned, token } = withoutTokens([title ?? ""].concat(tellingLines(text)).map(endsOf).join("\n"));
+  const texts = cleaned.split("\n");
+  const heading = texts[0] ?? "";
+  const { words, lineEnds } = hashWords(
+    echoes.isDated ? texts.map((line) => withoutDates(line, echoes.address, echoes.calendar)).join("\n") : cleaned,
+  );
 
-  const lines = new Set<number>();
+  const hasher = new LineHasher(words, echoes);
+  const lines: number[] = [];
   const facts: number[] = [];
-  const sample: number[] = [];
-  const heading = cleaned[0] ?? "";
-  let figures = 0;
   let body = 0;
-  for (const line of cleaned) {
-    let whole = 0;
-    let wording = 0;
-    let numbers = 0;
-    let wordCount = 0;
-    let hasOwnNumber = false;
-    for (const words = new WordHashes(isDated ? withoutDates(line, address, calendar) : line); words.next(); ) {
-      const { hash, hasDigit } = words;
-      whole = mix32(whole + hash);
-      // A line with "4" must stay the same line on a page whose address has a 4.
-      if (hasDigit) numbers = mix32(numbers + hash);
-      if (urlWords.has(hash) || calendar.has(hash)) continue;
-      if (hasDigit) {
-        figures = mix32(figures + hash);
-        hasOwnNumber ||= /^\d/.test(words.spelling());
-      } else {
-        wording = mix32(wording + hash);
-        wordCount++;
-      }
-      addToSample(sample, hash);
-    }
-    if (wording !== 0) lines.add(wording);
+  for (let i = 0; i < texts.length; i++) {
+    const line = texts[i] as string;
+    const { whole, wording, numbers, wordCount, hasOwnNumber } = hasher.hashUpTo(lineEnds[i] as number);
+    if (wording !== 0 && !lines.includes(wording)) lines.push(wording);
     if (heading.includes(line)) continue;
-    body = mix32(body + whole);
-    if (hasOwnNumber && !RESULT_COUNT.test(line)) facts.push(mix32(wording + numbers));
+    body = combine(body, whole);
+    if (hasOwnNumber && !RESULT_COUNT.test(line)) facts.push(combine(wording, numbers));
     else if (wordCount >= MIN_PROSE_WORDS) facts.push(mix32(wording));
   }
-  return { lines: [...lines], figures: figures || null, facts, words: sample, title: hash32(heading), body, token };
+  const { figures, sample } = hasher;
+  return {
+    lines,
+    figures: figures || null,
+    facts,
+    words: sample,
+    title: hash32(heading),
+    body,
+    token,
+    saysEmpty: false,
+  };
+}
+
+/** Hashes the words of one line after another. A word is the page's own unless it is among the `Echoes`. */
+class LineHasher {
+  /** Of the lines so far: one hash of their own words with digits, and a sample of all their own words. */
+  figures = 0;
+  readonly sample: number[] = [];
+  private readonly words: Int32Array;
+  private readonly echoes: Echoes;
+  private start = 0;
+
+  constructor(words: Int32Array, echoes: Echoes) {
+    this.words = words;
+    this.echoes = echoes;
+  }
+
+  hashUpTo(end: number) {
+    const { urlWords, calendar } = this.echoes;
+    const line = { whole: 0, wording: 0, numbers: 0, wordCount: 0, hasOwnNumber: false };
+    for (let i = this.start; i < end; i++) {
+      const word = this.words[i] as number;
+      const hash = word & WORD_HASH;
+      line.whole = combine(line.whole, hash);
+      // A line with "4" must stay the same line on a page whose address has a 4.
+      if (word & HAS_DIGIT) line.numbers = combine(line.numbers, hash);
+      if (urlWords.has(hash) || calendar.has(hash)) continue;
+      if (word & HAS_DIGIT) {
+        this.figures = combine(this.figures, hash);
+        if (word & STARTS_WITH_DIGIT) line.hasOwnNumber = true;
+      } else {
+        line.wording = combine(line.wording, hash);
+        line.wordCount++;
+      }
+      addToSample(this.sample, hash);
+    }
+    this.start = end;
+    return line;
+  }
+}
+
+function combine(hash: number, next: number): number {
+  return mix32((hash + next) | 0);
 }
 
 /** A notice beside more text than its own is about something else, such as a sidebar's events. */
@@ -123,62 +155,32 @@ function saysEmpty({ title, text }: Page): boolean {
 function tellingLines(text: string): string[] {
   const all = text.slice(0, MAX_SCANNED_LENGTH).split("\n");
   const longest: string[] = [];
-  for (const line of all) {
-    let place = longest.length;
-    while (place > 0 && (longest[place - 1] as string).length < line.length) place--;
-    insert(longest, place, line, MAX_LINES);
-  }
+  for (let i = 0; i < all.length; i++) addToLongest(longest, all[i] as string);
   const shortest = Math.min(longest.at(-1)?.length ?? 0, LINE_END_LENGTH);
-  const readings = all.filter((line) => line.length < shortest && /\d/.test(line));
-  return [...longest, ...readings.slice(0, MAX_LINES)];
+  const readings: string[] = [];
+  for (let i = 0; i < all.length && readings.length < MAX_LINES; i++) {
+    const line = all[i] as string;
+    if (line.length < shortest && /\d/.test(line)) readings.push(line);
+  }
+  return longest.concat(readings);
+}
+
+/** Keeps the longest lines, longest first. */
+function addToLongest(longest: string[], line: string): void {
+  let place = longest.length;
+  for (; place > 0 && (longest[place - 1] as string).length < line.length; place--) {
+    if (place < MAX_LINES) longest[place] = longest[place - 1] as string;
+  }
+  if (place < MAX_LINES) longest[place] = line;
 }
 
 /** Keeps the lowest hashes, in order, so that a word is in the sample wherever on the page it stands. */
 function addToSample(sample: number[], word: number): void {
   let place = sample.length;
   while (place > 0 && (sample[place - 1] as number) > word) place--;
-  if (place === 0 || sample[place - 1] !== word) insert(sample, place, word, MAX_SAMPLED_WORDS);
-}
-
-/** Inserts into a list of at most `limit` items, dropping the last if the list is full. */
-function insert<Item>(items: Item[], place: number, item: Item, limit: number): void {
-  if (place >= limit) return;
-  if (items.length < limit) items.push(item);
-  for (let i = items.length - 1; i > place; i--) items[i] = items[i - 1] as Item;
-  items[place] = item;
-}
-
-/** Removes random tokens such as request ids, and times to the second. Both differ on every request. */
-function withoutTokens(lines: string[]): Pick<TextSignature, "token"> & { cleaned: string[] } {
-  let token: TextSignature["token"] = null;
-  const dropLabelled = (_: string, value: string) => {
-    if (/\d/.test(value)) token = "labelled";
-    return "";
-  };
-  const dropBare = () => {
-    token ??= "bare";
-    return "";
-  };
-  const cleaned = lines.map((line) => {
-    const rest = line.search(LABELLED_TOKEN) < 0 ? line : line.replace(LABELLED_TOKEN, dropLabelled);
-    return mayHoldBareToken(rest) ? rest.replace(BARE_TOKEN, dropBare) : rest;
-  });
-  return { cleaned, token };
-}
-
-/**
- * A quick test for a run of hex digits or colons as long as a token. Checking each window from its far end skips most
- * of the characters that the regular expression would try.
- */
-function mayHoldBareToken(line: string): boolean {
-  const lastStart = line.length - MIN_BARE_TOKEN_LENGTH;
-  for (let start = 0; start <= lastStart; ) {
-    let at = start + MIN_BARE_TOKEN_LENGTH - 1;
-    while (at >= start && IN_BARE_TOKEN[Math.min(codeAt(line, at), 127)] === 1) at--;
-    if (at < start) return true;
-    start = at + 1;
-  }
-  return false;
+  if (place === MAX_SAMPLED_WORDS || (place > 0 && sample[place - 1] === word)) return;
+  for (let i = Math.min(sample.length, MAX_SAMPLED_WORDS - 1); i > place; i--) sample[i] = sample[i - 1] as number;
+  sample[place] = word;
 }
 
 /**
