@@ -32,6 +32,11 @@ export interface PendingOperation {
 const GROUP_MS = 20;
 /** A statement for several rows takes a third less time than one for each. */
 const ROWS_PER_INSERT = 10;
+/**
+ * Without this, SQLite copies every page that a statement changes to a temporary file, so as to undo that statement
+ * alone. An error ends the whole transaction anyway.
+ */
+const NO_UNDO = "OR FAIL";
 
 /** `Tx` for SQLite. One object runs all of a connection's transactions in turn, and keeps each statement prepared. */
 export class SqliteTransactions implements Tx {
@@ -110,12 +115,11 @@ export class SqliteTransactions implements Tx {
 
   async insert<Returned>(table: string, rows: object[], tail = ""): Promise<Returned[]> {
     const fields = Object.keys(rows[0] ?? {});
-    const into = `INTO ${table} (${fields.map(toColumn)}) VALUES`;
+    const into = `INSERT ${NO_UNDO} INTO ${table} (${fields.map(toColumn)}) VALUES`;
     const slots = `(${fields.map(() => "?")})`;
     const grouped = tail.includes("RETURNING") ? 0 : rows.length - (rows.length % ROWS_PER_INSERT);
     if (grouped > 0) {
-      // Without OR FAIL, SQLite would journal each statement so as to undo it. An error ends the transaction anyway.
-      const { statement } = this.#prepare(`INSERT OR FAIL ${into} ${Array(ROWS_PER_INSERT).fill(slots)} ${tail}`);
+      const { statement } = this.#prepare(`${into} ${Array(ROWS_PER_INSERT).fill(slots)} ${tail}`);
       for (let start = 0; start < grouped; start += ROWS_PER_INSERT) {
         const values: SqlValue[] = [];
         for (const row of rows.slice(start, start + ROWS_PER_INSERT) as Record<string, SqlValue>[])
@@ -123,7 +127,7 @@ export class SqliteTransactions implements Tx {
         statement.run(...values);
       }
     }
-    return this.#each(`INSERT ${into} ${slots} ${tail}`, fields, rows.slice(grouped));
+    return this.#each(`${into} ${slots} ${tail}`, fields, rows.slice(grouped));
   }
 
   async upsert<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
@@ -133,7 +137,7 @@ export class SqliteTransactions implements Tx {
   async update<Row extends object>(table: string, key: keyof Row & string, rows: Row[]): Promise<void> {
     const others = Object.keys(rows[0] ?? {}).filter((field) => field !== key);
     const assignments = others.map((field) => `${toColumn(field)} = ?`);
-    this.#each(`UPDATE ${table} SET ${assignments} WHERE ${toColumn(key)} = ?`, [...others, key], rows);
+    this.#each(`UPDATE ${NO_UNDO} ${table} SET ${assignments} WHERE ${toColumn(key)} = ?`, [...others, key], rows);
   }
 
   async rewriteTable(table: string): Promise<void> {
@@ -198,7 +202,8 @@ function placeholder(value: Parameter): string {
   if (value instanceof PlainColumns) return `json_array(${value.text})`;
   if (value instanceof Fragment) return value instanceof LockingClause ? "" : value.text;
   if (value instanceof Numbers) return "json_each(?)";
-  if (value instanceof Pairs) return "(SELECT value ->> 0, value ->> 1 FROM json_each(?))";
+  if (value instanceof Pairs)
+    return "(SELECT CAST(a.key AS INTEGER), b.value FROM json_each(?) a, json_each(a.value) b)";
   // `+?` and not `?`. With a bare parameter in a LIMIT or beside a partial index, SQLite replans the
   // statement for each value.
   return Array.isArray(value) ? "(SELECT value FROM json_each(?))" : "+?";
@@ -209,8 +214,18 @@ function bindings(values: Parameter[]): SqlValue[] {
     .filter((value) => !(value instanceof Fragment))
     .map((value) => {
       if (value instanceof Numbers) return `[${value.values}]`;
-      if (value instanceof Pairs) return `[${value.values.map((pair) => `[${pair}]`)}]`;
+      if (value instanceof Pairs) return pairsAsJson(value);
       if (!Array.isArray(value)) return value as SqlValue;
       return typeof value[0] === "string" ? JSON.stringify(value) : `[${value}]`;
     });
+}
+
+/** As an object of arrays, such as `{"1":[2,3]}`. To take apart an array for each pair costs SQLite more than the lookup. */
+function pairsAsJson({ values }: Pairs): string {
+  const seconds = new Map<number, string>();
+  for (const [first, second] of values) {
+    const earlier = seconds.get(first);
+    seconds.set(first, earlier === undefined ? `${second}` : `${earlier},${second}`);
+  }
+  return `{${Array.from(seconds, ([first, list]) => `"${first}":[${list}]`)}}`;
 }
