@@ -10,10 +10,13 @@ const prescanner =
 
 /** How far the HTML Standard's prescan looks. */
 const PRESCAN_BYTES = 1024;
-const LATE_META_BYTES = 256 * 1024;
+/** Most late declarations are within the first of these, which is far cheaper to search. */
+const LATE_META_BYTES = [16 * 1024, 256 * 1024];
 
 const XML_DECLARATION = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']/;
 const COMMENT_SCRIPT_OR_META = /<!--.*?(?:-->|$)|<script\b.*?(?:<\/script|$)|(<meta[\s/][^<>]*>)/gis;
+/** Text, comments, and tags with no stray quotes. Where a run of them ends, the prescan is between tags. */
+const PLAIN_MARKUP = /^(?:[^<]*<(?:!--[^<>]*-->|(?!!--)(?:[^<>"'=]|\b="[^<>"]*"|\b='[^<>']*')*>))*/;
 const LESS_THAN = 0x3c;
 const SPACE = 0x20;
 
@@ -47,9 +50,17 @@ export function isXhtml(contentType: string): boolean {
   return /^\s*application\/xhtml\+xml/i.test(contentType);
 }
 
+/** The sniffer goes byte by byte, so it is spared the markup before the first mention of a charset. */
 function prescan(bytes: Uint8Array): string | null {
+  const top = latin1(bytes, PRESCAN_BYTES);
+  const mention = top.search(/charset/i);
+  if (mention < 0) return null;
+  const skipped = PLAIN_MARKUP.exec(top.slice(0, mention))?.[0].length ?? 0;
+  // It starts at a "<", or it could take other bytes for a byte order mark.
+  const start = top.indexOf("<", skipped);
+  if (start < 0) return null;
   try {
-    return prescanner()(bytes, { defaultEncoding: null });
+    return prescanner()(bytes.subarray(start, PRESCAN_BYTES), { defaultEncoding: null });
   } catch {
     // The sniffer throws on a content attribute that stops at "charset=".
     return null;
@@ -58,11 +69,15 @@ function prescan(bytes: Uint8Array): string | null {
 
 /** A browser that meets a `<meta charset>` after the prescan reads the page again in that encoding. */
 function lateMeta(bytes: Uint8Array): string | null {
-  if (bytes.length <= PRESCAN_BYTES) return null;
-  for (const { 1: meta, index } of latin1(bytes, LATE_META_BYTES).matchAll(COMMENT_SCRIPT_OR_META)) {
-    if (!meta || index + meta.length <= PRESCAN_BYTES) continue;
-    const encoding = prescan(bytes.subarray(index, index + meta.length));
-    if (encoding) return encoding;
+  let searched = PRESCAN_BYTES;
+  for (const limit of LATE_META_BYTES) {
+    if (bytes.length <= searched) break;
+    for (const { 1: meta, index } of latin1(bytes, limit).matchAll(COMMENT_SCRIPT_OR_META)) {
+      if (!meta || index + meta.length <= searched || !/charset/i.test(meta)) continue;
+      const encoding = prescan(bytes.subarray(index, index + meta.length));
+      if (encoding) return encoding;
+    }
+    searched = limit;
   }
   return null;
 }
