@@ -11,6 +11,9 @@ const NOISE_PARAMETER = new RegExp(`^(?:${TRACKING_NAMES}|${SESSION_NAMES})(?:=|
 // PHP's shortest usual token has 26 characters; numbers, slugs, UUIDs and MongoDB ids do not qualify.
 const LIKELY_SESSION_PARAMETER = /^(?:sid|sess_?id|session(?:[_-]?id)?)=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,2048}$/i;
 
+/** Few queries have either kind of parameter, and this is far quicker than taking them apart. */
+const MAY_HAVE_NOISE = new RegExp(`(?:^|[&;])(?:${TRACKING_NAMES}|${SESSION_NAMES}|sid|sess)`, "i");
+
 /** `CFID` is part of a ColdFusion session id only when `CFTOKEN` is there too. */
 const COLD_FUSION_TOKEN = /(?:^|[&;])cftoken=/i;
 
@@ -56,8 +59,13 @@ export function normalizeUrl(url: string, base?: string): string | null {
   if (!NEEDS_MORE_THAN_PARSING.test(href)) return href;
 
   const { origin, pathname, search } = parsed;
+  return origin + cleanPath(normalizeEscapes(pathname), origin) + normalizeSearch(search);
+}
+
+/** Normalises a query as the URL parser gives it, with its "?". Empty if nothing is left. */
+export function normalizeSearch(search: string): string {
   const query = cleanQuery(normalizeEscapes(search.slice(1)));
-  return origin + cleanPath(normalizeEscapes(pathname), origin) + (query === "" ? "" : `?${query}`);
+  return query === "" ? "" : `?${query}`;
 }
 
 /**
@@ -145,6 +153,7 @@ function cleanPath(path: string, origin: string): string {
 }
 
 function cleanQuery(query: string): string {
+  if (!MAY_HAVE_NOISE.test(query)) return query;
   const isColdFusion = COLD_FUSION_TOKEN.test(query);
   const isNoise = (pair: string) =>
     NOISE_PARAMETER.test(pair) || LIKELY_SESSION_PARAMETER.test(pair) || (isColdFusion && /^cfid=/i.test(pair));

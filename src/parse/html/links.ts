@@ -1,7 +1,8 @@
+import { getOrAdd } from "../../core/collections.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { withoutKeys } from "../../core/link-keys.ts";
 import { lazyRequire } from "../../core/package.ts";
-import { normalizeUrl, originOf, withRouteOf } from "../../core/url.ts";
+import { normalizeSearch, normalizeUrl, withRouteOf } from "../../core/url.ts";
 import { codecs } from "../decode/encodings.ts";
 import { ExpansionLimit } from "../limits.ts";
 import type { RawLink } from "./metadata.ts";
@@ -14,10 +15,19 @@ export interface Link {
   nofollow: boolean;
 }
 
-/** A path that is normal as it stands: no scheme, host, query, escape, or segment that starts with a dot. */
-const PLAIN_PATH = /^(?!\/\/|\.|.*\/\.)[\w./~-]+$/;
-/** The same after a host name that is normal too: in lower case, with no port, and neither an IP address nor Punycode. */
-const PLAIN_URL = /^https?:\/\/(?:[a-z\d]{1,63}(?:-[a-z\d]{1,63}){0,8}\.){1,8}[a-z]{2,24}(?!.*\/\.)\/[\w./~-]*$/;
+/**
+ * An address whose path is normal as it stands: it has no escape, and no segment that starts with a dot. The groups are
+ * a host that is normal too (in lower case, with no port, and neither an IP address nor Punycode), or else the way to a
+ * directory; and a query that the URL parser would leave as it is.
+ */
+const PLAIN_ADDRESS = new RegExp(
+  [
+    String.raw`^(?:(https?://(?:[a-z\d]{1,63}(?:-[a-z\d]{1,63}){0,8}\.){1,8}[a-z]{2,24}/)`,
+    String.raw`|(/(?!/)|(?:\.\.?/){1,9})|(?=[\w~-][\w.~-]*(?:[/?]|$)))`,
+    String.raw`(?!\.)(?:[\w.~:+,=-]|/(?!\.))*`,
+    String.raw`(\?[\w.~:+,=/%&;-]*)?$`,
+  ].join(""),
+);
 const NON_ASCII_RUN = /[\u0080-\uFFFF]+/g;
 /** The URL Standard's special-query percent-encode set. */
 const QUERY_ESCAPES = " \"#'<>";
@@ -30,16 +40,14 @@ export function isInPageLink(href: string): boolean {
 /** Resolves a page's addresses as a browser would, each distinct one once. */
 export class LinkResolver {
   readonly base: string;
-  /** The base up to the last slash of its path, normalised. */
-  private readonly directory: string | null;
   /** Null where queries are sent as UTF-8. */
   private readonly queryEncoding: string | null;
   private readonly resolved = new Map<string, string | null>();
+  private readonly directories = new Map<string, string | null>();
   private readonly expansion = new ExpansionLimit("addresses");
 
   constructor(pageUrl: string, baseHref: string | null, encoding: string) {
     this.base = baseUrl(pageUrl, baseHref);
-    this.directory = normalizeUrl(".", this.base);
     this.queryEncoding = encoding.startsWith("UTF-") || encoding === "replacement" ? null : encoding;
   }
 
@@ -50,7 +58,7 @@ export class LinkResolver {
     const target = hash < 0 ? href : href.slice(0, href[hash - 1] === " " ? hash + 1 : hash);
     let url = this.resolved.get(target);
     if (url === undefined) {
-      url = this.resolvePlainPath(target) ?? normalizeUrl(this.encodeQuery(target), this.base);
+      url = this.resolvePlain(target) ?? normalizeUrl(this.encodeQuery(target), this.base);
       this.resolved.set(target, url);
     }
     return this.expansion.add(url);
@@ -83,10 +91,14 @@ export class LinkResolver {
   }
 
   /** Most links are normal already, or need only be joined to the base, which costs a fraction of parsing them. */
-  private resolvePlainPath(href: string): string | null {
-    if (href.startsWith("http") && PLAIN_URL.test(href)) return href;
-    if (this.directory === null || !PLAIN_PATH.test(href)) return null;
-    return (href.startsWith("/") ? originOf(this.directory) : this.directory) + href;
+  private resolvePlain(href: string): string | null {
+    const parts = href.length <= LIMITS.urlLength ? PLAIN_ADDRESS.exec(href) : null;
+    if (parts === null) return null;
+    const { 1: site, 2: way = "", 3: search } = parts;
+    const address = search ? href.slice(0, -search.length) + normalizeSearch(search) : href;
+    if (site) return address;
+    const directory = getOrAdd(this.directories, way, () => normalizeUrl(way || ".", this.base));
+    return directory && directory + address.slice(way.length);
   }
 
   /** A path is always sent as UTF-8, but a query in the page's own encoding. */

@@ -98,7 +98,10 @@ describe("properties", () => {
   });
 
   test("a link resolves as the URL parser would have it", () => {
-    const part = fc.constantFrom("a", "b.html", "/", ".", "..", "~", "%41", "?q", ":", ";jsessionid=1");
+    const part = fc.oneof(
+      fc.constantFrom("a", "b.html", "/", ".", "..", "../", "./", "~", "%41", "%2e", ":", "+,=", "@", ";jsessionid=1"),
+      fc.constantFrom("a", "/", "?", "?q", "&", ";", "%7e", "%2f", "utm_source=a", "sid=1", "cfid=1&cftoken=2"),
+    );
     const path = fc.array(part, { maxLength: 6 }).map((parts) => parts.join(""));
     const origin = fc.constantFrom(
       "",
@@ -114,7 +117,7 @@ describe("properties", () => {
         const url = `https://site.example/${basePath}`;
         expect(read(`<a href="${href}">x</a>`, { url }).links[0]?.url ?? null).toBe(normalizeUrl(href, url));
       }),
-      settings,
+      { ...settings, numRuns: 2000 },
     );
   });
 
