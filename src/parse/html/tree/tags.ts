@@ -101,3 +101,10 @@ export const KNOWN_TAGS = [...TAGS_BY_NAME.values()];
 export function tagNamed(name: string): Tag {
   return TAGS_BY_NAME.get(name) ?? describe(name, null);
 }
+
+/** Makes a function that gives the value of a known tag, more quickly than a `Map` of names would. */
+export function byTag<Value>(entries: [name: string, value: Value][]): (tag: Tag) => Value | null {
+  const byName = new Map(entries);
+  const values = KNOWN_TAGS.map(({ name }) => byName.get(name) ?? null);
+  return ({ id }) => (id === null ? null : (values[id] as Value | null));
+}

@@ -1,5 +1,6 @@
 // Reduces a page to what the models judge: its blocks of text, and the regions that group them.
 import { codeAt } from "../../characters.ts";
+import { byTag } from "../../tree/tags.ts";
 import type { Element, Tree } from "../../tree/tree.ts";
 import { meaningOfLabel } from "../names.ts";
 import type { Draft } from "../rules/draft.ts";
@@ -99,7 +100,7 @@ const HASHED_TEXT_LENGTH = 32;
 const SMALL_INTEGER = 0x1fffffff;
 const HASH_MULTIPLIER = 0x9e3779b1;
 const HASHED_NAME_LENGTH = 24;
-const TOPICS_OF_TAGS = new Map([
+const topicsOfTag = byTag([
   ["article", TOPIC.article],
   ["blockquote", TOPIC.quote],
   ["button", TOPIC.control],
@@ -110,11 +111,11 @@ const TOPICS_OF_TAGS = new Map([
 ]);
 /** What may show something else on each visit. */
 export const ROTATING = HINT.advert | HINT.related | HINT.sidebar | HINT.teaser;
-const LISTS = new Set(["ul", "ol", "dl"]);
 
 /** An open element that can hold a block. */
 interface Box {
   element: Element;
+  outer: Box | null;
   /** Where its regions start among those that have no parent yet. */
   firstChild: number;
   block: Block | null;
@@ -126,23 +127,25 @@ interface Box {
 
 /** Leaves out what the rules dropped beyond doubt. */
 export function layoutOf(tree: Tree, draft: Draft): Layout {
-  const builder = new LayoutBuilder(draft);
-  builder.open(tree.body);
+  const { nodes, body } = tree;
+  const builder = new LayoutBuilder(body, draft);
   let rotatingElements = 0;
   let rotatingEnd = 0;
-  for (let i = 1; i < tree.nodes.length; i++) {
-    const node = tree.nodes[i] as Element | string;
-    if (node === " ") continue;
-    builder.closeBefore(i);
-    if (typeof node !== "string" && node.dropped && node.hints & ROTATING && i >= rotatingEnd) {
+  for (let i = 1; i < nodes.length; i++) {
+    const node = nodes[i] as Element | string;
+    while (builder.box.element.end <= i) builder.close();
+    if (typeof node === "string") {
+      if (node.length > 1 || (node !== " " && node !== "")) builder.addText(node);
+      continue;
+    }
+    if (node.dropped && node.hints & ROTATING && i >= rotatingEnd) {
       rotatingElements += node.endIndex - node.index;
       rotatingEnd = node.end;
     }
-    if (typeof node === "string") builder.addText(node);
-    else if (builder.skips(node)) i = node.end - 1;
+    if (builder.skips(node)) i = node.end - 1;
     else builder.open(node);
   }
-  builder.closeBefore(Number.POSITIVE_INFINITY);
+  builder.closeAll();
   const { blocks, regions } = builder;
   return { blocks, regions, templateSize: tree.elements.length - builder.draftedElements - rotatingElements };
 }
@@ -151,17 +154,16 @@ class LayoutBuilder {
   readonly blocks: Block[] = [];
   readonly regions: Region[] = [];
   draftedElements = 0;
+  /** The innermost. */
+  box: Box;
   private readonly draft: Draft;
-  private readonly boxes: Box[] = [];
   private readonly originals = new Map<number, Block>();
   private readonly orphans: Region[] = [];
 
-  constructor(draft: Draft) {
+  constructor(body: Element, draft: Draft) {
     this.draft = draft;
-  }
-
-  private get box(): Box {
-    return this.boxes[this.boxes.length - 1] as Box;
+    this.box = this.boxFor(body, null);
+    this.count(body);
   }
 
   skips(element: Element): boolean {
@@ -169,19 +171,31 @@ class LayoutBuilder {
   }
 
   open(element: Element): void {
+    const isApart = !this.box.isWhole && (element.tag.block || element.dropped || element.holdsBlocks);
+    if (isApart || this.isChosen(element)) this.box = this.boxFor(element, this.box);
+    this.count(element);
+  }
+
+  private isChosen(element: Element): boolean {
+    return element === this.draft.root || element === this.draft.headline;
+  }
+
+  private boxFor(element: Element, outer: Box | null): Box {
     const { tag } = element;
-    const outer: Box | undefined = this.box;
-    const isChosen = element === this.draft.root || element === this.draft.headline;
-    if (!outer || isChosen || (!outer.isWhole && (tag.block || element.dropped || element.holdsBlocks))) {
-      this.boxes.push({
-        element,
-        firstChild: this.orphans.length,
-        block: null,
-        isDrafted: !element.dropped && (isChosen || outer?.isDrafted === true),
-        isWhole: tag.preformatted || element.isDataTable || (LISTS.has(tag.name) && !element.holdsLayout),
-        shape: extendShape(outer?.shape ?? 0, element),
-      });
-    }
+    const isList = tag.name === "ul" || tag.name === "ol" || tag.name === "dl";
+    return {
+      element,
+      outer,
+      firstChild: this.orphans.length,
+      block: null,
+      isDrafted: !element.dropped && (this.isChosen(element) || outer?.isDrafted === true),
+      isWhole: tag.preformatted || element.isDataTable || (isList && !element.holdsLayout),
+      shape: extendShape(outer?.shape ?? 0, element),
+    };
+  }
+
+  private count(element: Element): void {
+    const { tag } = element;
     if (this.box.isDrafted) this.draftedElements++;
     if (element.ownLength === 0 && element.links === 0 && element.topics === 0) return;
     if (element.ownLength === 0 && element === this.box.element) return;
@@ -196,10 +210,9 @@ class LayoutBuilder {
   }
 
   addText(text: string): void {
-    if (text === "") return;
     const { block } = this.box;
     if (!block) return;
-    if (block.opening === "") {
+    if (block.opening.length === 0) {
       block.firstBlock = this.blocks.length;
       block.endBlock = this.blocks.push(block);
       this.orphans.push(block);
@@ -210,8 +223,13 @@ class LayoutBuilder {
     block.lastCharacter = codeAt(text, codeAt(text, last) === 0x20 ? last - 1 : last);
   }
 
-  closeBefore(nodeIndex: number): void {
-    while (this.boxes.length > 0 && this.box.element.end <= nodeIndex) this.close(this.boxes.pop() as Box);
+  close(): void {
+    this.finish(this.box);
+    this.box = this.box.outer as Box;
+  }
+
+  closeAll(): void {
+    for (let box: Box | null = this.box; box; box = box.outer) this.finish(box);
   }
 
   /** Only what the rules kept counts as an original, so a menu or an advert cannot affect the content. */
@@ -232,11 +250,11 @@ class LayoutBuilder {
     return box.block;
   }
 
-  private close({ element, firstChild, block, isDrafted, shape }: Box): void {
+  private finish({ element, firstChild, block, isDrafted, shape }: Box): void {
     const { orphans } = this;
     const count = orphans.length - firstChild;
     if (count === 0) return;
-    if (block && block.opening !== "") {
+    if (block && block.opening.length > 0) {
       block.isDrafted = isDrafted;
       block.isLoose = count > 1;
       block.shape = shape + 1;
@@ -251,7 +269,7 @@ class LayoutBuilder {
     region.outer = element;
     region.shape = shape;
     region.hints |= element.hints;
-    region.topics |= element.topics | (TOPICS_OF_TAGS.get(element.tag.name) ?? 0);
+    region.topics |= element.topics | (topicsOfTag(element.tag) ?? 0);
   }
 
   private add(region: Region): Region {
@@ -290,6 +308,6 @@ function extendShape(shape: number, element: Element): number {
     if (code === 0x20 ? i > 0 : code >= 0x30 && code <= 0x39) break;
     hash = (Math.imul(hash, 31) + code) | 0;
   }
-  if (names === "") return (shape + Math.imul(hash + 1, HASH_MULTIPLIER)) & SMALL_INTEGER;
+  if (names.length === 0) return (shape + Math.imul(hash + 1, HASH_MULTIPLIER)) & SMALL_INTEGER;
   return ((shape << 7) ^ Math.imul(hash, HASH_MULTIPLIER)) & SMALL_INTEGER;
 }

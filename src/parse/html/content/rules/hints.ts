@@ -1,9 +1,10 @@
+import { byTag } from "../../tree/tags.ts";
 import { type Element, openingText, type Tree } from "../../tree/tree.ts";
 import { MIN_BODY_PROSE } from "../measure.ts";
 import { meaningOf, wordsOfName } from "../names.ts";
 import { HINT, HINTS, type Hint, lowestBit, TOPIC } from "../vocabulary.ts";
 
-const BY_TAG = new Map<string, Hint>([
+const hintOfTag = byTag<Hint>([
   ["nav", "navigation"],
   ["search", "navigation"],
   ["menu", "menu"],
@@ -42,7 +43,7 @@ const MAX_NAMES_LENGTH = 200;
 export function hintOf(tree: Tree, element: Element, inArticle: boolean): Hint | null {
   const { tag } = element;
   const role = element.inCode ? null : element.attribute("role");
-  const byRoleOrTag = (role && BY_ROLE.get(role)) || (BY_TAG.get(tag.name) ?? null);
+  const byRoleOrTag = (role && BY_ROLE.get(role)) || hintOfTag(tag);
   if (element.hints === 0) return byRoleOrTag;
 
   const byName = HINTS[lowestBit(element.hints)] as Hint;
