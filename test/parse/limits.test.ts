@@ -1,6 +1,7 @@
 // Small documents that would take a great deal of time or memory to read in full.
 
 import { expect, test } from "vitest";
+import { LIMITS } from "../../src/core/limits.ts";
 import { normalizeUrl } from "../../src/core/url.ts";
 import { parseOpml } from "../../src/parse/feed/parse-opml.ts";
 import { sanitizeHtml } from "../../src/parse/feed/sanitize.ts";
@@ -57,7 +58,8 @@ test("a line of millions of characters costs only itself", () => {
   expect(normalizeUrl(`/?sid=${"a1".repeat(5e6)}`, url)).toHaveLength(1e7 + "https://site.example/?sid=".length);
 });
 
-test("a page of tags that never close is no shell", () => {
-  const isScannedAt = (depth) => scanPage(`<script></script>${"<b>".repeat(depth)}`, 100) !== null;
-  expect([isScannedAt(200), isScannedAt(300)]).toEqual([true, false]);
+test("the scan for a shell has the same limit on nesting as extraction", () => {
+  const scanAt = (depth) => scanPage(Buffer.from(`<script></script>${"<div>".repeat(depth)}`), false, 100);
+  expect(scanAt(LIMITS.nesting)).toMatchObject({ hasScript: true, hasEmptyContainer: true });
+  expect(() => scanAt(LIMITS.nesting + 1)).toThrow(/open at once/);
 });

@@ -11,9 +11,11 @@ import * as tags from "./tags";
 const MAX_FORMATTING_DEPTH = 64;
 
 let page: usize = 0;
+let readsAllText = false;
 let inHead = true;
 
-export function startDocument(pageStart: usize): void {
+export function startDocument(pageStart: usize, allText: bool): void {
+  readsAllText = allText;
   page = pageStart;
   inHead = true;
 }
@@ -48,7 +50,7 @@ export function endTag(tag: i32): void {
 }
 
 export function text(start: usize, end: usize, hasReferences: bool): void {
-  if (top.nonText) {
+  if (top.nonText && !(readsAllText && top.tag !== tags.SCRIPT && top.tag !== tags.STYLE)) {
     hiddenText(start, end, hasReferences);
     return;
   }

@@ -12,7 +12,7 @@ let position: usize = 0;
 let pageEnd: usize = 0;
 
 /** Returns the place to which the page must be copied. */
-export function startPage(length: usize, xhtml: bool, allAttributes: bool): usize {
+export function startPage(length: usize, xhtml: bool, allAttributes: bool, allText: bool): usize {
   startLayout();
   const stack = reserve(STACK_BYTES);
   // A tag takes at least three bytes.
@@ -27,7 +27,7 @@ export function startPage(length: usize, xhtml: bool, allAttributes: bool): usiz
   memory.fill(pageEnd, GREATER_THAN, MARGIN);
   placeStack(stack, tags);
   placeStrings(page, narrow, wide);
-  startDocument(page);
+  startDocument(page, allText);
   startTokenizing(pageEnd, xhtml, allAttributes);
   return page;
 }

@@ -26,6 +26,7 @@ export const RP = tagNamed("rp");
 export const RT = tagNamed("rt");
 export const SCRIPT = tagNamed("script");
 export const SELECT = tagNamed("select");
+export const STYLE = tagNamed("style");
 export const TABLE = tagNamed("table");
 export const TBODY = tagNamed("tbody");
 export const TD = tagNamed("td");

@@ -1,7 +1,8 @@
 // Works out what a browser would do with a page besides showing it: build it by script, or go on to another address.
 import { hasRoute, normalizePageUrl } from "../../core/url.ts";
 import { ComputeBudget, TooComplexError } from "../compute-budget.ts";
-import { toUtf8 } from "../decode/html.ts";
+import { latin1 } from "../decode/encodings.ts";
+import { isXhtml, toUtf8 } from "../decode/html.ts";
 import type { Forward, PageBehaviour } from "../readings.ts";
 import { ScriptTracer } from "../script/tracer.ts";
 import { UNKNOWN_PART } from "../script/values.ts";
@@ -15,7 +16,6 @@ export const MAX_NOTICE_LENGTH = 500;
 const MAX_TEXT_TO_RUN_REDIRECT = 200;
 const MAX_TRACED_LENGTH = 10_000;
 const SCANNED_BYTES = 1024 * 1024;
-const SCRIPT_OR_FRAME = /<(?:script|i?frame)|\sonload/i;
 const NAVIGATES = /location|["']_(?:self|top)["']/;
 const SAYS_MOVED =
   /redirect|\bmoved\b|weiter(?:ge)?leit|umgezogen|redirig|déplacé|reindirizz|перенаправ|跳转|移動しました/i;
@@ -28,14 +28,13 @@ type Page = Pick<ExtractedPage, "text" | "base" | "refresh"> & { encoding?: stri
 
 export const NO_BEHAVIOUR: PageBehaviour = { rendering: null, forwards: [], encoding: "UTF-8" };
 
-export function behaviourOf(page: Page, bytes: Uint8Array, { url, contentType }: ExtractOptions): PageBehaviour {
+export function behaviourOf(page: Page, bytes: Uint8Array, { url, contentType = "" }: ExtractOptions): PageBehaviour {
   const { encoding = NO_BEHAVIOUR.encoding } = page;
   const isShort = page.text.length <= MAX_NOTICE_LENGTH;
-  const mayLeaveAtOnce = LEAVES_AT_ONCE.test(topOf(bytes));
-  const mayForward = isShort || mayLeaveAtOnce;
-  const html = mayForward || hasRoute(url) ? toUtf8(bytes.subarray(0, SCANNED_BYTES), contentType).utf8.toString() : "";
-  const scan =
-    mayForward && SCRIPT_OR_FRAME.test(html) ? scanPage(html, mayLeaveAtOnce ? Infinity : MAX_NOTICE_LENGTH) : null;
+  const mayLeaveAtOnce = LEAVES_AT_ONCE.test(latin1(bytes, TOP_BYTES));
+  const utf8 = () => toUtf8(bytes.subarray(0, SCANNED_BYTES), contentType).utf8;
+  const maxTextLength = mayLeaveAtOnce ? Infinity : MAX_NOTICE_LENGTH;
+  const scan = isShort || mayLeaveAtOnce ? scanPage(utf8(), isXhtml(contentType), maxTextLength) : null;
   const byScript = scan && forwardByScript(scan, page.base);
   const forwards = [page.refresh, byScript].filter((one) => one !== null);
   if (scan && isShell(page.text.length, scan)) return { rendering: "required", forwards, encoding };
@@ -44,12 +43,8 @@ export function behaviourOf(page: Page, bytes: Uint8Array, { url, contentType }:
   if (byFrame) forwards.push(byFrame);
   const isTiny = scan !== null && scan.textLength <= MAX_TEXT_TO_RUN_REDIRECT;
   const mayRedirect = isTiny && (byScript ? byScript.target === null : mayHideRedirect(scan, page.text));
-  const mayShowRoute = hasRoute(url) && /<script/i.test(html);
+  const mayShowRoute = hasRoute(url) && /<script/i.test(utf8().toString("latin1"));
   return { rendering: mayRedirect || mayShowRoute ? "useful" : null, forwards, encoding };
-}
-
-function topOf({ buffer, byteOffset, length }: Uint8Array): string {
-  return Buffer.from(buffer, byteOffset, Math.min(length, TOP_BYTES)).toString("latin1");
 }
 
 /** Whether the page may redirect in a way that tracing its inline scripts cannot show. */

@@ -1,12 +1,10 @@
 // A second look at a page with little text, for what extraction leaves out: scripts, frames and empty containers.
-import { lazyRequire } from "../../core/package.ts";
 import { asksForJavaScript, saysLoading } from "./placeholders.ts";
-
-const htmlparser2 = lazyRequire<typeof import("htmlparser2")>("htmlparser2");
-
-const CHUNK_LENGTH = 2048;
-/** No shell nests so deep, and each tag costs the parser a step for every element that is open. */
-const MAX_DEPTH = 256;
+import { type AttributeName, type Attributes, attributeOf } from "./tree/attributes.ts";
+import { Batches } from "./tree/batches.ts";
+import * as protocol from "./tree/protocol.ts";
+import type { Tag } from "./tree/tags.ts";
+import { withWasm } from "./wasm.ts";
 
 const INERT_TAGS = new Set(["template", "noscript", "noframes", "iframe"]);
 const IGNORED_TAGS = new Set([...INERT_TAGS, "script", "style", "title", "svg", "nav", "header", "footer", "aside"]);
@@ -17,16 +15,34 @@ const MOUNT_TAG = /^main$|^app-|-(?:app|root)$/;
 const CONTAINER_TAG = /^(?:div|section|article)$|-/;
 const ROUTE_HREF = /^(?:\.?\/)?#(?:!?\/|!)[^/]/;
 
-/** Null if the page nests too deep, or shows more than `maxTextLength` of text. */
-export function scanPage(html: string, maxTextLength: number): PageScan | null {
-  const scan = new PageScan();
-  const parser = new (htmlparser2().Parser)(scan);
-  for (let at = 0; at < html.length && scan.textLength <= maxTextLength; at += CHUNK_LENGTH) {
-    parser.write(html.slice(at, at + CHUNK_LENGTH));
-    if (scan.depth > MAX_DEPTH) return null;
-  }
-  parser.end();
-  return scan.textLength > maxTextLength ? null : scan;
+/** Null if the page shows more than `maxTextLength` of text. */
+export function scanPage(utf8: Buffer, xhtml: boolean, maxTextLength: number): PageScan | null {
+  return withWasm((wasm) => {
+    const scan = new PageScan();
+    const batches = new Batches(wasm, utf8, { xhtml, allAttributes: false, allText: true });
+    for (let count = batches.next(); count > 0; count = batches.next()) {
+      for (let event = 0; event < count; event++) {
+        readEvent(scan, batches, event * protocol.EVENT_WORDS);
+        if (scan.textLength > maxTextLength) return null;
+      }
+    }
+    scan.closeAbove(0);
+    return scan.textLength > maxTextLength ? null : scan;
+  });
+}
+
+function readEvent(scan: PageScan, batches: Batches, at: number): void {
+  const { events, tags } = batches;
+  const head = events[at] as number;
+  const detail = events[at + 1] as number;
+  const start = events[at + 2] as number;
+  const end = events[at + 3] as number;
+  const kind = head & protocol.KIND_MASK;
+  if (kind === protocol.START_TAG) scan.startTag(tags[detail] as Tag, batches.attributesIn(start, end), head);
+  else if (kind === protocol.CLOSE) scan.closeAbove(detail);
+  else if (kind === protocol.SPACE) scan.addText(" ");
+  else if (kind === protocol.TEXT) scan.addText(batches.string(detail, start, end, false));
+  else if (kind === protocol.SCRIPT_TEXT && scan.isInInlineScript) scan.inlineScripts.push(batches.source(start, end));
 }
 
 interface OpenElement {
@@ -37,13 +53,14 @@ interface OpenElement {
   contentCountAtOpen: number;
 }
 
-/** An htmlparser2 handler that collects the evidence. */
+/** Collects the evidence from the parser's events. */
 export class PageScan {
   /** The length of the text, without navigation and placeholders. */
   textLength = 0;
   readonly inlineScripts: string[] = [];
   /** The body's `onload` attribute. */
   onload = "";
+  hasScript = false;
   hasExternalScript = false;
   /** The addresses of its frames, as written. */
   readonly frames: string[] = [];
@@ -62,22 +79,36 @@ export class PageScan {
   #text = "";
   readonly #open: OpenElement[] = [];
 
-  get depth(): number {
-    return this.#open.length;
+  get isInInlineScript(): boolean {
+    return this.#open.at(-1)?.isInlineScript === true;
   }
 
-  get hasScript(): boolean {
-    return this.hasExternalScript || this.inlineScripts.length > 0;
-  }
-
-  onopentag(name: string, { id = "", type = "", href = "", src, onload }: Record<string, string | undefined>): void {
+  startTag({ name }: Tag, attributes: Attributes, flags: number): void {
     this.#endText();
+    if (name === "body") this.onload = attributeOf(attributes, "onload") || this.onload;
+    if (!(flags & protocol.MAKES_ELEMENT)) return;
+    this.#enter(name, attributes);
+    if (!(flags & protocol.STAYS_OPEN)) this.#leave();
+  }
+
+  closeAbove(depth: number): void {
+    this.#endText();
+    while (this.#open.length > depth) this.#leave();
+  }
+
+  addText(text: string): void {
+    this.#text += text;
+  }
+
+  #enter(name: string, attributes: Attributes): void {
+    const value = (attribute: AttributeName) => attributeOf(attributes, attribute) ?? "";
+    const src = attributeOf(attributes, "src");
     const isCounted = this.#ignoredDepth === 0;
-    const runs = name === "script" && this.#inertDepth === 0 && RUNNABLE.test(type.trim());
-    const isRouteLink = name === "a" && ROUTE_HREF.test(href);
-    this.hasExternalScript ||= runs && src !== undefined;
+    const runs = name === "script" && this.#inertDepth === 0 && RUNNABLE.test(value("type").trim());
+    const isRouteLink = name === "a" && ROUTE_HREF.test(value("href"));
+    this.hasScript ||= runs;
+    this.hasExternalScript ||= runs && src !== null;
     this.hasRouteLinks ||= isRouteLink;
-    if (name === "body" && onload) this.onload = onload;
     if (isCounted && MEDIA.has(name)) {
       if (src && name.endsWith("frame")) this.frames.push(src);
       this.mediaCount++;
@@ -90,15 +121,14 @@ export class PageScan {
     this.#open.push({
       name,
       isIgnored,
-      isMount: isCounted && (MOUNT_ID.test(id) || MOUNT_TAG.test(name)),
-      isInlineScript: runs && src === undefined,
+      isMount: isCounted && (MOUNT_ID.test(value("id")) || MOUNT_TAG.test(name)),
+      isInlineScript: runs && src === null,
       contentCountAtOpen: this.#contentCount,
     });
     if (isRouteLink) this.#contentCount++;
   }
 
-  onclosetag(): void {
-    this.#endText();
+  #leave(): void {
     const closed = this.#open.pop();
     if (!closed) return;
     if (closed.isIgnored) this.#ignoredDepth--;
@@ -108,23 +138,12 @@ export class PageScan {
     this.hasEmptyContainer ||= this.#ignoredDepth === 0 && CONTAINER_TAG.test(closed.name);
   }
 
-  ontext(text: string): void {
-    this.#text += text;
-  }
-
-  onend(): void {
-    this.#endText();
-  }
-
   #endText(): void {
-    const raw = this.#text;
+    const text = this.#text.trim().replace(/\s+/g, " ");
     this.#text = "";
-    const parent = this.#open.at(-1);
-    if (parent?.isInlineScript) this.inlineScripts.push(raw);
-    if (parent?.name === "script") return;
-    const text = raw.replace(/\s+/g, " ").trim();
+    if (text === "") return;
     if (asksForJavaScript(text)) this.asksForScripts = true;
-    else if (text === "" || this.#ignoredDepth > 0) return;
+    else if (this.#ignoredDepth > 0) return;
     else if (saysLoading(text)) this.isLoading = true;
     else {
       this.textLength += text.length;

@@ -16,7 +16,7 @@ export interface Wasm {
   names: PageNames;
   initialize(): void;
 
-  startPage(length: number, xhtml: boolean, allAttributes: boolean): number;
+  startPage(length: number, xhtml: boolean, allAttributes: boolean, allText: boolean): number;
   readBatch(): number;
   EVENTS: Global;
   ATTRIBUTES: Global;

@@ -6,7 +6,7 @@ export const ATTRIBUTE_NAMES = [
   ...(["for", "checked", "disabled", "reversed", "aria-controls", "aria-labelledby", "aria-hidden"] as const),
   ...(["data-lang", "data-language", "data-title", "data-tex", "data-latex"] as const),
   ...(["alttext", "encoding", "display", "mathvariant", "linethickness", "open", "close", "separators"] as const),
-  ...(["data-target", "popovertarget", "onclick"] as const),
+  ...(["data-target", "popovertarget", "onclick", "onload"] as const),
   "data-nosnippet" as const,
 ];
 

@@ -9,6 +9,8 @@ export interface ParserOptions {
   xhtml: boolean;
   /** Also reads the attributes that only a selector could want. */
   allAttributes: boolean;
+  /** Also reports, as visible text, what titles, lists to select from and the like hold. */
+  allText?: boolean;
 }
 
 /** Runs the parser in wasm/html/ over a page, a batch of events at a time, and makes the strings that they refer to. */
@@ -24,8 +26,8 @@ export class Batches {
   private narrowText = "";
   private wideText = "";
 
-  constructor(wasm: Wasm, utf8: Buffer, { xhtml, allAttributes }: ParserOptions) {
-    const place = wasm.startPage(utf8.length, xhtml, allAttributes);
+  constructor(wasm: Wasm, utf8: Buffer, { xhtml, allAttributes, allText = false }: ParserOptions) {
+    const place = wasm.startPage(utf8.length, xhtml, allAttributes, allText);
     const { buffer } = wasm.memory;
     this.events = new Int32Array(buffer, wasm.EVENTS.value);
     this.tags = wasm.names.tags;

@@ -18,7 +18,6 @@ const TEX_SCRIPT = /^\s*(?:math|text|application)\/(?:x-)?(?:la)?tex\b/i;
 const FIRST_CJK_CHARACTER = 0x2e80;
 /** The parser sets aside six bytes for each of the page's, and its addresses must stay below 2 GiB. */
 const MAX_PAGE_MIB = 256;
-const KIND_MASK = (1 << protocol.KIND_BITS) - 1;
 
 /** Reads a page in one pass, and reports its links and metadata to `metadata` on the way. */
 export function buildTree(utf8: Buffer, options: ParserOptions, metadata: PageMetadata): Tree {
@@ -61,7 +60,7 @@ class TreeBuilder {
       const detail = events[at + 1] as number;
       const start = events[at + 2] as number;
       const end = events[at + 3] as number;
-      const kind = head & KIND_MASK;
+      const kind = head & protocol.KIND_MASK;
       if (kind === protocol.START_TAG) this.startTag(tags[detail] as Tag, batches.attributesIn(start, end), head);
       else if (kind === protocol.CLOSE) this.writer.closeAbove(detail);
       else if (kind === protocol.SPACE) this.tree.nodes.push(" ");
@@ -104,7 +103,7 @@ class TreeBuilder {
   /** A comment, or text that is not part of a line. */
   private readHiddenEvent(head: number, detail: number, start: number, end: number): void {
     const { batches, writer } = this;
-    const kind = head & KIND_MASK;
+    const kind = head & protocol.KIND_MASK;
     if (kind === protocol.COMMENT) this.streamed.addComment(detail === 1, writer.top, this.tree.nodes.length);
     else if (kind === protocol.SCRIPT_TEXT) this.readScript(writer.top, start, end);
     else if (kind === protocol.TITLE_TEXT)

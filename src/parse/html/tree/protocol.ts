@@ -22,6 +22,7 @@ export const COMMENT = 7;
 /** An `</a>`, whether or not it closes anything. */
 export const LINK_END = 8;
 export const KIND_BITS = 4;
+export const KIND_MASK = (1 << KIND_BITS) - 1;
 
 /** Flags of a start tag. It makes an element; and that element stays open. */
 export const MAKES_ELEMENT = 1 << 4;
