@@ -101,6 +101,7 @@ export const PAGES = {
   },
   shell: {
     samples: [SHELL],
+    refusals: PAST_LIMITS,
     read: (bytes) => ({
       shell:
         readPage({ as: "page", bytes, url, agent: "Freshetbot", contentType: "text/html; charset=utf-8" }).behaviour

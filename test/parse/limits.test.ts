@@ -58,8 +58,8 @@ test("a line of millions of characters costs only itself", () => {
   expect(normalizeUrl(`/?sid=${"a1".repeat(5e6)}`, url)).toHaveLength(1e7 + "https://site.example/?sid=".length);
 });
 
-test("the scan for a shell has the same limit on nesting as extraction", () => {
-  const scanAt = (depth) => scanPage(Buffer.from(`<script></script>${"<div>".repeat(depth)}`), false, 100);
-  expect(scanAt(LIMITS.nesting)).toMatchObject({ hasScript: true, hasEmptyContainer: true });
-  expect(() => scanAt(LIMITS.nesting + 1)).toThrow(/open at once/);
+test("a page of tags that never close is no shell", () => {
+  const isScannedAt = (depth) =>
+    scanPage(Buffer.from(`<script></script>${"<div>".repeat(depth)}`), false, 100) !== null;
+  expect([isScannedAt(LIMITS.nesting), isScannedAt(LIMITS.nesting + 1)]).toEqual([true, false]);
 });

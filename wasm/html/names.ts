@@ -1,8 +1,8 @@
-// Gives tags and attributes their numbers. TypeScript holds the lists of names, and its answers are remembered here.
+// Gives tags, attributes and named characters their numbers. TypeScript has the lists, and its answers are kept here.
 import { MAX_KNOWN_TAGS, UNKNOWN_NAME } from "../../src/parse/html/tree/protocol";
-import { addTag, findAttribute, findTag, traitsOfTag } from "./host";
+import { addTag, findAttribute, findCharacter, findTag, traitsOfTag } from "./host";
 
-/** No known name is longer. */
+/** A longer name counts as unknown. */
 const MAX_NAME_BYTES: usize = 16;
 const CACHE_BITS = 11;
 const HASH_MULTIPLIER = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
@@ -18,6 +18,7 @@ class CachedName {
 const CACHED_NAME_BYTES = 24;
 const TAGS = memory.data(CACHED_NAME_BYTES << CACHE_BITS, 8);
 const ATTRIBUTES = memory.data(CACHED_NAME_BYTES << CACHE_BITS, 8);
+const CHARACTERS = memory.data(CACHED_NAME_BYTES << CACHE_BITS, 8);
 const TRAITS = memory.data(4 * MAX_KNOWN_TAGS, 4);
 for (let tag = 0; tag < MAX_KNOWN_TAGS; tag++) store<i32>(TRAITS + 4 * tag, traitsOfTag(tag));
 
@@ -29,6 +30,11 @@ export function tagAt(start: usize, end: usize): i32 {
 /** May be `UNKNOWN_NAME`. */
 export function attributeAt(start: usize, end: usize): i32 {
   return inline.always(lookUp(ATTRIBUTES, start, end));
+}
+
+/** The code point of a name such as "nbsp", or `UNKNOWN_NAME`. */
+export function characterAt(start: usize, end: usize): i32 {
+  return lookUp(CHARACTERS, start, end);
 }
 
 /** Whether the tag has any of these traits. An unknown tag has none. */
@@ -52,11 +58,16 @@ function lookUp(cache: usize, start: usize, end: usize): i32 {
   const place = usize(((head + 31 * tail) * HASH_MULTIPLIER) >> (64 - CACHE_BITS));
   const cached = changetype<CachedName>(cache + place * CACHED_NAME_BYTES);
   if (cached.head !== head || cached.tail !== tail) {
-    cached.id = cache === TAGS ? findTag(start, end) : findAttribute(start, end);
+    cached.id = askHost(cache, start, end);
     cached.head = head;
     cached.tail = tail;
   }
   return cached.id;
+}
+
+function askHost(cache: usize, start: usize, end: usize): i32 {
+  if (cache === TAGS) return findTag(start, end);
+  return cache === ATTRIBUTES ? findAttribute(start, end) : findCharacter(start, end);
 }
 
 /** From one to eight bytes, as a number. */

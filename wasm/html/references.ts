@@ -1,8 +1,11 @@
-// Decodes the character references that pages use most. The `entities` package decodes any text that has another.
-import { AMPERSAND, byteAt, has, isLetter, LOWER_CASE, NUMBER_SIGN, SEMICOLON } from "./bytes";
+// Decodes well-formed character references. The `entities` package decodes any text that has another kind.
+import { UNKNOWN_NAME } from "../../src/parse/html/tree/protocol";
+import { AMPERSAND, byteAt, isLetter, LOWER_CASE, NUMBER_SIGN, SEMICOLON } from "./bytes";
+import { characterAt } from "./names";
 
 export const RARE_REFERENCE: u32 = 0;
 const MAX_DIGITS = 5;
+const NO_DIGIT: u32 = 36;
 
 /** The end of what `readReference` has just read. */
 export let referenceEnd: usize = 0;
@@ -18,17 +21,12 @@ export function readReference(start: usize, end: usize): u32 {
 }
 
 function readName(start: usize, end: usize): u32 {
-  if (take("amp;", start, end)) return AMPERSAND;
-  if (take("nbsp;", start, end)) return 0xa0;
-  if (take("quot;", start, end)) return 0x22;
-  if (take("gt;", start, end)) return 0x3e;
-  if (take("lt;", start, end)) return 0x3c;
-  return RARE_REFERENCE;
-}
-
-function take(name: string, start: usize, end: usize): bool {
-  referenceEnd = start + name.length;
-  return referenceEnd <= end && has(name, start);
+  let at = start;
+  while (at < end && digitOf(byteAt(at)) !== NO_DIGIT) at++;
+  if (at === end || byteAt(at) !== SEMICOLON) return RARE_REFERENCE;
+  referenceEnd = at + 1;
+  const code = characterAt(start, at);
+  return code === UNKNOWN_NAME ? RARE_REFERENCE : code;
 }
 
 function readNumber(start: usize, end: usize): u32 {
@@ -43,8 +41,8 @@ function readNumber(start: usize, end: usize): u32 {
   return (code >= 0x20 && code < 0x7f) || (code >= 0xa0 && code < 0xd800) ? code : RARE_REFERENCE;
 }
 
-/** Over 15 for what is no digit. */
+/** The value of a digit or a letter, in base 36. */
 function digitOf(byte: u8): u32 {
   if (isLetter(byte)) return u32(byte | LOWER_CASE) - 0x61 + 10;
-  return u32(byte) - 0x30 < 10 ? u32(byte) - 0x30 : 16;
+  return u32(byte) - 0x30 < 10 ? u32(byte) - 0x30 : NO_DIGIT;
 }

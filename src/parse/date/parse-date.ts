@@ -61,8 +61,8 @@ function readDay(text: string): Day | null {
   const numbers = text.match(/\d+/g) ?? [];
   // The last month name wins: "mar" is also Tuesday in Spanish, French and Italian, and a weekday comes first.
   const words = text.replace(/^[\p{L}.-]+,(?=.*\p{L}{3})/u, "").match(/\p{L}{3,}/gu) ?? [];
-  const named = words.map(monthOf).findLast((month) => month !== undefined);
-  const day = named === undefined || numbers.length > 2 ? numericDay(numbers, text) : namedDay(numbers, named);
+  const named = numbers.length > 2 ? undefined : words.map(monthOf).findLast((month) => month !== undefined);
+  const day = named === undefined ? numericDay(numbers, text) : namedDay(numbers, named);
   return day !== null && isRealDay(day) ? day : null;
 }
 

@@ -17,6 +17,8 @@ const XML_DECLARATION = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']/;
 const COMMENT_SCRIPT_OR_META = /<!--.*?(?:-->|$)|<script\b.*?(?:<\/script|$)|(<meta[\s/][^<>]*>)/gis;
 /** Text, comments, and tags with no stray quotes. Where a run of them ends, the prescan is between tags. */
 const PLAIN_MARKUP = /^(?:[^<]*<(?:!--[^<>]*-->|(?!!--)(?:[^<>"'=]|\b="[^<>"]*"|\b='[^<>']*')*>))*/;
+/** The two usual ways to declare the usual encoding. */
+const DECLARES_UTF8 = /^<meta (?:charset="|http-equiv="content-type" content="text\/html; ?charset=)utf-8" ?\/?>/i;
 const LESS_THAN = 0x3c;
 const SPACE = 0x20;
 
@@ -59,6 +61,7 @@ function prescan(bytes: Uint8Array): string | null {
   // It starts at a "<", or it could take other bytes for a byte order mark.
   const start = top.indexOf("<", skipped);
   if (start < 0) return null;
+  if (DECLARES_UTF8.test(top.slice(start))) return "UTF-8";
   try {
     return prescanner()(bytes.subarray(start, PRESCAN_BYTES), { defaultEncoding: null });
   } catch {

@@ -1,4 +1,5 @@
 // A second look at a page with little text, for what extraction leaves out: scripts, frames and empty containers.
+import { UnreadableError } from "../../core/errors.ts";
 import { asksForJavaScript, saysLoading } from "./placeholders.ts";
 import { type AttributeName, type Attributes, attributeOf } from "./tree/attributes.ts";
 import { Batches } from "./tree/batches.ts";
@@ -15,20 +16,27 @@ const MOUNT_TAG = /^main$|^app-|-(?:app|root)$/;
 const CONTAINER_TAG = /^(?:div|section|article)$|-/;
 const ROUTE_HREF = /^(?:\.?\/)?#(?:!?\/|!)[^/]/;
 
-/** Null if the page shows more than `maxTextLength` of text. */
+/** Null if the page nests too deep, or shows more than `maxTextLength` of text. */
 export function scanPage(utf8: Buffer, xhtml: boolean, maxTextLength: number): PageScan | null {
-  return withWasm((wasm) => {
-    const scan = new PageScan();
-    const batches = new Batches(wasm, utf8, { xhtml, allAttributes: false, allText: true });
-    for (let count = batches.next(); count > 0; count = batches.next()) {
-      for (let event = 0; event < count; event++) {
-        readEvent(scan, batches, event * protocol.EVENT_WORDS);
-        if (scan.textLength > maxTextLength) return null;
-      }
+  const options = { xhtml, allAttributes: false, allText: true };
+  try {
+    return withWasm((wasm) => readBatches(new Batches(wasm, utf8, options), maxTextLength));
+  } catch (error) {
+    if (error instanceof UnreadableError) return null;
+    throw error;
+  }
+}
+
+function readBatches(batches: Batches, maxTextLength: number): PageScan | null {
+  const scan = new PageScan();
+  for (let count = batches.next(); count > 0; count = batches.next()) {
+    for (let event = 0; event < count; event++) {
+      readEvent(scan, batches, event * protocol.EVENT_WORDS);
+      if (scan.textLength > maxTextLength) return null;
     }
-    scan.closeAbove(0);
-    return scan.textLength > maxTextLength ? null : scan;
-  });
+  }
+  scan.closeAbove(0);
+  return scan.textLength > maxTextLength ? null : scan;
 }
 
 function readEvent(scan: PageScan, batches: Batches, at: number): void {

@@ -58,6 +58,7 @@ function instantiate(): Wasm {
   const host = {
     findTag: (start: number, end: number) => names.findTag(nameAt(start, end)),
     findAttribute: (start: number, end: number) => names.findAttribute(nameAt(start, end)),
+    findCharacter: (start: number, end: number) => names.findCharacter(nameAt(start, end)),
     addTag: (start: number, end: number) => names.addTag(printable(nameAt(start, end))),
     addAttribute: (start: number, end: number) => names.addAttribute(printable(nameAt(start, end))),
     traitsOfTag: (tag: number) => names.tags[tag]?.traits ?? 0,

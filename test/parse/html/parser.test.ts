@@ -32,6 +32,7 @@ test("text and values are decoded as the `entities` package and the rules for ch
       "&copy",
       "sixteen letters ",
     ),
+    fc.constantFrom("&rsquo;", "&shy;", "&NewLine;", "&frac12;", "&Afr;", "&fjlig;", "&notit;", "&Amp;", "&copy="),
     fc.nat(0x11000).map((code) => `&#${code};`),
     fc.nat(0x100).map((code) => `&#x${code.toString(16)};`),
     fc.string({ unit: "binary-ascii", maxLength: 3 }).map((text) => text.replace(/["<]/g, "")),

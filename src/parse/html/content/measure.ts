@@ -63,7 +63,7 @@ function noteChild(parent: Element, { tag, holdsBlocks, holdsLayout }: Element):
 
 function isField(element: Element): boolean {
   const { name } = element.tag;
-  return name === "input" ? element.attribute("type") !== "hidden" : name === "textarea" || name === "select";
+  return name === "input" ? (element.attribute("type") ?? "") !== "hidden" : name === "textarea" || name === "select";
 }
 
 /**

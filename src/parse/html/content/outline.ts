@@ -73,7 +73,7 @@ export function outlineOf(tree: Tree, metadata: PageMetadata): Outline {
 
 /** In code, class names describe the syntax and not the page. */
 function isCode({ inCode, tag }: Element): boolean {
-  return inCode || tag.preformatted || tag.emphasis === "code";
+  return inCode || tag.code;
 }
 
 function readsAsArticle(metadata: PageMetadata, articleBody: Element | null): boolean {

@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from "entities/decode";
 import { getOrAdd } from "../../../core/collections.ts";
 import { ATTRIBUTE_NAMES, type AttributeName } from "./attributes.ts";
 import { MAX_KNOWN_TAGS, UNKNOWN_NAME } from "./protocol.ts";
@@ -18,6 +19,11 @@ export class PageNames {
 
   findAttribute(name: string): number {
     return ATTRIBUTE_NUMBERS.get(name.toLowerCase()) ?? UNKNOWN_NAME;
+  }
+
+  findCharacter(name: string): number {
+    const [character, more] = decodeHTMLStrict(`&${name};`);
+    return more === undefined ? (character?.codePointAt(0) ?? UNKNOWN_NAME) : UNKNOWN_NAME;
   }
 
   addTag(written: string): number {

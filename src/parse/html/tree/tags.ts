@@ -17,6 +17,8 @@ export interface Tag {
   /** May stand in the head without ending it. */
   readonly metadata: boolean;
   readonly preformatted: boolean;
+  /** Preformatted, or inline code. */
+  readonly code: boolean;
   readonly emphasis: "strong" | "italic" | "code" | null;
   /** 1 to 6 for a heading. */
   readonly headingLevel: number | null;
@@ -76,6 +78,7 @@ function describe(name: string, id: number | null): Tag {
     passage: PASSAGES.has(name),
     metadata: has(protocol.METADATA),
     preformatted: has(protocol.PREFORMATTED),
+    code: has(protocol.PREFORMATTED) || CODE.has(name),
     emphasis: STRONG.has(name) ? "strong" : ITALIC.has(name) ? "italic" : CODE.has(name) ? "code" : null,
     headingLevel: has(protocol.HEADING) ? Number(name[1]) : null,
     traits,

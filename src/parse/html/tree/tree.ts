@@ -82,7 +82,7 @@ export class Element {
     this.tag = tag;
     this.attributes = attributes;
     this.parent = parent;
-    this.inCode = parent !== null && (parent.inCode || parent.tag.preformatted || parent.tag.emphasis === "code");
+    this.inCode = parent !== null && (parent.inCode || parent.tag.code);
   }
 
   attribute(name: AttributeName): string | null {
