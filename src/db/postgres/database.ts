@@ -123,16 +123,17 @@ export class PostgresDatabase {
     return (mode === "urgent" ? this.#urgentConnection : this.#connections).with(async (session) => {
       const statements = this.#statements;
       const { level, lock, facts } = BEGIN[mode];
+      // BEGIN, LOCK and COMMIT have no plan to keep, and once prepared they would go uncounted by pg_stat_statements.
       const pipeline = session.begin(level);
       try {
-        if (lock) pipeline.add(statements.named(`LOCK TABLE turnstile IN ${lock} MODE`));
+        if (lock) pipeline.add({ text: `LOCK TABLE turnstile IN ${lock} MODE` });
         const { rows } = await pipeline.query<{ time: number; pid: number; version: number }>(statements.named(facts));
         const { time, pid, version } = required(rows[0]);
         checkVersion(version, this.name);
         const result = await work(
           new PostgresTransaction(pipeline, statements, { now: now ?? time, isAlone: mode === "alone", session: pid }),
         );
-        await pipeline.query(statements.named("COMMIT"));
+        await pipeline.query({ text: "COMMIT" });
         return result;
       } finally {
         pipeline.close();

@@ -83,7 +83,7 @@ export class PostgresSession {
   begin(mode: string): Pipeline {
     const pipeline = new Pipeline(this);
     const now = performance.now();
-    pipeline.add({ name: mode, text: `BEGIN ISOLATION LEVEL ${mode}` });
+    pipeline.add({ text: `BEGIN ISOLATION LEVEL ${mode}` });
     for (const text of this.#localSettings) pipeline.add({ text });
     if (this.#prepared && now > this.#replanAt) {
       pipeline.add({ text: "DISCARD PLANS" });
