@@ -6,7 +6,7 @@ import { FreshetError } from "../core/errors.ts";
  * are always bound, never spliced. An array is written `IN ${values}`. Columns come back in camelCase.
  *
  * On PostgreSQL, a write that returns nothing is sent with the next query or the commit, which then throws its error.
- * The queries of one `Promise.all` share a round trip.
+ * Queries that are awaited `together` share a round trip.
  */
 export interface Tx {
   readonly dialect: Dialect;
@@ -48,11 +48,11 @@ export type Dialect = "sqlite" | "postgres";
 export type SqlValue = string | number | bigint | Uint8Array | null;
 export type Parameter = SqlValue | readonly (string | number | bigint)[] | Fragment | Pairs | Numbers;
 
-/** For `(a, b) IN ${pairs}`. */
+/** For `(a, b) IN ${pairs}`. The second values are all integers or all text. */
 export class Pairs {
-  readonly values: [number, number | bigint][];
+  readonly values: [number, number | bigint | string][];
 
-  constructor(values: [number, number | bigint][]) {
+  constructor(values: [number, number | bigint | string][]) {
     this.values = values;
   }
 }

@@ -66,6 +66,7 @@ export class StatementCache {
  */
 function castOf(value: Parameter): string {
   if (typeof value === "number") return Number.isInteger(value) ? "::bigint" : "::float8";
+  if (value instanceof Pairs) return typeof value.values[0]?.[1] === "string" ? "::text[]" : "::bigint[]";
   if (typeof value === "bigint") return "::bigint";
   if (typeof value === "string") return "::text";
   return value instanceof Uint8Array ? "::bytea" : "";
@@ -78,7 +79,7 @@ function render(template: TemplateStringsArray, values: Parameter[], casts: stri
     if (value instanceof Fragment) return text + value.text + part;
     if (value instanceof Numbers) return `${text}unnest($${++count}::bigint[]) AS numbers (value)${part}`;
     if (value instanceof Pairs)
-      return `${text}(SELECT * FROM unnest($${++count}::bigint[], $${++count}::bigint[]))${part}`;
+      return `${text}(SELECT * FROM unnest($${++count}::bigint[], $${++count}${casts[index - 1]}))${part}`;
     if (Array.isArray(value)) return `${text.replace(/IN\s+$/, "")}= ANY($${++count})${part}`;
     return `${text}$${++count}${casts[index - 1]}${part}`;
   });

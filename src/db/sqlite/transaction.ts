@@ -225,7 +225,8 @@ function pairsAsJson({ values }: Pairs): string {
   const seconds = new Map<number, string>();
   for (const [first, second] of values) {
     const earlier = seconds.get(first);
-    seconds.set(first, earlier === undefined ? `${second}` : `${earlier},${second}`);
+    const item = typeof second === "string" ? JSON.stringify(second) : `${second}`;
+    seconds.set(first, earlier === undefined ? item : `${earlier},${item}`);
   }
   return `{${Array.from(seconds, ([first, list]) => `"${first}":[${list}]`)}}`;
 }

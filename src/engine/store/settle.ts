@@ -1,4 +1,5 @@
 import type { Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import { listAdvertisedFeeds, settleDownloads, settlePolls } from "../../feeds/index.ts";
 import { checkLeases, type SettleOutcome, saveHosts } from "../../frontier/index.ts";
 import { finishCrawls, Settlement, saveSettlement, settleCrawls } from "../../pages/index.ts";
@@ -10,10 +11,9 @@ import type { TurnReport } from "../loop/results.ts";
  * to both, and the hosts' health. A report under a lease that is no longer held can only lengthen a pause.
  */
 export async function settle(tx: Tx, allReports: TurnReport[]): Promise<SettleOutcome> {
-  const { held, lapsed } = await checkLeases(tx, allReports);
+  const [{ held, lapsed }, settlement] = await together([checkLeases(tx, allReports), Settlement.begin(tx)]);
   const reports = held.map(({ report }) => report);
   const busyQueueIds = new Set(reports.flatMap(({ lease }) => lease.queueId ?? []));
-  const settlement = await Settlement.begin(tx);
 
   await settleCrawls(settlement, reports);
   await settleSamples(

@@ -3,6 +3,7 @@
 import { pathOf } from "../../core/url.ts";
 import { loadPlan } from "../../db/plan.ts";
 import { required, type Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import { scaledDayMs, setSitePaused } from "../../pages/index.ts";
 import { ownerOf, siteWithId } from "../../sites/index.ts";
 import { lookupKeysOf } from "../policy/fingerprint.ts";
@@ -163,10 +164,13 @@ async function createSites(tx: Tx, accepted: AcceptedSite[]): Promise<Admission[
   const admissions: Admission[] = [];
   for (const [index, { row, pages }] of accepted.entries()) {
     const { siteId, urls } = required(sites[index]);
-    await linkToSite(tx, row, siteId);
-    // Save these now, since copies of this site may be screened next.
-    await saveFingerprints(tx, siteId, pages);
-    admissions.push({ siteId, urls, samples: await samplesOf(tx, row.id) });
+    const [samples] = await together([
+      samplesOf(tx, row.id),
+      linkToSite(tx, row, siteId),
+      // Save these now, since copies of this site may be screened next.
+      saveFingerprints(tx, siteId, pages),
+    ]);
+    admissions.push({ siteId, urls, samples });
   }
   return admissions;
 }
@@ -187,10 +191,9 @@ function withEarlierFindings(row: ScreeningRow, found: Finding[]): Finding[] {
 
 /** Links a screening to the site that it admitted, unless that site is the operator's or has a screening already. */
 export async function linkToSite(tx: Tx, row: ScreeningRow, siteId: number): Promise<void> {
-  const isTaken = await screeningOfSite(tx, siteId);
-  const site = await siteWithId(tx, siteId);
+  const [isTaken, site, plan] = await together([screeningOfSite(tx, siteId), siteWithId(tx, siteId), loadPlan(tx)]);
   if (isTaken || !site || site.source === "operator") return;
-  const dueAt = row.isFinal ? null : tx.now + (await loadPlan(tx)).deepMs;
+  const dueAt = row.isFinal ? null : tx.now + plan.deepMs;
   await editScreening(tx, row, { siteId, url: site.root, dueAt });
 }
 

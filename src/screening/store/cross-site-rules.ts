@@ -6,6 +6,7 @@ import { domainOfUrl } from "../../core/domain.ts";
 import { DAY } from "../../core/duration.ts";
 import { hostOf, originOf } from "../../core/url.ts";
 import type { Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import { outsideLinks, type SiteLink } from "../../pages/index.ts";
 import { blocksOn, lookUpSites, sitesBelow } from "../../sites/index.ts";
 import { badNeighbourhood, type Neighbour } from "../policy/rules/bad-neighbourhood.ts";
@@ -19,12 +20,13 @@ export const FLOOD_REMEMBERED_MS = DAY;
 
 export async function crossSiteFindings(tx: Tx, row: ScreeningRow, { pages }: SampleAnalysis): Promise<Finding[]> {
   const url = pages[0]?.url ?? row.url;
-  return [
-    ...(await blockListFindings(tx, url)),
-    ...(await duplicateSiteFindings(tx, pages)),
-    ...(await badNeighbourhoodFindings(tx, url, row.siteId, pages)),
-    ...(row.siteId === null ? await submitterFindings(tx, row) : []),
-  ];
+  const findings = await together([
+    blockListFindings(tx, url),
+    duplicateSiteFindings(tx, pages),
+    badNeighbourhoodFindings(tx, url, row.siteId, pages),
+    row.siteId === null ? submitterFindings(tx, row) : [],
+  ]);
+  return findings.flat();
 }
 
 export async function blockListFindings(tx: Tx, url: string): Promise<Finding[]> {

@@ -30,15 +30,11 @@ export async function saveFingerprints(
 ): Promise<void> {
   const byUrl = new Map(pages.flatMap(({ url, fingerprint }) => (fingerprint ? [[url, fingerprint] as const] : [])));
   if (byUrl.size === 0) return;
-  await tx.insert(
+  const saved = await tx.insert<{ id: number; url: string }>(
     "fingerprints",
     [...byUrl].map(([url, fingerprint]) => ({ url, host: hostOf(url), siteId, sketch: JSON.stringify(fingerprint) })),
-    "ON CONFLICT (url) DO UPDATE SET sketch = excluded.sketch, site_id = excluded.site_id",
+    "ON CONFLICT (url) DO UPDATE SET sketch = excluded.sketch, site_id = excluded.site_id RETURNING id, url",
   );
-  const saved = await tx.all<{
-    id: number;
-    url: string;
-  }>`SELECT id, url FROM fingerprints WHERE url IN ${[...byUrl.keys()]}`;
   await tx.run`DELETE FROM fingerprint_keys WHERE fingerprint_id IN ${saved.map(({ id }) => id)}`;
   await tx.insert(
     "fingerprint_keys",

@@ -9,6 +9,7 @@ import { MINUTE } from "../../core/duration.ts";
 import { sum } from "../../core/numbers.ts";
 import { hostOf } from "../../core/url.ts";
 import { locking, plainColumns, sql, type Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import type { ScreeningJob } from "../records.ts";
 import { DUE_FIRST, reasonsOf, type ScreeningRow } from "./rows.ts";
 import { CUT_SHORT, fetchingAmong, serializedSamplesOf } from "./samples.ts";
@@ -47,10 +48,13 @@ type Brief = Pick<ScreeningRow, "id" | "name" | "url" | "source" | "siteId">;
 
 export async function hasScreeningWork(tx: Tx, filter: ScreeningFilter): Promise<boolean> {
   const { ids } = filter;
-  const needsStep = await tx.get`
-    SELECT 1 FROM screenings WHERE step_at IS NOT NULL AND (step_at <= ${tx.now} OR ${IS_ORPHANED})
-      AND (${Number(ids === null)} = 1 OR id IN ${ids ?? []}) LIMIT 1`;
-  return needsStep !== undefined || (await toStart(tx, filter)).length > 0;
+  const [needsStep, starting] = await together([
+    tx.get`
+      SELECT 1 FROM screenings WHERE step_at IS NOT NULL AND (step_at <= ${tx.now} OR ${IS_ORPHANED})
+        AND (${Number(ids === null)} = 1 OR id IN ${ids ?? []}) LIMIT 1`,
+    toStart(tx, filter),
+  ]);
+  return needsStep !== undefined || starting.length > 0;
 }
 
 /** Starts the screenings that are due, and leases a few that need a step. */
@@ -61,8 +65,10 @@ export async function takeScreeningJobs(tx: Tx, filter: ScreeningFilter, workerI
     UPDATE screenings SET due_at = NULL, started_at = ${tx.now}, step_at = ${tx.now}, ends_at = ${tx.now + MAX_SCREENING_MS}
     WHERE id IN ${(await toStart(tx, filter)).map(({ id }) => id)} AND step_at IS NULL AND due_at IS NOT NULL`;
 
-  const worker = await tx.get<{ startedAt: number }>`SELECT started_at FROM workers WHERE id = ${workerId}`;
-  const rows = await needingStep(tx, filter, JOB_BATCH.jobs);
+  const [worker, rows] = await together([
+    tx.get<{ startedAt: number }>`SELECT started_at FROM workers WHERE id = ${workerId}`,
+    needingStep(tx, filter, JOB_BATCH.jobs),
+  ]);
   const fetching = await fetchingAmong(
     tx,
     rows.map(({ id }) => id),
@@ -134,9 +140,9 @@ function underWay(tx: Tx, { ids }: ScreeningFilter): Promise<Brief[]> {
  * Half of the capacity is reserved for screenings that a person is waiting for, so that the open web cannot delay them.
  */
 async function toStart(tx: Tx, filter: ScreeningFilter): Promise<Brief[]> {
-  const open = await underWay(tx, filter);
   const rows = await due(tx, filter);
   if (rows.length === 0) return [];
+  const open = await underWay(tx, filter);
   const byHost = groupBy(open, ({ url }) => hostOf(url));
   let total = open.length;
   return rows.filter((row) => {

@@ -4,6 +4,7 @@ import { deserialize, serialize } from "node:v8";
 import { LIMITS } from "../../core/limits.ts";
 import { hostOf, originOf } from "../../core/url.ts";
 import type { Tx } from "../../db/sql.ts";
+import { together } from "../../db/together.ts";
 import { type BatchRequest, hostToServe, type QueueKind } from "../../frontier/index.ts";
 import {
   expireRobots,
@@ -59,18 +60,21 @@ export async function queueSampleRequests(tx: Tx, jobs: SampleRequests[]): Promi
     requests.flatMap(({ role, url, row }) => (role === "entry" && row.siteId === null ? hostOf(url) : [])),
   );
   const batch = new UrlBatch(tx);
-  const queued = [];
-  for (const { role, url, row } of requests) {
-    if (role === "entry" && row.siteId === null && blocks.get(hostOf(url))?.list) continue;
-    // The owner may just have mended robots.txt. A site that is being crawled has it read often anyway.
-    if (role === "entry" && (row.siteId === null || isHeld(row)))
-      await expireRobots(tx, originOf(url), row.startedAt ?? tx.now);
-    const queue = isNamed(row, originOf(url)) ? SCREENING_QUEUES.named : SCREENING_QUEUES.public;
-    const fetch = { kind: "sample", url, detail: `${role} ${row.id}`, hops: 0 } as const;
-    const task = url.length <= LIMITS.urlLength && (await batch.addAuxiliaryFetch(queue, fetch));
-    if (task) queued.push({ taskId: task.id, screeningId: row.id, role });
-  }
-  await tx.insert("screening_fetches", queued);
+  const queueFor = async ({ job, row }: (typeof leased)[number]) => {
+    const queued = [];
+    for (const { role, url } of job.fetches) {
+      if (role === "entry" && row.siteId === null && blocks.get(hostOf(url))?.list) continue;
+      // The owner may just have mended robots.txt. A site that is being crawled has it read often anyway.
+      if (role === "entry" && (row.siteId === null || isHeld(row)))
+        await expireRobots(tx, originOf(url), row.startedAt ?? tx.now);
+      const queue = isNamed(row, originOf(url)) ? SCREENING_QUEUES.named : SCREENING_QUEUES.public;
+      const fetch = { kind: "sample", url, detail: `${role} ${row.id}`, hops: 0 } as const;
+      const task = url.length <= LIMITS.urlLength && (await batch.addAuxiliaryFetch(queue, fetch));
+      if (task) queued.push({ taskId: task.id, screeningId: row.id, role });
+    }
+    return queued;
+  };
+  await tx.insert("screening_fetches", (await together(leased.map(queueFor))).flat());
   await batch.save();
   const fetching = await fetchingAmong(
     tx,
@@ -89,9 +93,8 @@ export const SCREENING_QUEUE_KIND: QueueKind = { name: SCREENING_KIND, firstRead
 /** The leased queue's next requests. They stay queued until they are settled. Null ends the turn. */
 export async function takeSampleRequests(tx: Tx, order: BatchRequest): Promise<TaskBatch<SampleTask> | null> {
   const { lease, limit } = order;
-  const host = await hostToServe(tx, order);
-  if (!host) return null;
-  const rows = await nextQueuedUrls(tx, lease.queueId, limit);
+  const [host, rows] = await together([hostToServe(tx, order), nextQueuedUrls(tx, lease.queueId, limit)]);
+  if (!host || rows.length === 0) return null;
   const fetches = await tx.all<{ taskId: number; role: SampleRole }>`
     SELECT task_id, role FROM screening_fetches WHERE task_id IN ${rows.map(({ id }) => id)}`;
   const roles = new Map(fetches.map(({ taskId, role }) => [taskId, role]));

@@ -36,11 +36,14 @@ export async function blocksOn(tx: Tx, hosts: string[]): Promise<Map<string, Hos
   const listed = new Map<string, HostBlock>();
   const verdicts = new Map<string, VerdictRow>();
   for (const names of batchesOf([...new Set([...namesOf.values()].flat())], NAME_BATCH_SIZE)) {
-    for (const block of await tx.all<{ name: string; list: string }>`SELECT * FROM blocked WHERE name IN ${names}`)
-      listed.set(block.name, { ...block, taints: 1, isByOperator: true });
-    for (const row of await tx.all<VerdictRow>`
-      SELECT name, taints, source, is_barred, is_final FROM screenings WHERE name IN ${names} AND (is_barred = 1 OR is_final = 1)`)
-      verdicts.set(row.name, row);
+    const rows = await tx.all<VerdictRow & { list: string | null }>`
+      SELECT name, NULL AS list, taints, source, is_barred, is_final FROM screenings
+      WHERE name IN ${names} AND (is_barred = 1 OR is_final = 1)
+      UNION ALL SELECT name, list, NULL, NULL, NULL, NULL FROM blocked WHERE name IN ${names}`;
+    for (const row of rows) {
+      if (row.list === null) verdicts.set(row.name, row);
+      else listed.set(row.name, { name: row.name, list: row.list, taints: 1, isByOperator: true });
+    }
   }
   const blocks = new Map<string, HostBlock>();
   for (const [host, names] of namesOf) {

@@ -1,8 +1,9 @@
 import { hash as digest } from "node:crypto";
 import { appendChanges, type NewChange, type PageChange } from "../../../changes/index.ts";
-import { getOrAdd, groupBy } from "../../../core/collections.ts";
+import { getOrAdd } from "../../../core/collections.ts";
 import type { Reason } from "../../../core/reasons.ts";
-import { required, type Tx } from "../../../db/sql.ts";
+import { Pairs, required, type Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import { noCounts } from "../../../frontier/index.ts";
 import type { PageReading } from "../../../parse/readings.ts";
 import { NO_NEIGHBOURHOOD } from "../revisits/neighbourhood-rows.ts";
@@ -61,13 +62,15 @@ export class IndexBatch {
 
   /** Loads these pages' stored metadata, and the indexed pages that have the same content or name one as canonical. */
   async loadDuplicateCandidates(readings: { row: UrlRow; page: Indexable }[]): Promise<void> {
-    for (const [siteId, ofSite] of groupBy(readings, ({ row }) => row.siteId)) {
-      const hashes = ofSite.map(({ page }) => page.hash);
-      this.#adopt(await this.#tx.all`SELECT * FROM pages WHERE site_id = ${siteId} AND hash IN ${hashes}`);
-    }
-    await this.#loadMetadata(readings.map(({ row }) => row.id));
+    if (readings.length === 0) return;
+    const hashes = new Pairs(readings.map(({ row, page }) => [row.siteId, page.hash]));
     const urls = readings.map(({ row }) => row.url);
-    this.#adopt(await this.#tx.all`SELECT * FROM pages WHERE canonical IN ${urls} AND hash IS NOT NULL LIMIT 1000`);
+    const [copies, naming] = await together([
+      this.#tx.all<PageRow>`SELECT * FROM pages WHERE (site_id, hash) IN ${hashes} AND hash IS NOT NULL`,
+      this.#tx.all<PageRow>`SELECT * FROM pages WHERE canonical IN ${urls} AND hash IS NOT NULL LIMIT 1000`,
+      this.#loadMetadata(readings.map(({ row }) => row.id)),
+    ]);
+    this.#adopt([...copies, ...naming]);
   }
 
   async #loadMetadata(urlIds: number[]): Promise<void> {

@@ -2,6 +2,7 @@ import { getOrAdd, groupBy } from "../../../core/collections.ts";
 import type { Refusal } from "../../../core/reasons.ts";
 import { hostOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { PageReading } from "../../../parse/readings.ts";
 import type { StoredSites } from "../../../sites/index.ts";
 import { confirmsRule, type GuardSettings, type Guards, type Result } from "../../policy/junk/guards.ts";
@@ -42,10 +43,15 @@ export class GuardBatch {
     this.#urls = urls;
   }
 
-  /** Call it with the visited URLs before their results are settled. */
-  async load(rows: UrlRow[]): Promise<void> {
+  /** Call it with the visited URLs, and those that gave a page, before their results are settled. */
+  async load(rows: UrlRow[], readings: { row: UrlRow }[]): Promise<void> {
     const unindexedIds = rows.flatMap(({ id, state }) => (state === "indexed" ? [] : id));
-    for (const [id, membership] of await membershipsOf(this.#tx, unindexedIds)) this.#memberships.set(id, membership);
+    const oneOfEachQueue = new Map(readings.map(({ row }) => [row.queueId, row]));
+    const [memberships] = await together([
+      membershipsOf(this.#tx, unindexedIds),
+      together([...oneOfEachQueue.values()].map((row) => this.#guardsOf(row))),
+    ]);
+    for (const [id, membership] of memberships) this.#memberships.set(id, membership);
   }
 
   /** Judges a page that may be indexed. Returns a refusal if it is a sample that only confirms its rule. */

@@ -1,4 +1,5 @@
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { Site, StoredSites } from "../../../sites/index.ts";
 import type { Decision, Guards } from "../../policy/junk/guards.ts";
 import { isRuleReason } from "../../policy/junk/rules.ts";
@@ -108,8 +109,11 @@ function isKnown({ state, reason }: UrlRow): boolean {
 /** What the rules say of each URL. There is no entry for one that must be fetched whatever they say. */
 async function decide(tx: Tx, { queueId, site }: LeasedQueue, rows: UrlRow[]): Promise<Map<number, Decision>> {
   if (rows.length === 0) return new Map();
-  const guards = await loadGuards(tx, queueId);
-  await renewAllowances(tx, queueId, site, guards);
+  const [guards, pass] = await together([
+    loadGuards(tx, queueId),
+    tx.get<{ passStartedAt: number | null }>`SELECT pass_started_at FROM sites WHERE id = ${site.id}`,
+  ]);
+  await renewAllowances(tx, queueId, pass?.passStartedAt ?? 0, guards);
   const decisions = new Map(
     rows.map((row) => {
       const candidate = { ...row, isKnown: isKnown(row), isRedirectTarget: row.via === "redirect" };
@@ -129,9 +133,8 @@ async function decide(tx: Tx, { queueId, site }: LeasedQueue, rows: UrlRow[]): P
   return decisions;
 }
 
-async function renewAllowances(tx: Tx, queueId: number, site: Site, guards: Guards): Promise<void> {
-  const pass = await tx.get<{ passStartedAt: number | null }>`SELECT pass_started_at FROM sites WHERE id = ${site.id}`;
-  if (!guards.renew(pass?.passStartedAt ?? 0, tx.now)) return;
+async function renewAllowances(tx: Tx, queueId: number, passStartedAt: number, guards: Guards): Promise<void> {
+  if (!guards.renew(passStartedAt, tx.now)) return;
   const undone = guards.takeUndone();
   await markUndone(tx, await rulesOfQueues(tx, [queueId]), () => undone);
   await saveGuards(tx, new Map([[queueId, guards]]));

@@ -2,6 +2,7 @@ import type { Plan } from "../../../core/plan.ts";
 import type { Exclusion, Refusal } from "../../../core/reasons.ts";
 import { loadPlan } from "../../../db/plan.ts";
 import type { Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { ResponseFacts } from "../../../net/response.ts";
 import { StoredSites } from "../../../sites/index.ts";
 import { type ValidatorChange, validatorChangeOf } from "../../policy/conditional-requests.ts";
@@ -74,10 +75,11 @@ export class Settlement {
 
   /** Loads URLs with their sites, pages and pending removals. Required before changing a URL's state. */
   async load(urlIds: number[]): Promise<UrlRow[]> {
-    const rows = await this.urls.load(urlIds);
-    await this.sites.load(rows.map(({ siteId }) => siteId));
-    await this.index.load(urlIds);
-    await this.pendingRemovals.load(rows.filter(({ state }) => state === "indexed").map(({ id }) => id));
+    const [rows] = await together([this.urls.load(urlIds), this.index.load(urlIds)]);
+    await together([
+      this.sites.load(rows.map(({ siteId }) => siteId)),
+      this.pendingRemovals.load(rows.filter(({ state }) => state === "indexed").map(({ id }) => id)),
+    ]);
     return rows;
   }
 

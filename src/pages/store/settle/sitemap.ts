@@ -1,6 +1,7 @@
 import { isSameDomain } from "../../../core/domain.ts";
 import { originOf } from "../../../core/url.ts";
 import { required } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { ResponseFacts } from "../../../net/response.ts";
 import type { SitemapReading } from "../../../parse/readings.ts";
 import { homeOriginOf, namedOrigins, type Site, type SiteLookup, sitesBelow } from "../../../sites/index.ts";
@@ -45,11 +46,12 @@ export async function discoverLinkedSitemap(
 }
 
 async function findSitemaps({ tx, sites }: Settlement, site: Site, announced: string[]) {
-  return sitemapsOf(site, announced, {
-    sites: await sites.lookUp(announced),
-    namedOrigins: await namedOrigins(tx, announced.map(originOf)),
-    sitesOnOrigin: (await sitesBelow(tx, `${originOf(site.root)}/`, MAX_DIRECTORIES_TRIED)).length,
-  });
+  const [named, onOrigin] = await together([
+    namedOrigins(tx, announced.map(originOf)),
+    sitesBelow(tx, `${originOf(site.root)}/`, MAX_DIRECTORIES_TRIED),
+    sites.lookUp(announced),
+  ]);
+  return sitemapsOf(site, announced, { sites, namedOrigins: named, sitesOnOrigin: onOrigin.length });
 }
 
 export async function settleSitemap(

@@ -1,6 +1,7 @@
 // The entry point for recording crawl results. Each kind of outcome has its own file in this folder.
 
 import { required } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import type { HeldReport, LeaseReport } from "../../../frontier/index.ts";
 import { type CrawlResults, isAuxiliary, type Visit } from "../../task-records.ts";
 import { saveProbes } from "../junk/probes.ts";
@@ -42,22 +43,23 @@ export async function finishCrawls(settlement: Settlement, held: HeldReport<Craw
 export async function settleVisits(settlement: Settlement, given: Visit[]): Promise<void> {
   const { urls, index } = settlement;
   if (given.length === 0) return;
-  await settlement.guards.load(await settlement.load(given.map(({ taskId }) => taskId)));
-  await settlement.sites.lookUp(
-    given.flatMap(({ taskId, outcome }) => {
-      const row = urls.withId(taskId);
-      return row ? urlsForSiteRules(row, outcome) : [];
-    }),
-  );
+  const rows = await settlement.load(given.map(({ taskId }) => taskId));
+  const answers = given.flatMap(({ taskId, outcome }) => {
+    const row = urls.withId(taskId);
+    return row ? { row, outcome } : [];
+  });
+  const readings = answers.flatMap(({ row, outcome }) => (outcome.type === "page" ? { row, page: outcome.page } : []));
+  await together([
+    settlement.guards.load(rows, readings),
+    settlement.sites.lookUp(answers.flatMap(({ row, outcome }) => urlsForSiteRules(row, outcome))),
+    index.loadDuplicateCandidates(readings),
+  ]);
   const visits = given.flatMap((visit) => {
     const row = urls.withId(visit.taskId);
     return row ? { row, visit: { ...visit, outcome: withCorrectedTarget(settlement.sites, row, visit.outcome) } } : [];
   });
   await urls.lookUp(
     visits.flatMap(({ visit: { outcome } }) => (outcome.type === "redirect" ? truncateUrl(outcome.target) : [])),
-  );
-  await index.loadDuplicateCandidates(
-    visits.flatMap(({ row, visit: { outcome } }) => (outcome.type === "page" ? { row, page: outcome.page } : [])),
   );
   for (const { row, visit } of visits) {
     const wasFrontPage = row.depth === 0 && row.state === "indexed";

@@ -1,4 +1,5 @@
 import { required } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import { affordsSpotChecks } from "../../policy/signals/costs.ts";
 import type { Settlement } from "../settle/settlement.ts";
 import { updateDeploys } from "./deploys.ts";
@@ -9,7 +10,9 @@ import { loadListings, updateListing, watchSitemap } from "./sitemap-listings.ts
  */
 export async function updateSignals(settlement: Settlement): Promise<void> {
   const { tx, sites, index, observations, signals } = settlement;
-  const listings = await loadListings(settlement, [...observations.keys()]);
+  const rows = [...observations.keys()];
+  const revisitedQueueIds = rows.flatMap((row) => (observations.get(row)?.changed === null ? [] : (row.queueId ?? [])));
+  const [listings] = await together([loadListings(settlement, rows), ...revisitedQueueIds.map((id) => signals.of(id))]);
   for (const [row, observation] of observations) {
     const page = required(index.get(row.id));
     const site = sites.get(row.siteId);

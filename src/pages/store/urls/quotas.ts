@@ -5,6 +5,7 @@ import { getOrAdd } from "../../../core/collections.ts";
 import type { Reason, Refusal } from "../../../core/reasons.ts";
 import { hostOf } from "../../../core/url.ts";
 import { required, type Tx } from "../../../db/sql.ts";
+import { together } from "../../../db/together.ts";
 import { blocksOn, type Site } from "../../../sites/index.ts";
 import { REVERSIBLE_REFUSALS } from "../../policy/urls/admission.ts";
 import { UrlBatch } from "./url-batch.ts";
@@ -81,15 +82,15 @@ export async function queueWithinQuota(tx: Tx, siteId: number): Promise<number> 
 }
 
 async function remainingQuotaOf(tx: Tx, siteId: number): Promise<RemainingQuota> {
-  const { quota, pages, sitemaps } = required(
-    await tx.get<{ quota: number; pages: number; sitemaps: number }>`
+  const [counts, hosts] = await together([
+    tx.get<{ quota: number; pages: number; sitemaps: number }>`
       SELECT coalesce(quota, 1) AS quota,
         (SELECT coalesce(sum(count), 0) FROM tallies WHERE site_id = s.id AND state <> 'queued' AND NOT (reason IN ${UNCHARGED_REFUSALS})) AS pages,
         (SELECT count(*) FROM urls WHERE site_id = s.id AND kind = 'sitemap') AS sitemaps
       FROM sites s WHERE id = ${siteId}`,
-  );
-  const hosts = await tx.all<{ name: string }>`
-    SELECT h.name FROM queues q JOIN hosts h ON h.id = q.host_id WHERE q.site_id = ${siteId}`;
+    tx.all<{ name: string }>`SELECT h.name FROM queues q JOIN hosts h ON h.id = q.host_id WHERE q.site_id = ${siteId}`,
+  ]);
+  const { quota, pages, sitemaps } = required(counts);
   return {
     page: quota - pages - COST_PER_EXTRA_HOST * Math.max(0, hosts.length - 1),
     sitemap: Math.ceil(quota / QUOTA_PER_SITEMAP) - sitemaps,
