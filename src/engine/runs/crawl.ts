@@ -73,7 +73,8 @@ export async function runPass(resources: RunResources, pass: PassRequest, listen
   const start = () => {
     loop.stopOn(signal);
     openWeb?.start();
-    loop.every(SEARCH_UPDATE_MS, () => catchUpSearch(store, onNotice));
+    // A process that searches meanwhile brings the index up to date itself.
+    loop.every(SEARCH_UPDATE_MS, () => catchUpSearch(store, onNotice, { mayLag: true }));
     if (due) loop.every(SEARCH_UPDATE_MS, releaseDue);
     if (onProgress) loop.every(PROGRESS_MS, async () => onProgress(await loop.progress({ rough: true })));
   };

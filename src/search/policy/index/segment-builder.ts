@@ -13,18 +13,20 @@ export interface IndexedLink {
   isListed: boolean;
 }
 
-export interface IndexedDocument extends Omit<DocumentFacts, "titleLength" | "headingsLength" | "bodyLength"> {
+export interface IndexedDocument
+  extends Omit<DocumentFacts, "serial" | "titleLength" | "headingsLength" | "bodyLength"> {
   importance: number;
   /** Null if it has no web address, as an entry may not. */
   address: SiteFilter | null;
   title: string;
   headings: string[];
   body: Text[];
-  links: IndexedLink[];
 }
 
 export class SegmentBuilder {
   readonly inverter: Inverter;
+  /** Of the documents' bodies, in bytes or code units. */
+  textLength = 0;
   readonly #documents: DocumentFacts[] = [];
   readonly #levels: number[] = [];
 
@@ -32,14 +34,22 @@ export class SegmentBuilder {
     this.inverter = inverter;
   }
 
-  add({ importance, address, title, headings, body, links, ...facts }: IndexedDocument): void {
+  /** Its serial is its place in the segment, until the segment is saved. */
+  add(document: IndexedDocument, links: IndexedLink[]): void {
+    const { id, ownerId, language, type, date, importance, address, title, headings, body } = document;
+    this.textLength += body[0]?.length ?? 0;
     const { titleEnd, headingsEnd, bodyEnd } = this.inverter.addTexts(title, headings, body);
     if (address) for (const key of keysOfAddress(address)) this.inverter.addKey(key);
     this.#addLinks(links);
-    this.inverter.endDocument(facts.language);
+    this.inverter.endDocument(language);
     this.#levels.push(levelOf(importance));
     this.#documents.push({
-      ...facts,
+      serial: this.#documents.length,
+      id,
+      ownerId,
+      language,
+      type,
+      date,
       titleLength: titleEnd,
       headingsLength: headingsEnd - titleEnd,
       bodyLength: bodyEnd - headingsEnd,

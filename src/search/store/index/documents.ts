@@ -9,11 +9,11 @@ import { dateNumber, languageNumber } from "../../policy/index/document-table.ts
 import type { Collection, SegmentContent } from "../../policy/index/segment.ts";
 import { type IndexedDocument, SegmentBuilder } from "../../policy/index/segment-builder.ts";
 import { languageOf } from "../../policy/languages/languages.ts";
-import { outlineOf, subjectOf, type TextLink, wordsOfHeading } from "../../policy/outline.ts";
+import { outlineOf, subjectOf, wordsOfHeading } from "../../policy/outline.ts";
 import { addressOf } from "../../policy/site-filter.ts";
 import { DOCUMENT_TYPES, type DocumentType } from "../../records.ts";
 import { acquireInverter, releaseInverter } from "./inverters.ts";
-import { LinkTargets } from "./link-targets.ts";
+import { type LinkingPage, LinkTargets } from "./link-targets.ts";
 
 /** A row of `search_documents`. It has one of the two ids. */
 export interface DocumentRow {
@@ -50,53 +50,51 @@ interface EntrySource {
   packed: Uint8Array;
 }
 
-type Unnumbered = Omit<IndexedDocument, "serial" | "links"> & { links: TextLink[] };
-
 /** So few that their texts are garbage before the collector has to move them. */
 const UNPACKED_AT_ONCE = 20;
-/** Bounds the memory that a batch of very long pages takes. */
-const MAX_CHARACTERS_PER_SEGMENT = 8_000_000;
+/** Bounds the memory that a segment takes while it is built. */
+export const MAX_TEXT_PER_SEGMENT = 8_000_000;
 
-/**
- * Numbers the rows from `firstSerial`, in their order, and sets their `serial`. That of a row whose content has gone is
- * left null.
- */
-export async function* segmentsOf(
-  tx: Tx,
-  rows: DocumentRow[],
-  firstSerial: number,
-): AsyncGenerator<[Collection, SegmentContent]> {
-  const pages = await pageSources(tx, rows);
-  const entries = await entrySources(tx, rows);
-  const targets = new LinkTargets();
+/** Leaves out a row whose content has gone. The documents have no serials yet. */
+export async function* segmentsOf(tx: Tx, rows: DocumentRow[]): AsyncGenerator<[Collection, SegmentContent]> {
   const builders = new Map<Collection, SegmentBuilder>();
-  let [serial, characters] = [firstSerial, 0];
-  for (const some of batchesOf(rows, UNPACKED_AT_ONCE)) {
-    const found = some.flatMap((row) => {
-      const [page, entry] = [pages.get(row.urlId), entries.get(row.entryId)];
-      const document = page ? pageDocument(page) : entry && entryDocument(entry);
-      const collection: Collection = page ? "pages" : entry?.isEpisode && !entry.blocked ? "episodes" : "entries";
-      return document ? { row, page, document, collection } : [];
-    });
-    await targets.lookUp(
-      tx,
-      found.flatMap(({ document }) => document.links),
-    );
-    for (const { row, page, document, collection } of found) {
-      row.serial = serial++;
-      const links = page ? targets.followed(document.links, page) : [];
-      getOrAdd(builders, collection, () => new SegmentBuilder(acquireInverter(collection))).add({
-        ...document,
-        links,
-        serial: row.serial,
-      });
-      characters += document.body[0]?.length ?? 0;
-      if (characters < MAX_CHARACTERS_PER_SEGMENT) continue;
-      yield* finished(builders);
-      characters = 0;
-    }
+  const builderOf = (collection: Collection) =>
+    getOrAdd(builders, collection, () => new SegmentBuilder(acquireInverter(collection)));
+  const targets = new LinkTargets();
+  const pages = await pageSources(
+    tx,
+    rows.flatMap(({ urlId }) => urlId ?? []),
+  );
+  for (const some of batchesOf(pages, UNPACKED_AT_ONCE)) {
+    await addSomePages(tx, some, builderOf("pages"), targets);
+    if (builderOf("pages").textLength >= MAX_TEXT_PER_SEGMENT) yield* finished(builders);
+  }
+  for (const entry of await entrySources(
+    tx,
+    rows.flatMap(({ entryId }) => entryId ?? []),
+  )) {
+    const builder = builderOf(entry.isEpisode && !entry.blocked ? "episodes" : "entries");
+    builder.add(entryDocument(entry), []);
+    if (builder.textLength >= MAX_TEXT_PER_SEGMENT) yield* finished(builders);
   }
   yield* finished(builders);
+}
+
+/** In the order of `urlIds`. Leaves out a page whose content has gone. */
+export async function addPages(tx: Tx, urlIds: number[], builder: SegmentBuilder, targets: LinkTargets): Promise<void> {
+  for (const some of batchesOf(await pageSources(tx, urlIds), UNPACKED_AT_ONCE))
+    await addSomePages(tx, some, builder, targets);
+}
+
+async function addSomePages(
+  tx: Tx,
+  sources: PageSource[],
+  builder: SegmentBuilder,
+  targets: LinkTargets,
+): Promise<void> {
+  const pages = sources.map(pageOf);
+  const links = await targets.followed(tx, pages);
+  for (const [at, { document }] of pages.entries()) builder.add(document, links[at] ?? []);
 }
 
 function* finished(builders: Map<Collection, SegmentBuilder>): Generator<[Collection, SegmentContent]> {
@@ -108,28 +106,34 @@ function* finished(builders: Map<Collection, SegmentBuilder>): Generator<[Collec
   builders.clear();
 }
 
-async function pageSources(tx: Tx, rows: DocumentRow[]): Promise<Map<number | null, PageSource>> {
+async function pageSources(tx: Tx, urlIds: number[]): Promise<PageSource[]> {
+  if (urlIds.length === 0) return [];
   const sources = await tx.all<PageSource>`
     SELECT c.url_id, u.url, p.site_id, p.importance, p.changed_at, c.title, c.description, c.language, c.details, c.packed, l.targets
     FROM contents c JOIN urls u ON u.id = c.url_id JOIN pages p ON p.url_id = c.url_id LEFT JOIN links l ON l.url_id = c.url_id
-    WHERE c.url_id IN ${rows.flatMap(({ urlId }) => urlId ?? [])}`;
-  return new Map(sources.map((source) => [source.urlId, source]));
+    WHERE c.url_id IN ${urlIds}`;
+  return inOrderOf(urlIds, new Map(sources.map((source) => [source.urlId, source])));
 }
 
-async function entrySources(tx: Tx, rows: DocumentRow[]): Promise<Map<number | null, EntrySource>> {
+async function entrySources(tx: Tx, entryIds: number[]): Promise<EntrySource[]> {
+  if (entryIds.length === 0) return [];
   const sources = await tx.all<EntrySource>`
     SELECT c.entry_id, c.feed_id, f.url AS feed_url, f.about, c.sort_at, c.is_episode, e.blocked, c.title, c.packed
     FROM entry_contents c JOIN entries e ON e.id = c.entry_id JOIN feeds f ON f.id = c.feed_id
-    WHERE e.withdrawn_at IS NULL AND e.carried_by IS NULL AND c.entry_id IN ${rows.flatMap(({ entryId }) => entryId ?? [])}`;
-  return new Map(sources.map((source) => [source.entryId, source]));
+    WHERE e.withdrawn_at IS NULL AND e.carried_by IS NULL AND c.entry_id IN ${entryIds}`;
+  return inOrderOf(entryIds, new Map(sources.map((source) => [source.entryId, source])));
 }
 
-function pageDocument(page: PageSource): Unnumbered {
+function inOrderOf<Source>(ids: number[], sources: Map<number, Source>): Source[] {
+  return ids.map((id) => sources.get(id)).filter((source) => source !== undefined);
+}
+
+function pageOf(page: PageSource): LinkingPage & { document: IndexedDocument } {
   const { textBytes, markdown, sectionMarks } = unpackContentWithTextBytes(page.packed);
   const { headings, links } = outlineOf(markdown, sectionMarks);
   const { contentType, pageType, publishedAt, modifiedAt }: StoredDetails = JSON.parse(page.details);
   const type: DocumentType = contentType === "application/pdf" ? "pdf" : (pageType ?? "other");
-  return {
+  const document = {
     id: page.urlId,
     ownerId: page.siteId,
     language: languageNumber(languageOf(page.language, textBytes.toString())),
@@ -140,11 +144,11 @@ function pageDocument(page: PageSource): Unnumbered {
     title: page.title ?? "",
     headings: headings.map((heading) => subjectOf(wordsOfHeading(heading))),
     body: [textBytes, page.description ?? ""],
-    links,
   };
+  return { urlId: page.urlId, url: page.url, targets: page.targets, links, document };
 }
 
-function entryDocument(source: EntrySource): Unnumbered {
+function entryDocument(source: EntrySource): IndexedDocument {
   const { text, markdown: json } = unpackContent(source.packed);
   const entry = parseEntryJson(json);
   const { language = null }: { language?: string | null } = JSON.parse(source.about ?? "{}");
@@ -160,6 +164,5 @@ function entryDocument(source: EntrySource): Unnumbered {
     title,
     headings: [],
     body: [text],
-    links: [],
   };
 }

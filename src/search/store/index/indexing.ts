@@ -6,7 +6,9 @@ import { raiseCounter, readCounter, setCounter } from "../../../db/counters.ts";
 import { type BacklogLimit, type BacklogMoved, backlogMoved, NO_BACKLOG_LIMIT } from "../../../db/skip-failures.ts";
 import { required, type Tx } from "../../../db/sql.ts";
 import { UrlBatch } from "../../../pages/index.ts";
+import type { Collection, SegmentContent } from "../../policy/index/segment.ts";
 import { type DocumentRow, segmentsOf } from "./documents.ts";
+import { type Draft, type LoggedChange, takeDraft } from "./draft.ts";
 import { finishUpgrade, isUpgrading } from "./old-index.ts";
 import { applyRemovals, serialsOf, unindexEntries } from "./removals.ts";
 import { saveSegment } from "./segments.ts";
@@ -37,11 +39,14 @@ export async function searchBacklog(tx: Tx): Promise<SearchBacklog> {
   };
 }
 
-/** Applies the next batch of changes, and returns how many. */
+/** Applies the changes that have been drafted, or else the next batch, and returns how many. */
 export async function updateSearch(tx: Tx, limit: BacklogLimit = NO_BACKLOG_LIMIT): Promise<number | BacklogMoved> {
   const cursor = await lockIndex(tx);
-  const changes = await tx.all<{ cursor: number; type: string; subjectId: number }>`
-    SELECT cursor, type, subject_id FROM changes WHERE cursor > ${cursor} ORDER BY cursor LIMIT ${Math.min(limit.maxItems, BATCH_SIZE)}`;
+  const draft = await draftToSave(tx, cursor, limit);
+  const changes =
+    draft?.changes ??
+    (await tx.all<LoggedChange>`
+      SELECT cursor, type, subject_id FROM changes WHERE cursor > ${cursor} ORDER BY cursor LIMIT ${Math.min(limit.maxItems, BATCH_SIZE)}`);
   const moved = backlogMoved(limit, changes[0]?.cursor);
   if (moved) return moved;
   if (changes.length === 0) return 0;
@@ -61,13 +66,20 @@ export async function updateSearch(tx: Tx, limit: BacklogLimit = NO_BACKLOG_LIMI
     await tx.all<DocumentRow>`DELETE FROM search_documents WHERE url_id IN ${[...latest.page.keys()]} RETURNING *`;
   await unindexEntries(tx, [...latest.entry.keys()]);
   await applyRemovals(tx, serialsOf(outdated));
-  await addToIndex(tx, rows, limit.failure);
+  await addToIndex(tx, rows, limit.failure, draft);
   await tx.insert(
     "search_documents",
     rows.filter(({ serial }) => serial !== null),
   );
   await setCounter(tx, "last_searchable_change", required(changes.at(-1)).cursor);
   return changes.length;
+}
+
+/** Null unless a draft has the next changes. A restore may have taken them out of the log. */
+async function draftToSave(tx: Tx, cursor: number, { maxItems }: BacklogLimit): Promise<Draft | null> {
+  const draft = takeDraft(tx, cursor);
+  if (!draft || draft.changes.length > maxItems) return null;
+  return (await tx.get`SELECT 1 FROM changes WHERE cursor = ${draft.through} AND cursor > ${cursor}`) ? draft : null;
 }
 
 /** Indexes the next batch of the documents that wait. Returns the id of the last, or null if none was waiting. */
@@ -117,13 +129,27 @@ export async function reindexEntries(tx: Tx, entryIds: number[]): Promise<void> 
 }
 
 /** Sets the `serial` of each row that it indexes. With a `failure`, that is none. */
-async function addToIndex(tx: Tx, rows: DocumentRow[], failure: Refusal | null): Promise<void> {
+async function addToIndex(
+  tx: Tx,
+  rows: DocumentRow[],
+  failure: Refusal | null,
+  draft: Draft | null = null,
+): Promise<void> {
   if (failure) return recordLeftOut(tx, rows, failure);
   if (rows.length === 0) return;
-  const firstSerial = (await raiseCounter(tx, "last_search_serial", rows.length)) - rows.length + 1;
+  let serial = (await raiseCounter(tx, "last_search_serial", rows.length)) - rows.length;
+  const pageRows = new Map(rows.map((row) => [row.urlId, row]));
+  const entryRows = new Map(rows.map((row) => [row.entryId, row]));
+  const save = (collection: Collection, content: SegmentContent, importanceVersion: number) => {
+    const rowOf = collection === "pages" ? pageRows : entryRows;
+    for (const document of content.documents) document.serial = required(rowOf.get(document.id)).serial = ++serial;
+    return saveSegment(tx, collection, content, importanceVersion);
+  };
+  if (draft) await save("pages", draft.finish(), draft.importanceVersion);
+  const others = draft ? rows.filter(({ urlId }) => urlId === null) : rows;
+  if (others.length === 0) return;
   const importanceVersion = await readCounter(tx, "importance_version");
-  for await (const [collection, content] of segmentsOf(tx, rows, firstSerial))
-    await saveSegment(tx, collection, content, importanceVersion);
+  for await (const [collection, content] of segmentsOf(tx, others)) await save(collection, content, importanceVersion);
 }
 
 async function recordLeftOut(tx: Tx, rows: DocumentRow[], { reason, detail }: Refusal): Promise<void> {

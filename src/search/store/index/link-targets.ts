@@ -4,34 +4,64 @@ import { decodeIds, lookUpIds } from "../../../pages/index.ts";
 import type { IndexedLink } from "../../policy/index/segment-builder.ts";
 import type { TextLink } from "../../policy/outline.ts";
 
+export interface LinkingPage {
+  urlId: number;
+  url: string;
+  /** The links that may be followed. */
+  targets: Uint8Array | null;
+  links: TextLink[];
+}
+
+/** A link whose target has yet to be looked up. */
+interface OpenLink {
+  link: IndexedLink;
+  url: string;
+  followed: Set<number>;
+}
+
 /** A fragment that names a place in a page, and is no route. */
 const PLACE = /#(?![!/]).*/;
+const NO_TARGET = 0;
+const MAX_KEPT_URLS = 20_000;
 
-/** The ids of the URLs that a batch of pages link to. Each is looked up once, since pages mostly share them. */
+/** Finds the ids of the URLs that pages link to. It remembers them, since the pages of a site mostly share them. */
 export class LinkTargets {
-  readonly #ids = new Map<string, number | undefined>();
+  /** By normalised URL. An id is believed only if the page has it among its targets, so it may be out of date. */
+  readonly #ids = new Map<string, number>();
 
-  async lookUp(tx: Tx, links: TextLink[]): Promise<void> {
-    const targets = new Map<string, string>();
-    for (const link of links) {
-      const url = link.url.replace(PLACE, "");
-      if (this.#ids.has(url)) continue;
-      this.#ids.set(url, undefined);
-      const target = normalizePageUrl(url);
-      if (target !== null) targets.set(url, target);
-    }
-    const idOf = await lookUpIds(tx, new Set(targets.values()));
-    for (const [url, target] of targets) this.#ids.set(url, idOf(target));
+  /** For each page. Leaves out its links to itself, and those that are not among its targets, being `nofollow`. */
+  async followed(tx: Tx, pages: LinkingPage[]): Promise<IndexedLink[][]> {
+    if (this.#ids.size > MAX_KEPT_URLS) this.#ids.clear();
+    for (const { url, urlId } of pages) this.#ids.set(url, urlId);
+    const open: OpenLink[] = [];
+    const found = pages.map((page) => this.#linksOf(page, open));
+    if (open.length === 0) return found;
+    this.#complete(open, await lookUpIds(tx, new Set(open.map(({ url }) => url))));
+    return found.map((links) => links.filter(({ targetId }) => targetId !== NO_TARGET));
   }
 
-  /** Leaves out a page's links to itself, and those that are not among its `targets` because they are `nofollow`. */
-  followed(links: TextLink[], { urlId, targets }: { urlId: number; targets: Uint8Array | null }): IndexedLink[] {
-    const followed = new Set(links.length > 0 && targets ? decodeIds(targets) : []);
+  #linksOf({ urlId, url: ownUrl, targets, links }: LinkingPage, open: OpenLink[]): IndexedLink[] {
     const found: IndexedLink[] = [];
-    for (const { url, text, isListed } of links) {
-      const targetId = this.#ids.get(url.replace(PLACE, "")) ?? urlId;
-      if (targetId !== urlId && followed.has(targetId)) found.push({ targetId, text, isListed });
+    if (links.length === 0 || !targets) return found;
+    const followed = new Set(decodeIds(targets));
+    followed.delete(urlId);
+    for (const { url: written, text, isListed } of links) {
+      const bare = written.includes("#") ? written.replace(PLACE, "") : written;
+      // Most links are written in their normal form.
+      const url = this.#ids.has(bare) ? bare : normalizePageUrl(bare);
+      if (url === null || url === ownUrl) continue;
+      const link = { targetId: this.#ids.get(url) ?? NO_TARGET, text, isListed };
+      if (!followed.has(link.targetId)) open.push({ link, url, followed });
+      found.push(link);
     }
     return found;
+  }
+
+  #complete(open: OpenLink[], idOf: (url: string) => number | undefined): void {
+    for (const { link, url, followed } of open) {
+      const id = idOf(url) ?? NO_TARGET;
+      this.#ids.set(url, id);
+      link.targetId = followed.has(id) ? id : NO_TARGET;
+    }
   }
 }

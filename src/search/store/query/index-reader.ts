@@ -154,7 +154,7 @@ async function suggestedSegments(
     url === null ? feedIds.has(feedId ?? 0) : sites.length === 0 || sites.some(({ host }) => url.includes(host)),
   );
   const segments: OpenSegment[] = [];
-  for await (const [collection, content] of segmentsOf(tx, rows.slice(0, MAX_SUGGESTED), 0)) {
+  for await (const [collection, content] of segmentsOf(tx, rows.slice(0, MAX_SUGGESTED))) {
     const id = -1 - segments.length;
     segments.push(openContent(id, collection, content));
     for (const [number, block] of content.blocks.entries()) blocks.set(blockId(id, number), block);

@@ -1,0 +1,62 @@
+import { expect, onTestFinished, test } from "vitest";
+import { openStore } from "../../src/engine/store/open.ts";
+import { catchUpSearch } from "../../src/search/catch-up.ts";
+import { setUp } from "../support/crawler.ts";
+import { hubSite, page, prose } from "../support/web.ts";
+
+/** A crawled site, and a second connection to its store, which has drafted all its pages afresh. */
+async function drafted() {
+  const site = hubSite(12);
+  const write = (path, body) => (site[path] = page(path, [], { body: `<p>${prose(path)} ${body}</p>` }));
+  write("/p/1", 'A zeppelin, and <a href="/p/3">the marmot</a> as well.');
+  write("/p/2", "A zeppelin.");
+  const crawler = await setUp(site);
+  const { crawl, db, clock, sql, web } = crawler;
+  await crawl();
+  const { store, close } = await openStore(db, { create: false, clock });
+  onTestFinished(close);
+  const rewind = () => sql("UPDATE counters SET value = 0 WHERE name = 'last_searchable_change'");
+  await rewind();
+  expect(await store.draftSearch()).toBe("current");
+  const request = { match: "any", correct: false, offset: 0, limit: 50, inFeeds: false, subscriber: null };
+  const find = async (query) =>
+    (await store.search({ query, ...request })).hits.map(({ url }) => url.replace(web.url(""), "")).sort();
+  return { ...crawler, site, write, store, rewind, find };
+}
+
+test("a crawl's draft is saved once it is a few seconds old, with the text of its links", async () => {
+  const { store, clock, find } = await drafted();
+  await catchUpSearch(store, undefined, { mayLag: true });
+  expect(await store.searchLag()).toBe(13);
+  clock.skip(5000);
+  await catchUpSearch(store, undefined, { mayLag: true });
+  expect(await store.searchLag()).toBe(0);
+  expect(await find("marmot")).toEqual(["/p/1", "/p/3"]);
+});
+
+test("pages that are edited or removed after they were drafted end up as they are now", async () => {
+  const { store, site, write, crawl, rewind, find } = await drafted();
+  write("/p/1", "A gondola.");
+  site["/p/2"] = { status: 410 };
+  await crawl();
+  await rewind();
+  expect(await store.draftSearch()).toBe("due");
+  expect(await store.updateSearch()).toBe(13);
+  expect(await find("zeppelin")).toEqual(["/p/1"]);
+  await catchUpSearch(store);
+  expect([await find("zeppelin"), await find("marmot"), await find("gondola")]).toEqual([[], [], ["/p/1"]]);
+});
+
+test("a draft is dropped if another process has indexed its changes", async () => {
+  const { store, write, crawl, find } = await drafted();
+  write("/p/1", "A gondola.");
+  await crawl();
+  expect(await store.updateSearch()).toBe(0);
+  expect([await find("zeppelin"), await find("gondola")]).toEqual([["/p/2"], ["/p/1"]]);
+});
+
+test("a draft is dropped if a restore has taken its changes out of the log", async () => {
+  const { store, sql } = await drafted();
+  await sql("DELETE FROM changes WHERE cursor = (SELECT max(cursor) FROM changes)");
+  expect(await store.updateSearch()).toBe(12);
+});
