@@ -3,7 +3,7 @@
 
 import { isIP } from "node:net";
 import { isSameDomain, withoutPort, withoutWww } from "../../core/domain.ts";
-import { hostOf, originOf, pathOf } from "../../core/url.ts";
+import { hasPrefix, hostOf, originOf, pathOf } from "../../core/url.ts";
 import type { Site } from "../records.ts";
 import { landingOf } from "./roots.ts";
 import type { SiteLookup } from "./scope.ts";
@@ -29,8 +29,10 @@ export function spellingsOfLinks(links: string[], origin: string): string[] {
 }
 
 function isOnTwinOf(url: string, origin: string): boolean {
-  const isOnOrigin = url.startsWith(origin) && url[origin.length] === "/";
-  return !isOnOrigin && withoutWww(hostOf(url)) === withoutWww(hostOf(`${origin}/`));
+  if (hasPrefix(url, origin) && url[origin.length] === "/") return false;
+  const [host, own] = [hostOf(url), origin.slice(origin.indexOf("/") + 2)];
+  const mayDifferByWww = Math.abs(host.length - own.length) === "www.".length;
+  return host === own || (mayDifferByWww && withoutWww(host) === withoutWww(own));
 }
 
 /** A page that a sitemap lists for a site on one of these origins. */

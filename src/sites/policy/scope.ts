@@ -2,16 +2,21 @@
 
 import { getOrAdd } from "../../core/collections.ts";
 import { domainOfUrl } from "../../core/domain.ts";
-import { hostOf, originOf } from "../../core/url.ts";
+import { hasPrefix, hostOf, originOf } from "../../core/url.ts";
 import type { Site } from "../records.ts";
 import { anchoredIncludes, directoriesOf, type KeyKind, keysOf, type SiteKey } from "./keys.ts";
 import { matchesPattern } from "./patterns.ts";
+
+/** A host with more than this counts as covered all over, which is quicker than to try them all. */
+const MAX_PREFIXES = 8;
 
 /** Finds the site that a URL belongs to, among those that it has been given. Where sites overlap, that is the narrowest. */
 export class SiteLookup {
   protected readonly byId = new Map<number, Site>();
   /** The ids are ascending, so the oldest site comes first. */
   readonly #idsByKey = new Map<KeyKind, Map<string, number[]>>();
+  /** By host, what a URL must start with to match any key but a domain. Most links can be turned away by this alone. */
+  readonly #prefixesByHost = new Map<string, string[]>();
 
   constructor(sites: Site[] = []) {
     for (const site of sites) {
@@ -31,6 +36,8 @@ export class SiteLookup {
   }
 
   ownerOf(url: string): Site | undefined {
+    const mayMatch = this.#prefixesByHost.get(hostOf(url))?.some((prefix) => hasPrefix(url, prefix));
+    if (!mayMatch) return this.#domainOwner(url);
     return this.withSeed(url) ?? this.#firstAt(directoriesOf(url)) ?? this.#widerOwner(url);
   }
 
@@ -50,6 +57,11 @@ export class SiteLookup {
     const ids = getOrAdd(ofKind, key, () => []);
     const before = ids.findLastIndex((older) => older <= id);
     if (ids[before] !== id) ids.splice(before + 1, 0, id);
+    if (kind === "host") this.#addPrefix(key, "");
+    else if (kind === "include") this.#addPrefix(hostOf(`${key}/`), key);
+    else if (kind === "seed") this.#addPrefix(hostOf(key), key);
+    // /docs/ also matches /docs.
+    else if (kind === "directory") this.#addPrefix(hostOf(key), key.slice(0, -1));
   }
 
   protected removeKey({ kind, key }: Pick<SiteKey, "kind" | "key">, id: number): void {
@@ -57,6 +69,13 @@ export class SiteLookup {
     const others = ofKind?.get(key)?.filter((other) => other !== id) ?? [];
     if (others.length > 0) ofKind?.set(key, others);
     else ofKind?.delete(key);
+  }
+
+  #addPrefix(host: string, prefix: string): void {
+    const known = this.#prefixesByHost.get(host) ?? [];
+    if (known.some((shorter) => hasPrefix(prefix, shorter))) return;
+    const prefixes = [...known.filter((longer) => !hasPrefix(longer, prefix)), prefix];
+    this.#prefixesByHost.set(host, prefixes.length > MAX_PREFIXES ? [""] : prefixes);
   }
 
   #withKey(kind: KeyKind, key: string): Site[] | undefined {
@@ -79,7 +98,11 @@ export class SiteLookup {
     return (
       this.#withKey("include", originOf(url))?.find(includes) ??
       this.#withKey("host", hostOf(url))?.[0] ??
-      (this.#idsByKey.has("domain") ? this.#withKey("domain", domainOfUrl(url))?.[0] : undefined)
+      this.#domainOwner(url)
     );
+  }
+
+  #domainOwner(url: string): Site | undefined {
+    return this.#idsByKey.has("domain") ? this.#withKey("domain", domainOfUrl(url))?.[0] : undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { domainOf, domainOfUrl } from "../../core/domain.ts";
-import { directoryOf, hostOf, originOf } from "../../core/url.ts";
+import { directoryOf, groupByHost, hostOf, originOf } from "../../core/url.ts";
 import type { Tx } from "../../db/sql.ts";
 import { directoriesOf, keysOf } from "../policy/keys.ts";
 import { rootNamedBy } from "../policy/roots.ts";
@@ -54,15 +54,18 @@ export class StoredSites extends SiteLookup {
 
   /** Loads the sites that these URLs belong to. */
   async lookUp(urls: string[]): Promise<this> {
-    const missing = urls.filter((url) => !this.#isKnown(url));
-    if (missing.length === 0) return this;
-    const hosts = [...new Set(missing.map(hostOf))];
+    const isMissing = (url: string) => !this.#knownUrls.has(url);
+    const unknown = [...groupByHost(urls)].filter(
+      ([host, urls]) => !this.#knownHosts.has(host) && urls.some(isMissing),
+    );
+    if (unknown.length === 0) return this;
+    const hosts = unknown.map(([host]) => host);
     const names = [...new Set([...hosts, ...hosts.map(domainOf)])];
     const keys = await keysOnHosts(this.#tx, names, MAX_KEYS.inAll + MAX_KEYS.perHost * hosts.length);
     if (keys) {
       await this.#addKeys(keys);
       for (const host of hosts) this.#knownHosts.add(host);
-    } else await this.#lookUpEach(missing);
+    } else await this.#lookUpEach(unknown.flatMap(([, urls]) => urls.filter(isMissing)));
     return this;
   }
 
@@ -78,9 +81,13 @@ export class StoredSites extends SiteLookup {
   }
 
   override withSeed(url: string): Site | undefined {
-    // `ownerOf` starts by calling this.
-    if (!this.#isKnown(url)) throw new Error(`The site of a URL on ${hostOf(url)} was not looked up.`);
+    this.#checkKnown(url);
     return super.withSeed(url);
+  }
+
+  override ownerOf(url: string): Site | undefined {
+    this.#checkKnown(url);
+    return super.ownerOf(url);
   }
 
   saveRedirects(site: Site, seed: Seed, redirects: string[]): Promise<void> {
@@ -150,8 +157,9 @@ export class StoredSites extends SiteLookup {
     return this.byId.has(id) || this.#absentIds.has(id);
   }
 
-  #isKnown(url: string): boolean {
-    return this.#knownHosts.has(hostOf(url)) || this.#knownUrls.has(url);
+  #checkKnown(url: string): void {
+    if (!this.#knownHosts.has(hostOf(url)) && !this.#knownUrls.has(url))
+      throw new Error(`The site of a URL on ${hostOf(url)} was not looked up.`);
   }
 }
 

@@ -144,7 +144,7 @@ export async function saveEntries(
       ...(await markWithdrawn(tx, feed, withdrawn)),
     ],
     newDates: fresh.map(({ identity }) => identity.date),
-    shown: encodeIds(shown),
+    shown: encodeIds([...shown]),
     stamps: stamps && JSON.stringify(stamps),
     unjudged,
     listed: shown.size,

@@ -3,7 +3,7 @@
 // of their parts. `?book=3&chapter=4` is none, since no address has a chapter without a book.
 
 import { hash32, mix32 } from "../../../core/hash.ts";
-import { originOf } from "../../../core/url.ts";
+import { hasPrefix, originOf } from "../../../core/url.ts";
 import { RecentHashes } from "./recent-hashes.ts";
 import { isPageNumber, type UrlShape, urlShapeOf } from "./url-shape.ts";
 
@@ -130,7 +130,7 @@ function canBeNarrowed({ params, segments }: UrlShape, url: string, links: strin
   const parts = isQuery ? params.flatMap((param) => (isPageNumber(param) ? [] : param[1])) : segments.slice(-1);
   return links.some(
     (link) =>
-      link.length > url.length && link.startsWith(start) && parts.every((part) => link.includes(part, start.length)),
+      link.length > url.length && hasPrefix(link, start) && parts.every((part) => link.includes(part, start.length)),
   );
 }
 

@@ -102,9 +102,9 @@ function nameOfList({ shape, stem, params, isPaged }: UrlShape): string {
 /** The links of which several are of one kind, other than the page's own. Items in many directories share a family. */
 function entriesAmong(links: string[], own: UrlShape): string[] {
   if (links.length < MIN_ENTRIES) return [];
-  const shaped = links.map((link) => ({ link, ...urlPatternsOf(link) }));
+  const shaped = links.map((link) => ({ link, patterns: urlPatternsOf(link) }));
   const groups = (["shape", "family"] as const).flatMap((pattern) =>
-    [...groupBy(shaped, (link) => link[pattern])].filter(
+    [...groupBy(shaped, ({ patterns }) => patterns[pattern])].filter(
       ([key, { length }]) => key !== own[pattern] && length >= MIN_ENTRIES,
     ),
   );

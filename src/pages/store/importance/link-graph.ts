@@ -1,23 +1,24 @@
 import { VarintReader, VarintWriter } from "../../../core/varints.ts";
 import type { Tx } from "../../../db/sql.ts";
 
-/** Encodes sorted ids as varint deltas. A site's ids are close together, so a link takes one or two bytes. */
-export function encodeIds(ids: Iterable<number>): Uint8Array {
-  const gaps = new VarintWriter();
+const gaps = new VarintWriter();
+
+/** Encodes distinct ids in order, as varint deltas. A site's ids are close together, so a link takes one or two bytes. */
+export function encodeIds(ids: number[]): Uint8Array {
   let previous = 0;
-  for (const id of Float64Array.from(new Set(ids)).sort()) {
-    gaps.write(id - previous);
+  for (const id of new Float64Array(ids).sort()) {
+    if (id > previous || gaps.length === 0) gaps.write(id - previous);
     previous = id;
   }
   return gaps.take();
 }
 
 export function decodeIds(bytes: Uint8Array): number[] {
-  const gaps = new VarintReader(bytes);
+  const reader = new VarintReader(bytes);
   const ids: number[] = [];
   let id = 0;
-  while (!gaps.isDone) {
-    id += gaps.read();
+  while (!reader.isDone) {
+    id += reader.read();
     ids.push(id);
   }
   return ids;

@@ -3,7 +3,7 @@
 import { getOrAdd } from "../../../core/collections.ts";
 import { domainOf, domainOfUrl } from "../../../core/domain.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { hostOf, originOf } from "../../../core/url.ts";
+import { groupByHost, hasPrefix, originOf } from "../../../core/url.ts";
 import { required, type Tx } from "../../../db/sql.ts";
 import type { UrlBatch } from "../urls/url-batch.ts";
 
@@ -39,13 +39,11 @@ export async function saveSiteLinks(tx: Tx, urls: UrlBatch, links: Map<number, s
 /** The first link to each host on another domain. */
 export function outsideLinks(from: string, targets: string[]): SiteLink[] {
   const inside = `${originOf(from)}/`;
-  const outside = targets.filter((url) => !url.startsWith(inside) && url.length <= LIMITS.urlLength);
+  const outside = targets.filter((url) => !hasPrefix(url, inside) && url.length <= LIMITS.urlLength);
   if (outside.length === 0) return [];
   const hostsOf = new Map([[domainOfUrl(from), Number.POSITIVE_INFINITY]]);
   const links = new Map<string, SiteLink>();
-  for (const url of outside) {
-    const host = hostOf(url);
-    if (links.has(host)) continue;
+  for (const [host, [url = ""]] of groupByHost(outside)) {
     const domain = domainOf(host);
     hostsOf.set(domain, (hostsOf.get(domain) ?? 0) + 1);
     if ((hostsOf.get(domain) ?? 0) <= MAX_PER_PAGE.hostsOfADomain) links.set(host, { host, domain, url });

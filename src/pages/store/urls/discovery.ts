@@ -12,6 +12,7 @@ import { BACKING, linkWeightOf, priorityOf } from "../../policy/urls/priority.ts
 import { linksFrom } from "../importance/link-graph.ts";
 import { listedWithIds } from "../outside/outside-lists.ts";
 import { unpackUrls } from "../outside/unpack.ts";
+import type { IndexedTarget } from "./menu-links.ts";
 import { Quotas } from "./quotas.ts";
 import type { UrlBatch } from "./url-batch.ts";
 import { urlsOfIds } from "./url-ids.ts";
@@ -58,7 +59,7 @@ const ROUTE_DEPENDENT_REFUSALS: readonly Reason[] = [
 
 /**
  * Queues or refuses each URL. Returns those that were new to the store and are now queued.
- * Afterwards `batch` has an id for every link, and a row for all but outside URLs.
+ * Afterwards `batch` has an id for every URL, and a row for each that came by more than the links of pages.
  */
 export async function discover(
   tx: Tx,
@@ -68,6 +69,8 @@ export async function discover(
   importanceOf: (urlId: number) => number = () => 1,
 ): Promise<Set<string>> {
   const merged = merge(discovered, importanceOf);
+  const isUnaffected = (target: IndexedTarget) => changesNothing(merged.get(target.url), target);
+  for (const url of await batch.lookUpMenuLinks(merged.keys(), isUnaffected)) merged.delete(url);
   await batch.lookUpLinks(merged.keys());
   await loadSitesFor(merged.values(), batch, sites);
   const outside: Merged[] = [];
@@ -107,6 +110,11 @@ export async function discover(
   await batch.outside.record(outside);
   await propagateDepth(tx, batch, sites, nearer);
   return new Set(added.filter(({ readyAt }) => readyAt !== null).map(({ url }) => url));
+}
+
+/** Whether `updateKnownUrl` would leave this indexed page as it is. */
+function changesNothing(found: Merged | undefined, { depth, backing }: IndexedTarget): boolean {
+  return found?.isOnlyLinked === true && found.depth >= depth && found.backingIfKnown <= backing;
 }
 
 /** Any URL but an indexed page may be admitted to a site. One that is queued needs its site for its priority. */

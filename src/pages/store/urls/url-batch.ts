@@ -1,5 +1,5 @@
-import { batchesOf, getOrAdd, groupBy } from "../../../core/collections.ts";
-import { hostOf } from "../../../core/url.ts";
+import { batchesOf, getOrAdd } from "../../../core/collections.ts";
+import { groupByHost, hostOf } from "../../../core/url.ts";
 import type { Tx } from "../../../db/sql.ts";
 import { ensureQueue, type QueueType, wakeQueues } from "../../../frontier/index.ts";
 import { mayHaveBody } from "../../policy/kept-bodies.ts";
@@ -7,6 +7,7 @@ import { BACKING } from "../../policy/urls/priority.ts";
 import { isAuxiliary, queueOfSite } from "../../task-records.ts";
 import { deleteBodies } from "../bodies/bodies.ts";
 import { OutsideBatch } from "../outside/outside-batch.ts";
+import { findRememberedTargets, type IndexedTarget, rememberTargets } from "./menu-links.ts";
 import { TallyChanges } from "./tallies.ts";
 import { hostsWithUrls } from "./url-hosts.ts";
 import { findUrls, hostKeyOf, READY_BY_PRIORITY, truncateUrl, URL_COLUMNS, type UrlRow, urlKeyOf } from "./url-rows.ts";
@@ -31,6 +32,7 @@ export class UrlBatch {
   readonly #tx: Tx;
   readonly #byId = new Map<number, UrlRow>();
   readonly #byUrl = new Map<string, UrlRow>();
+  readonly #menuIds = new Map<string, number>();
   readonly #edited = new Set<UrlRow>();
   /** Rows whose only change is more inbound links, each with whether its priority changed too. */
   readonly #linked = new Map<UrlRow, boolean>();
@@ -71,20 +73,37 @@ export class UrlBatch {
 
   /** Like `lookUp`, but loads outside URLs too, so that `idOf` finds every URL that the store knows. */
   async lookUpLinks(urls: Iterable<string>): Promise<void> {
-    const missing = [...urls].filter((url) => this.idOf(url) === undefined);
+    const missing = [...urls].filter((url) => !this.#byUrl.has(url) && this.outside.idOf(url) === undefined);
     let [mayHaveRows, mayBeOutside] = [missing, missing];
     if (missing.length >= MANY_LINKS) {
-      const byHost = groupBy(missing, hostOf);
+      const byHost = groupByHost(missing);
       const { withRows, withOutsideUrls } = await hostsWithUrls(this.#tx, [...byHost.keys()]);
       const urlsOn = (hosts: string[]) => hosts.flatMap((host) => byHost.get(host) ?? []);
       [mayHaveRows, mayBeOutside] = [urlsOn(withRows), urlsOn(withOutsideUrls)];
     }
-    for (const row of await findUrls(this.#tx, mayHaveRows)) this.adopt(row);
+    const rows = await findUrls(this.#tx, mayHaveRows);
+    for (const row of rows) this.adopt(row);
+    rememberTargets(this.#tx, rows);
     await this.outside.lookUp(mayBeOutside.filter((url) => !this.#byUrl.has(url)));
   }
 
+  /**
+   * Gives `idOf` some of the indexed pages among these URLs, without loading their rows. It takes only those that are
+   * `isUnaffected`, and so need no row, and returns their URLs.
+   */
+  async lookUpMenuLinks(urls: Iterable<string>, isUnaffected: (target: IndexedTarget) => boolean): Promise<string[]> {
+    const taken: string[] = [];
+    for (const target of await findRememberedTargets(this.#tx, [...urls])) {
+      // A row in the batch may have changes that the store has not seen.
+      if (this.#byId.has(target.id) || !isUnaffected(target)) continue;
+      this.#menuIds.set(target.url, target.id);
+      taken.push(target.url);
+    }
+    return taken;
+  }
+
   idOf(url: string): number | undefined {
-    return this.#byUrl.get(url)?.id ?? this.outside.idOf(url);
+    return this.#byUrl.get(url)?.id ?? this.#menuIds.get(url) ?? this.outside.idOf(url);
   }
 
   /** The ids of those links that have been discovered. */
