@@ -11,6 +11,8 @@ const BUILDS = {
   "search.wasm": ["wasm/search/index.ts"],
 };
 const OPTIONS = ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--exportStart", "initialize"];
+/** 2 GiB, in pages. Addresses then fit in a signed integer, and Node can reserve less where address space is short. */
+const MEMORY_LIMIT = ["--maximumMemory", "32768"];
 /** What the result depends on, besides wasm/. */
 const OTHER_INPUTS = [
   "src/parse/html/tree/protocol.ts",
@@ -21,6 +23,7 @@ const OTHER_INPUTS = [
   "node_modules/assemblyscript/package.json",
 ];
 
+/** Returns the paths, from `root`, of what is compiled in from packages. */
 export async function bundleWasm(root) {
   const cache = new URL(`node_modules/.cache/freshet/${await hashInputs(root)}/`, root);
   await mkdir(cache, { recursive: true });
@@ -29,6 +32,7 @@ export async function bundleWasm(root) {
     if (!existsSync(cached)) await compile(root, fileURLToPath(cached), options);
     await cp(cached, new URL(`dist/${name}`, root));
   }
+  return ["node_modules/assemblyscript/std/assembly/index.ts"];
 }
 
 async function hashInputs(root) {
@@ -41,7 +45,7 @@ async function hashInputs(root) {
 async function compile(root, path, options) {
   const { default: asc } = await import("assemblyscript/asc");
   const partial = `${path}.${process.pid}.wasm`;
-  const args = ["--baseDir", fileURLToPath(root), "--outFile", partial, ...OPTIONS, ...options];
+  const args = ["--baseDir", fileURLToPath(root), "--outFile", partial, ...OPTIONS, ...MEMORY_LIMIT, ...options];
   const { error } = await asc.main(args, { stderr: process.stderr });
   if (error) throw error;
   await rename(partial, path);

@@ -55,7 +55,6 @@ for (const path of Object.keys(metafile.outputs)) {
 }
 // PDF character maps, with their licence. unpdf, which is PDF.js without its 35 MB of extras, leaves them out.
 await cp(new URL("node_modules/pdfjs-dist/cmaps", root), new URL("dist/cmaps", root), { recursive: true });
-await bundleWasm(root);
-const bundled = [...Object.keys(metafile.inputs), ...(await bundleSnowball(root))];
+const bundled = [...Object.keys(metafile.inputs), ...(await bundleSnowball(root)), ...(await bundleWasm(root))];
 await writeFile(new URL("dist/LICENSES.txt", root), licencesOf(bundled, root));
 await writeFile(new URL("dist/index.d.ts", root), bundleTypes(fileURLToPath(new URL("build/index.d.ts", root))));

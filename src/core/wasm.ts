@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { getOrAdd } from "./collections.ts";
+import { FreshetError } from "./errors.ts";
 import { packageFile } from "./package.ts";
 
 /** TypeScript has its types only among those of browsers. */
@@ -10,6 +11,11 @@ declare const WebAssembly: {
   Module: new (code: Uint8Array) => object;
   Instance: new (module: object, imports: object) => { exports: object };
 };
+
+/** V8 reserves 10 GiB of addresses for each instance, though it uses few of them. */
+const OUT_OF_ADDRESS_SPACE =
+  "This process has too little address space. Lift its limit with ulimit -v, or LimitAS under systemd, or set " +
+  "NODE_OPTIONS=--disable-wasm-trap-handler.";
 
 const modules = new Map<string, object>();
 
@@ -21,5 +27,14 @@ export function instantiateWasm<Exports>(name: "html" | "search", host: object):
       WebAssembly.validate(code) ? code : readFileSync(packageFile(`dist/${name}-no-simd.wasm`)),
     );
   });
-  return new WebAssembly.Instance(module, { host }).exports as Exports;
+  try {
+    return new WebAssembly.Instance(module, { host }).exports as Exports;
+  } catch (error) {
+    throw error instanceof RangeError ? new FreshetError("usage", OUT_OF_ADDRESS_SPACE, { cause: error }) : error;
+  }
+}
+
+/** Between threads, an error keeps only its message. */
+export function isAddressSpaceError(error: unknown): boolean {
+  return error instanceof Error && error.message === OUT_OF_ADDRESS_SPACE;
 }

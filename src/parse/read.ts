@@ -4,6 +4,7 @@ import { isDescriptorError } from "../core/descriptors.ts";
 import { messageOf, UnreadableError } from "../core/errors.ts";
 import type { Refusal } from "../core/reasons.ts";
 import { normalizePageUrl, normalizeUrl } from "../core/url.ts";
+import { isAddressSpaceError } from "../core/wasm.ts";
 import { type ArticleReading, readArticle } from "./article/read-article.ts";
 import { type FeedOrPage, readFeed } from "./feed/read-feed.ts";
 import { type HtmlDocument, type PageControls, readControls } from "./html/controls.ts";
@@ -49,8 +50,8 @@ export function read(request: ReadRequest): Reading<ReadRequest> {
     if (request.as === "icon") return { ok: true, value: readIcon(request) };
     return { ok: true, value: request.as === "page" ? readPage(request) : readSitemap(request) };
   } catch (error) {
-    // Some parsers are loaded on first use. If that fails for lack of file descriptors, the document is not at fault.
-    if (isDescriptorError(error)) throw error;
+    // Some parsers are loaded on first use. If the process lacks the means for that, the document is not at fault.
+    if (isDescriptorError(error) || isAddressSpaceError(error)) throw error;
     return {
       ok: false,
       reason: error instanceof UnreadableError ? error.reason : "unreadable",

@@ -3,6 +3,7 @@ import { descriptorShares, isDescriptorError, waitingForDescriptors } from "../c
 import { MINUTE, SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { withTimeout } from "../core/waiting.ts";
+import { isAddressSpaceError } from "../core/wasm.ts";
 import { PdfReaderPool } from "./pdf/reader-pool.ts";
 import type { Reading, ReadRequest } from "./read.ts";
 import type { PageRequest } from "./read-page.ts";
@@ -118,7 +119,7 @@ export class ReaderPool {
       const detail = `reading it takes more than ${this.#timeoutMs / SECOND} s`;
       return reading ?? { ok: false, reason: "too-large", detail };
     } catch (error) {
-      if (isDescriptorError(error)) throw error;
+      if (isDescriptorError(error) || isAddressSpaceError(error)) throw error;
       return { ok: false, reason: "unreadable", detail: messageOf(error) };
     } finally {
       await thread.close();

@@ -104,3 +104,22 @@ test.runIf(process.arch === "x64")("a processor without SIMD reads a page alike"
   const { text } = extractPage(Buffer.from(html), { url: PAGE_URL });
   expect(JSON.parse(execFileSync(process.execPath, flags, { input: html }))).toEqual({ hasSimd: false, text });
 });
+
+test.runIf(process.platform === "linux" && process.arch === "x64")(
+  "a lack of address space is not blamed on the page",
+  () => {
+    const program = `
+    import { Worker } from "node:worker_threads";
+    const thread = new Worker(${JSON.stringify(packageFile("dist/parse/thread.js"))}, { execArgv: [] });
+    const page = { as: "page", bytes: Buffer.from("<p>a"), url: "${PAGE_URL}", agent: "Freshetbot" };
+    thread.postMessage({ id: 1, request: [page] });
+    thread.on("message", ({ error }) => {
+      console.log(error?.message);
+      thread.terminate();
+    });`;
+    const script = 'ulimit -v 8000000 && exec "$0" --input-type=module --eval "$1"';
+    const env = { ...process.env, MALLOC_ARENA_MAX: "2" };
+    const output = execFileSync("/bin/sh", ["-c", script, process.execPath, program], { encoding: "utf8", env });
+    expect(output).toContain("too little address space");
+  },
+);
