@@ -71,6 +71,9 @@ export interface PageSource {
   shownAt?: string;
 }
 
+/** A page with at most this much main text may be no more than a notice that the content is elsewhere. */
+export const MAX_NOTICE_LENGTH = 500;
+
 /** What a browser would do with a page besides showing it. */
 export interface PageBehaviour {
   /** `required` for an app shell. `useful` if the page can be read as it is, but its scripts may redirect or replace it. */

@@ -2,8 +2,7 @@
 
 import { isSameDomain } from "../../core/domain.ts";
 import { withoutRoute } from "../../core/url.ts";
-import { MAX_NOTICE_LENGTH } from "../../parse/html/behaviour.ts";
-import type { Forward, PageBehaviour, PageReading } from "../../parse/readings.ts";
+import { type Forward, MAX_NOTICE_LENGTH, type PageBehaviour, type PageReading } from "../../parse/readings.ts";
 import type { Task } from "../task-records.ts";
 
 /** Time to read a notice, and no more. */

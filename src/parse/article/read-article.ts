@@ -2,7 +2,7 @@
 import { UnreadableError } from "../../core/errors.ts";
 import { isXhtml, toUtf8 } from "../decode/html.ts";
 import { sanitizeHtml } from "../feed/sanitize.ts";
-import { behaviourOf, MAX_NOTICE_LENGTH } from "../html/behaviour.ts";
+import { behaviourOf } from "../html/behaviour.ts";
 import { chooseContent } from "../html/content/main-content.ts";
 import { measure } from "../html/content/measure.ts";
 import type { HtmlDocument } from "../html/controls.ts";
@@ -14,6 +14,7 @@ import type { Element, Tree } from "../html/tree/tree.ts";
 import { NoiseMask } from "../html/write/noise.ts";
 import { writeContent } from "../html/write/write-content.ts";
 import { packContent } from "../packing.ts";
+import { MAX_NOTICE_LENGTH } from "../readings.ts";
 import { writeHtml } from "./write-html.ts";
 
 /** `packed` has the HTML in the place of a page's text. A page that only sends its visitor on gives `forward`. */

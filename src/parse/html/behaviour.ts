@@ -3,15 +3,13 @@ import { hasRoute, normalizePageUrl } from "../../core/url.ts";
 import { ComputeBudget, TooComplexError } from "../compute-budget.ts";
 import { latin1 } from "../decode/encodings.ts";
 import { isXhtml, toUtf8 } from "../decode/html.ts";
-import type { Forward, PageBehaviour } from "../readings.ts";
+import { type Forward, MAX_NOTICE_LENGTH, type PageBehaviour } from "../readings.ts";
 import { ScriptTracer } from "../script/tracer.ts";
 import { UNKNOWN_PART } from "../script/values.ts";
 import { isShell } from "./app-shell.ts";
 import type { ExtractedPage, ExtractOptions } from "./extract-page.ts";
 import { type PageScan, scanPage } from "./page-scan.ts";
 
-/** A page with at most this much main text may be no more than a notice that the content is elsewhere. */
-export const MAX_NOTICE_LENGTH = 500;
 /** A browser is too slow to start for every short page whose template can redirect, for example out of a frame. */
 const MAX_TEXT_TO_RUN_REDIRECT = 200;
 const MAX_TRACED_LENGTH = 10_000;

@@ -31,7 +31,8 @@ function readBatches(batches: Batches, maxTextLength: number): PageScan | null {
   const scan = new PageScan();
   for (let count = batches.next(); count > 0; count = batches.next()) {
     for (let event = 0; event < count; event++) {
-      readEvent(scan, batches, event * protocol.EVENT_WORDS);
+      batches.moveTo(event);
+      readEvent(scan, batches);
       if (scan.textLength > maxTextLength) return null;
     }
   }
@@ -39,18 +40,13 @@ function readBatches(batches: Batches, maxTextLength: number): PageScan | null {
   return scan.textLength > maxTextLength ? null : scan;
 }
 
-function readEvent(scan: PageScan, batches: Batches, at: number): void {
-  const { events, tags } = batches;
-  const head = events[at] as number;
-  const detail = events[at + 1] as number;
-  const start = events[at + 2] as number;
-  const end = events[at + 3] as number;
-  const kind = head & protocol.KIND_MASK;
-  if (kind === protocol.START_TAG) scan.startTag(tags[detail] as Tag, batches.attributesIn(start, end), head);
+function readEvent(scan: PageScan, batches: Batches): void {
+  const { kind, head, detail } = batches;
+  if (kind === protocol.START_TAG) scan.startTag(batches.tag(), batches.attributes(), head);
   else if (kind === protocol.CLOSE) scan.closeAbove(detail);
   else if (kind === protocol.SPACE) scan.addText(" ");
-  else if (kind === protocol.TEXT) scan.addText(batches.string(detail, start, end, false));
-  else if (kind === protocol.SCRIPT_TEXT && scan.isInInlineScript) scan.inlineScripts.push(batches.source(start, end));
+  else if (kind === protocol.TEXT) scan.addText(batches.text());
+  else if (kind === protocol.SCRIPT_TEXT && scan.isInInlineScript) scan.inlineScripts.push(batches.script());
 }
 
 interface OpenElement {

@@ -2,7 +2,7 @@ import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { collapseSpace, printable } from "../characters.ts";
 import type { Wasm } from "../wasm.ts";
 import type { AttributeName, Attributes } from "./attributes.ts";
-import { ATTRIBUTE_WORDS, COLLAPSED, UNDECODED, WIDE } from "./protocol.ts";
+import { ATTRIBUTE_WORDS, COLLAPSED, EVENT_WORDS, KIND_MASK, UNDECODED, WIDE } from "./protocol.ts";
 import type { Tag } from "./tags.ts";
 
 export interface ParserOptions {
@@ -15,13 +15,18 @@ export interface ParserOptions {
 
 /** Runs the parser in wasm/html/ over a page, a batch of events at a time, and makes the strings that they refer to. */
 export class Batches {
-  /** The current batch, as protocol.ts describes it. */
-  readonly events: Int32Array;
-  readonly tags: Tag[];
+  /** The current event, as protocol.ts describes it. Its head is its kind, with flags or a depth above that. */
+  head = 0;
+  kind = 0;
+  detail = 0;
+  private start = 0;
+  private end = 0;
+  private readonly events: Int32Array;
+  private readonly tags: Tag[];
   private readonly wasm: Wasm;
   private readonly page: Buffer;
   private readonly memory: Buffer;
-  private readonly attributes: Int32Array;
+  private readonly attributeRecords: Int32Array;
   private readonly attributeNames: AttributeName[];
   private narrowText = "";
   private wideText = "";
@@ -34,7 +39,7 @@ export class Batches {
     this.wasm = wasm;
     this.page = utf8;
     this.memory = Buffer.from(buffer);
-    this.attributes = new Int32Array(buffer, wasm.ATTRIBUTES.value);
+    this.attributeRecords = new Int32Array(buffer, wasm.ATTRIBUTES.value);
     this.attributeNames = wasm.names.attributes;
     this.memory.set(utf8, place);
     wasm.names.forgetPage();
@@ -50,10 +55,24 @@ export class Batches {
     return count;
   }
 
-  attributesIn(first: number, end: number): Attributes {
-    const records = this.attributes;
+  /** Makes one of the batch's events the current one. */
+  moveTo(event: number): void {
+    const at = event * EVENT_WORDS;
+    this.head = this.events[at] as number;
+    this.kind = this.head & KIND_MASK;
+    this.detail = this.events[at + 1] as number;
+    this.start = this.events[at + 2] as number;
+    this.end = this.events[at + 3] as number;
+  }
+
+  tag(): Tag {
+    return this.tags[this.detail] as Tag;
+  }
+
+  attributes(): Attributes {
+    const { attributeRecords: records, start, end } = this;
     let next: Attributes = null;
-    for (let at = (end - 1) * ATTRIBUTE_WORDS; at >= first * ATTRIBUTE_WORDS; at -= ATTRIBUTE_WORDS) {
+    for (let at = (end - 1) * ATTRIBUTE_WORDS; at >= start * ATTRIBUTE_WORDS; at -= ATTRIBUTE_WORDS) {
       const name = this.attributeNames[records[at] as number] as AttributeName;
       const value = this.string(records[at + 1] as number, records[at + 2] as number, records[at + 3] as number, true);
       next = { name, value, next };
@@ -61,13 +80,21 @@ export class Batches {
     return next;
   }
 
-  string(form: number, start: number, end: number, inAttribute: boolean): string {
+  text(): string {
+    return this.string(this.detail, this.start, this.end, false);
+  }
+
+  script(): string {
+    return this.source(this.start, this.end);
+  }
+
+  private string(form: number, start: number, end: number, inAttribute: boolean): string {
     if (form & UNDECODED) return this.decode(form, start, end, inAttribute);
     return (form & WIDE ? this.wideText : this.narrowText).slice(start, end);
   }
 
   /** A range of the page, without its control characters. */
-  source(start: number, end: number): string {
+  private source(start: number, end: number): string {
     return printable(this.page.toString("utf8", start, end));
   }
 

@@ -54,19 +54,15 @@ class TreeBuilder {
 
   private readEvents(count: number): void {
     const { batches } = this;
-    const { events, tags } = batches;
-    for (let at = 0; at < count * protocol.EVENT_WORDS; at += protocol.EVENT_WORDS) {
-      const head = events[at] as number;
-      const detail = events[at + 1] as number;
-      const start = events[at + 2] as number;
-      const end = events[at + 3] as number;
-      const kind = head & protocol.KIND_MASK;
-      if (kind === protocol.START_TAG) this.startTag(tags[detail] as Tag, batches.attributesIn(start, end), head);
-      else if (kind === protocol.CLOSE) this.writer.closeAbove(detail);
+    for (let event = 0; event < count; event++) {
+      batches.moveTo(event);
+      const { kind } = batches;
+      if (kind === protocol.START_TAG) this.startTag(batches.tag(), batches.attributes(), batches.head);
+      else if (kind === protocol.CLOSE) this.writer.closeAbove(batches.detail);
       else if (kind === protocol.SPACE) this.tree.nodes.push(" ");
-      else if (kind === protocol.TEXT) this.addText(batches.string(detail, start, end, false));
+      else if (kind === protocol.TEXT) this.addText(batches.text());
       else if (kind === protocol.LINK_END) this.link = null;
-      else this.readHiddenEvent(head, detail, start, end);
+      else this.readHiddenEvent();
     }
   }
 
@@ -101,21 +97,20 @@ class TreeBuilder {
   }
 
   /** A comment, or text that is not part of a line. */
-  private readHiddenEvent(head: number, detail: number, start: number, end: number): void {
+  private readHiddenEvent(): void {
     const { batches, writer } = this;
-    const kind = head & protocol.KIND_MASK;
+    const { kind, head, detail } = batches;
     if (kind === protocol.COMMENT) this.streamed.addComment(detail === 1, writer.top, this.tree.nodes.length);
-    else if (kind === protocol.SCRIPT_TEXT) this.readScript(writer.top, start, end);
-    else if (kind === protocol.TITLE_TEXT)
-      this.metadata.addTitle(writer.top, batches.string(detail, start, end, false));
-    else this.annotate(writer.openAt(head >> protocol.KIND_BITS), batches.string(detail, start, end, false));
+    else if (kind === protocol.SCRIPT_TEXT) this.readScript(writer.top);
+    else if (kind === protocol.TITLE_TEXT) this.metadata.addTitle(writer.top, batches.text());
+    else this.annotate(writer.openAt(head >> protocol.KIND_BITS), batches.text());
   }
 
-  private readScript(script: Element, start: number, end: number): void {
+  private readScript(script: Element): void {
     const type = script.attribute("type") ?? "";
-    if (TEX_SCRIPT.test(type)) this.annotate(script, this.batches.source(start, end));
-    else if (JSON_LD.test(type)) this.metadata.addJsonLd(this.batches.source(start, end));
-    else if (this.streamed.mayMovePart(script)) this.streamed.addScript(script, this.batches.source(start, end));
+    if (TEX_SCRIPT.test(type)) this.annotate(script, this.batches.script());
+    else if (JSON_LD.test(type)) this.metadata.addJsonLd(this.batches.script());
+    else if (this.streamed.mayMovePart(script)) this.streamed.addScript(script, this.batches.script());
   }
 
   private annotate(element: Element, text: string): void {
