@@ -4,6 +4,7 @@ import { ComputeBudget, TooComplexError } from "../compute-budget.ts";
 import { latin1 } from "../decode/encodings.ts";
 import { isXhtml, toUtf8 } from "../decode/html.ts";
 import { type Forward, MAX_NOTICE_LENGTH, type PageBehaviour } from "../readings.ts";
+import { finiteSeconds } from "../refresh.ts";
 import { ScriptTracer } from "../script/tracer.ts";
 import { UNKNOWN_PART } from "../script/values.ts";
 import { isShell } from "./app-shell.ts";
@@ -75,7 +76,11 @@ function forwardByScript(scan: PageScan, base: string): Forward | null {
     !usesCookies &&
     // An app's page may hold a redirect for emergencies, which only looks certain.
     !(scan.hasExternalScript && scan.hasEmptyMount);
-  return { by: "script", seconds: first.seconds, target: isCertain ? normalizePageUrl(first.target, base) : null };
+  return {
+    by: "script",
+    seconds: finiteSeconds(first.seconds),
+    target: isCertain ? normalizePageUrl(first.target, base) : null,
+  };
 }
 
 function forwardByFrame({ frames, mediaCount, textLength }: PageScan, base: string): Forward | null {

@@ -80,6 +80,11 @@ describe("metadata", () => {
     },
   );
 
+  test("a delay of hundreds of digits is still a number", () => {
+    const { refresh } = read(`<meta http-equiv=refresh content="${"9".repeat(400)};url=/a">`);
+    expect(refresh.seconds).toBe(Number.MAX_SAFE_INTEGER);
+  });
+
   test("a refresh for browsers without scripts is ignored", () => {
     expect(read('<noscript><meta http-equiv=refresh content="0;url=/no-js"></noscript>').refresh).toBeNull();
   });
