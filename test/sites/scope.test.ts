@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { registerSites } from "../../src/pages/store/sites/register-sites.ts";
 import { removeSite } from "../../src/pages/store/sites/remove-site.ts";
-import { lookUpSites, SiteLookup, StoredSites, sitesWithIds } from "../../src/sites/index.ts";
+import { lookUpSites, type Site, SiteLookup, StoredSites, sitesWithIds } from "../../src/sites/index.ts";
+import { areasOf, coveredBy } from "../../src/sites/policy/coverage.ts";
 import { emptyStore } from "../support/stores.ts";
 import { transactionsOn } from "../support/transactions.ts";
 import { range } from "../support/web.ts";
@@ -87,4 +88,22 @@ test("asking about a site that was not loaded is an error, and not a wrong answe
     "not looked up",
   );
   await expect(transaction(async (tx) => new StoredSites(tx).get(1))).rejects.toThrow("not loaded");
+});
+
+test("a URL has an owner exactly if some site covers it, however many sites its host has", () => {
+  const urls = [...URLS, ...range(12).flatMap((n) => [`http://a.test/${n}`, `http://a.test/${n}/x?y`])];
+  const site = fc.record({
+    root: fc.constantFrom(...urls),
+    redirects: fc.subarray(urls, { maxLength: 1 }),
+    settings: fc.constantFrom({}, {}, {}, {}, { scope: "host" }, { scope: "domain" }, { include: ["/1*"] }),
+  });
+  const property = fc.property(fc.array(site, { maxLength: 14, size: "max" }), (given) => {
+    const sites = given.map(({ root, redirects, settings }, id) => {
+      const seeds = [{ url: root, isNamed: true, redirects, widenedTo: [] }];
+      return { id, root, settings, seeds, source: "operator", paused: false } as Site;
+    });
+    const lookup = new SiteLookup(sites);
+    expect(urls.filter((url) => lookup.ownerOf(url))).toEqual(urls.filter(coveredBy(sites.flatMap(areasOf))));
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -40,7 +40,7 @@ export async function refuseBeforeFetch(tx: Tx, queue: LeasedQueue, rows: UrlRow
   const { queueId, site, sites } = queue;
   const { maxPages = Infinity } = site.settings;
   const room = maxPages === Infinity ? Infinity : maxPages - (await indexedPagesOf(tx, site.id));
-  const decisions = await decide(tx, queue, rows.filter(mayBeRefused));
+  const decisions = await decide(tx, queue, rows.filter(mayBeRefused), room > 0 ? MAX_SUSPECTS_PER_BATCH : Infinity);
   const batch = new UrlBatch(tx);
   const accepted: UrlRow[] = [];
   const refused: RefusedByRule[] = [];
@@ -69,7 +69,7 @@ export async function refuseBeforeFetch(tx: Tx, queue: LeasedQueue, rows: UrlRow
       continue;
     }
     const { rank = 0 } = decision ?? {};
-    if (rank > 0 && !isPostponed(row)) {
+    if (mustBePostponed(row, rank)) {
       batch.edit(row, { priority: row.priority + rank * PRIORITY_PER_RANK });
       hasPostponed = true;
       continue;
@@ -106,20 +106,35 @@ function isKnown({ state, reason }: UrlRow): boolean {
   return state !== "new" && isWastedAnswer(reason);
 }
 
-/** What the rules say of each URL. There is no entry for one that must be fetched whatever they say. */
-async function decide(tx: Tx, { queueId, site }: LeasedQueue, rows: UrlRow[]): Promise<Map<number, Decision>> {
+function mustBePostponed(row: UrlRow, rank = 0): boolean {
+  return rank > 0 && !isPostponed(row);
+}
+
+/**
+ * What the rules say of each URL, up to the first suspect over `maxSuspects`, where the batch will end. There is no entry
+ * for one that must be fetched whatever they say.
+ */
+async function decide(
+  tx: Tx,
+  { queueId, site }: LeasedQueue,
+  rows: UrlRow[],
+  maxSuspects: number,
+): Promise<Map<number, Decision>> {
   if (rows.length === 0) return new Map();
   const [guards, pass] = await together([
     loadGuards(tx, queueId),
     tx.get<{ passStartedAt: number | null }>`SELECT pass_started_at FROM sites WHERE id = ${site.id}`,
   ]);
   await renewAllowances(tx, queueId, pass?.passStartedAt ?? 0, guards);
-  const decisions = new Map(
-    rows.map((row) => {
-      const candidate = { ...row, isKnown: isKnown(row), isRedirectTarget: row.via === "redirect" };
-      return [row.id, guards.decide(candidate, site.settings)];
-    }),
-  );
+  const decisions = new Map<number, Decision>();
+  let suspects = 0;
+  for (const row of rows) {
+    const { url, depth, backing } = row;
+    const candidate = { url, depth, backing, isKnown: isKnown(row), isRedirectTarget: row.via === "redirect" };
+    const decision = guards.decide(candidate, site.settings);
+    decisions.set(row.id, decision);
+    if (!decision.rule && decision.isSuspect && !mustBePostponed(row, decision.rank) && ++suspects > maxSuspects) break;
+  }
 
   const refusedIds = [...decisions].flatMap(([id, { rule }]) => (rule ? id : []));
   if (refusedIds.length === 0) return decisions;
