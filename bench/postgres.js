@@ -57,7 +57,7 @@ async function manualPages({ db, sql }) {
       name: "  against SQLite in the same run",
       value: rate / median(runs.sqlite.map((run) => run.rate)),
       unit: "times",
-      atLeast: 0.5,
+      atLeast: 0.7,
     },
     perPage("  statements", cost.statements, ""),
     perPage("  time in them", cost.ms, "ms"),
@@ -99,15 +99,16 @@ async function queuedUrls({ db, sql }) {
 }
 
 /**
- * One unchanged page falls due at a time, so that each revisit has its own lease. The cost of idle polling is
- * subtracted.
+ * One page falls due at a time, so that each revisit has its own lease. The cost of idle polling is subtracted. That of
+ * a changed page includes indexing it.
  */
 function loneRevisits({ db, sql }) {
   let visits = 0;
+  let news = "News";
   const bodyOf = ({ host, pathname }) => {
     if (pathname !== "/") return null;
     visits++;
-    return `<title>${host}</title><p>News of ${host}.</p>`;
+    return `<title>${host}</title><p>${news} of ${host}.</p>`;
   };
   const costOf = async (seeds, step) => {
     await sql(RESET);
@@ -123,17 +124,27 @@ function loneRevisits({ db, sql }) {
       await freshet.crawl(seeds);
       await Promise.race([freshet.work(), sleep(REVISITS.everyMs)]);
       const idle = await costOf(seeds, () => {});
-      visits = 0;
-      const busy = await costOf(seeds, makeDue);
-      const extra = (key) => (busy[key] - idle[key]) / visits;
+      const revisitAll = async (kind) => {
+        visits = 0;
+        const busy = await costOf(seeds, makeDue);
+        const extra = (key) => (busy[key] - idle[key]) / visits;
+        return [
+          {
+            name: `Lone revisits of ${visits} ${kind} pages: statements`,
+            value: extra("statements"),
+            unit: "a revisit",
+          },
+          { name: "  transactions", value: extra("transactions"), unit: "a revisit" },
+          { name: "  time in them", value: extra("ms"), unit: "ms a revisit" },
+          { name: "  write-ahead log", value: extra("wal") / 1000, unit: "kB a revisit" },
+        ];
+      };
+      const unchanged = await revisitAll("unchanged");
+      news = "More news";
+      const changed = await revisitAll("changed");
       const seconds = (REVISITS.count * REVISITS.everyMs) / 1000;
-      return [
-        { name: `Lone revisits on PostgreSQL, ${visits}: statements`, value: extra("statements"), unit: "a revisit" },
-        { name: "  transactions", value: extra("transactions"), unit: "a revisit" },
-        { name: "  time in them", value: extra("ms"), unit: "ms a revisit" },
-        { name: "  write-ahead log", value: extra("wal") / 1000, unit: "kB a revisit" },
-        { name: "  statements of the worker when idle", value: idle.statements / seconds, unit: "a second" },
-      ];
+      const whenIdle = { name: "Statements of an idle worker", value: idle.statements / seconds, unit: "a second" };
+      return [...unchanged, ...changed, whenIdle];
     } finally {
       await freshet.close();
     }
