@@ -17,6 +17,7 @@ const MEMORY_LIMIT = ["--maximumMemory", "32768"];
 const OTHER_INPUTS = [
   "src/parse/html/tree/protocol.ts",
   "src/parse/html/content/model/forest-format.ts",
+  "src/parse/fingerprint/word-format.ts",
   "src/search/policy/word-kinds.ts",
   "src/search/policy/index/posting-format.ts",
   "scripts/bundle-wasm.js",

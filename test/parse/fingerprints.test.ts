@@ -38,3 +38,22 @@ test("only the longest lines count", () => {
   const long = Array.from({ length: 24 }, (_, n) => `a line of ${"z".repeat(n + 1)}`);
   expect(signature(long.flatMap((line) => ["short", line]).join("\n"))).toEqual(signature(long.join("\n")));
 });
+
+test("fingerprints have the values that stores hold", () => {
+  expect(simhash("")).toEqual([0, 0]);
+  expect(simhash("Weirs hold back the river, and gates let it through.")).toEqual([-846687831, 120331278]);
+  expect(simhash("Größe: 12 µm — 日本語のテキスト 😀 Привет")).toEqual([768034367, -1702279022]);
+  const text = "Größe of weir 4: 12 m\n日本語、gate b2";
+  expect(
+    textSignatureOf({ url: "https://example.com/weirs/4", title: "Weirs", text, markdown: "", language: null }),
+  ).toEqual({
+    lines: [1610557664, -1632679802],
+    figures: 571380950,
+    facts: [-812005842],
+    words: [268655426, 344969657, 363025000, 370359817, 641877527, 755018648, 964254115, 1005790768],
+    title: -1527901922,
+    body: -1273503109,
+    token: null,
+    saysEmpty: false,
+  });
+});

@@ -1,7 +1,8 @@
 // Tells a calendar's own words and numbers from what a dated page has to say, such as that day's readings.
 
 import { getOrAdd } from "../../core/collections.ts";
-import { hashWords, WORD_HASH, WordSet, wordsIn } from "./word-hashes.ts";
+import { WORD_HASH } from "./word-format.ts";
+import { hashWords, WordSet, wordsIn } from "./word-hashes.ts";
 
 const NUMERIC_DATE =
   /\b(?:\d{4}[-/.]w?\d\d?(?:[-/.]\d\d?(?:t[\d:.]+z?)?)?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d\d?[-/]\d{4})\b/gi;
@@ -25,7 +26,7 @@ export function calendarWords(language: string | null): WordSet {
 export function withoutDates(line: string, address: string, calendar: WordSet): string {
   const years = (address.match(YEARS) ?? []).map(Number);
   const undated = line.replace(NUMERIC_DATE, " ");
-  const hashes = hashWords(undated).words;
+  const hashes = hashWords(undated);
   const words = wordsIn(undated).map((text, index) => ({
     text,
     value: /^\d+$/.test(text) ? Number(text) : NaN,

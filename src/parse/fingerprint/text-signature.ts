@@ -6,7 +6,8 @@ import { namesDate } from "./dated-url.ts";
 import { calendarWords, withoutDates } from "./dates-in-text.ts";
 import { splitList } from "./link-lists.ts";
 import { withoutTokens } from "./random-tokens.ts";
-import { HAS_DIGIT, hashWords, STARTS_WITH_DIGIT, WORD_HASH, WordSet } from "./word-hashes.ts";
+import { HAS_DIGIT, LINE_END, STARTS_WITH_DIGIT, WORD_HASH } from "./word-format.ts";
+import { hashWords, WordSet } from "./word-hashes.ts";
 
 const MAX_LINES = 24;
 const MAX_SCANNED_LENGTH = 20_000;
@@ -68,20 +69,18 @@ function echoesOf({ url, language }: Page): Echoes {
 }
 
 function hashesOf(title: string | null, text: string, echoes: Echoes): TextSignature {
-  const { cleaned, token } = withoutTokens([title ?? ""].concat(tellingLines(text)).map(endsOf).join("\n"));
+  const { cleaned, token } = withoutTokens(excerptOf(title, text));
   const texts = cleaned.split("\n");
   const heading = texts[0] ?? "";
-  const { words, lineEnds } = hashWords(
-    echoes.isDated ? texts.map((line) => withoutDates(line, echoes.address, echoes.calendar)).join("\n") : cleaned,
-  );
+  const undated = echoes.isDated ? withoutDatesIn(texts, echoes) : cleaned;
 
-  const hasher = new LineHasher(words, echoes);
+  const hasher = new LineHasher(hashWords(undated), echoes);
   const lines: number[] = [];
   const facts: number[] = [];
   let body = 0;
   for (let i = 0; i < texts.length; i++) {
     const line = texts[i] as string;
-    const { whole, wording, numbers, wordCount, hasOwnNumber } = hasher.hashUpTo(lineEnds[i] as number);
+    const { whole, wording, numbers, wordCount, hasOwnNumber } = hasher.hashNextLine();
     if (wording !== 0 && !lines.includes(wording)) lines.push(wording);
     if (heading.includes(line)) continue;
     body = combine(body, whole);
@@ -101,6 +100,10 @@ function hashesOf(title: string | null, text: string, echoes: Echoes): TextSigna
   };
 }
 
+function withoutDatesIn(lines: string[], { address, calendar }: Echoes): string {
+  return lines.map((line) => withoutDates(line, address, calendar)).join("\n");
+}
+
 /** Hashes the words of one line after another. A word is the page's own unless it is among the `Echoes`. */
 class LineHasher {
   /** Of the lines so far: one hash of their own words with digits, and a sample of all their own words. */
@@ -108,18 +111,17 @@ class LineHasher {
   readonly sample: number[] = [];
   private readonly words: Int32Array;
   private readonly echoes: Echoes;
-  private start = 0;
+  private at = 0;
 
   constructor(words: Int32Array, echoes: Echoes) {
     this.words = words;
     this.echoes = echoes;
   }
 
-  hashUpTo(end: number) {
+  hashNextLine() {
     const { urlWords, calendar } = this.echoes;
     const line = { whole: 0, wording: 0, numbers: 0, wordCount: 0, hasOwnNumber: false };
-    for (let i = this.start; i < end; i++) {
-      const word = this.words[i] as number;
+    for (let word = this.nextWord(); word !== LINE_END; word = this.nextWord()) {
       const hash = word & WORD_HASH;
       line.whole = combine(line.whole, hash);
       // A line with "4" must stay the same line on a page whose address has a 4.
@@ -134,8 +136,11 @@ class LineHasher {
       }
       addToSample(this.sample, hash);
     }
-    this.start = end;
     return line;
+  }
+
+  private nextWord(): number {
+    return this.words[this.at++] ?? LINE_END;
   }
 }
 
@@ -149,6 +154,12 @@ function saysEmpty({ title, text }: Page): boolean {
   const sentences = text.split(/[.!\n]/).filter((sentence) => !title?.includes(sentence));
   const notices = sentences.filter((sentence) => SAYS_EMPTY.test(sentence) && !ABOUT_VISITOR.test(sentence));
   return 2 * notices.join("").length >= sentences.join("").length;
+}
+
+function excerptOf(title: string | null, text: string): string {
+  let excerpt = endsOf(title ?? "");
+  for (const line of tellingLines(text)) excerpt += `\n${endsOf(line)}`;
+  return excerpt;
 }
 
 /** The longest lines, and then the first of the others that have a figure: a page's readings may be its shortest. */

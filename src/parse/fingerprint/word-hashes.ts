@@ -1,54 +1,15 @@
-import { borrowCodeUnits } from "./code-units.ts";
-
-/** The bits of a word in `HashedWords`. */
-export const WORD_HASH = 0x3fffffff;
-export const HAS_DIGIT = 1 << 30;
-export const STARTS_WITH_DIGIT = 1 << 31;
+import { putText, withWasm } from "../html/wasm.ts";
+import { LINE_END, WORD_HASH } from "./word-format.ts";
 
 const WORD = /[a-z\d\u00C0-\u1FFF\u3040-\uFFFF]+/g;
-const DIGIT = 1;
-const LETTER = 2;
-/** The same characters as `WORD`. */
-const KINDS = new Uint8Array(0x10000)
-  .fill(DIGIT, 0x30, 0x3a)
-  .fill(LETTER, 0x61, 0x7b)
-  .fill(LETTER, 0xc0, 0x2000)
-  .fill(LETTER, 0x3040);
-const NEWLINE = 0x0a;
-const scratch = new Int32Array(16 * 1024);
 
-export interface HashedWords {
-  /** Valid only until the next call. */
-  words: Int32Array;
-  /** For each line, the index after its last word. */
-  lineEnds: number[];
-}
-
-/** A text's words, in lower case, as hashes. Making a string for each would cost far more. */
-export function hashWords(text: string): HashedWords {
-  const units = borrowCodeUnits(`${text.toLowerCase()}\n`);
-  const words = units.length <= scratch.length ? scratch : new Int32Array(units.length);
-  return { words, lineEnds: fill(words, units) };
-}
-
-function fill(words: Int32Array, text: Uint16Array): number[] {
-  const lineEnds: number[] = [];
-  let count = 0;
-  let hash = 0;
-  let marks = 0;
-  let wasInWord = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text[at] as number;
-    const kind = KINDS[code] as number;
-    const inWord = (0 - kind) >> 31;
-    words[count] = (hash & WORD_HASH) | marks;
-    count = (count - (wasInWord & ~inWord)) | 0;
-    hash = (Math.imul(hash ^ code, 0x01000193) + 1) & inWord;
-    marks = (marks | ((kind & DIGIT) << 30) | ((kind & ~wasInWord) << 31)) & inWord;
-    wasInWord = inWord;
-    if (code === NEWLINE) lineEnds.push(count);
-  }
-  return lineEnds;
+/** A text's words, in lower case, as word-format.ts describes them. Making a string for each would cost far more. */
+export function hashWords(text: string): Int32Array {
+  return withWasm((wasm) => {
+    putText(wasm, `${text.toLowerCase()}\n`);
+    const count = wasm.hashWords();
+    return new Int32Array(wasm.memory.buffer, wasm.wordHashes.value, count).slice();
+  });
 }
 
 /** The same words as `hashWords` finds, spelt out. */
@@ -63,9 +24,9 @@ export class WordSet {
   private readonly filter = new Int32Array(16);
 
   constructor(text: string) {
-    const { words, lineEnds } = hashWords(text);
-    for (let i = (lineEnds.at(-1) ?? 0) - 1; i >= 0; i--) {
-      const hash = (words[i] as number) & WORD_HASH;
+    for (const word of hashWords(text)) {
+      if (word === LINE_END) continue;
+      const hash = word & WORD_HASH;
       this.hashes.add(hash);
       (this.filter[(hash >> 5) & 15] as number) |= 1 << hash;
     }

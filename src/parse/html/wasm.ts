@@ -30,6 +30,11 @@ export interface Wasm {
   forestTrees: Global;
   forestTable: Global;
   forestSums: Global;
+
+  startText(length: number): number;
+  simhash(): bigint;
+  hashWords(): number;
+  wordHashes: Global;
 }
 
 /** Its memory cannot shrink, so an instance that a huge page has grown past this is given up. */
@@ -45,6 +50,12 @@ export function withWasm<Result>(job: (wasm: Wasm) => Result): Result {
   } finally {
     kept = wasm.memory.buffer.byteLength <= MAX_KEPT_BYTES ? wasm : null;
   }
+}
+
+/** Starts a job on a text. */
+export function putText(wasm: Wasm, text: string): void {
+  const place = wasm.startText(text.length);
+  Buffer.from(wasm.memory.buffer, place, 2 * text.length).write(text, "utf16le");
 }
 
 function instantiate(): Wasm {
