@@ -53,12 +53,7 @@ export function readPage(request: PageRequest): PageReading {
   // The fields count as content wherever pages are compared, and none of them is taken for noise.
   const fields = fieldLines(page.fields).join("\n");
   if (fields) details.fields = page.fields;
-  const links: string[] = [];
-  const nofollowLinks: string[] = [];
-  for (const link of page.links) {
-    if (link.url !== url) (page.nofollow || link.nofollow ? nofollowLinks : links).push(link.url);
-  }
-  const hasTooMany = links.length + nofollowLinks.length > LIMITS.linksPerPage;
+  const { links, nofollowLinks, excessLinks } = sortLinks(page, url);
   return {
     title,
     description: page.description,
@@ -82,12 +77,9 @@ export function readPage(request: PageRequest): PageReading {
       markdown: page.markdown,
       language,
     }),
-    // One link more than the limit tells the store that the page has too many.
-    links: links.slice(0, LIMITS.linksPerPage + 1),
-    nofollowLinks: nofollowLinks.slice(0, Math.max(0, LIMITS.linksPerPage - links.length)),
-    excessLinks: hasTooMany
-      ? [...links, ...nofollowLinks].slice(LIMITS.linksPerPage).map((link) => hash32(link) >>> 0)
-      : undefined,
+    links,
+    nofollowLinks,
+    excessLinks,
     feeds: page.nofollow ? [] : page.feeds,
     sitemap: page.sitemap ?? undefined,
     canonical: page.canonical,
@@ -96,6 +88,25 @@ export function readPage(request: PageRequest): PageReading {
     heading: page.heading,
     noindex: page.noindex,
     noindexByName: page.noindexByName,
+  };
+}
+
+function sortLinks(
+  page: Pick<ExtractedPage, "links" | "nofollow">,
+  url: string,
+): Pick<PageReading, "links" | "nofollowLinks" | "excessLinks"> {
+  const links: string[] = [];
+  const nofollowLinks: string[] = [];
+  for (const link of page.links) {
+    if (link.url !== url) (page.nofollow || link.nofollow ? nofollowLinks : links).push(link.url);
+  }
+  const limit = LIMITS.linksPerPage;
+  if (links.length + nofollowLinks.length <= limit) return { links, nofollowLinks, excessLinks: undefined };
+  return {
+    // One link more than the limit tells the store that the page has too many.
+    links: links.slice(0, limit + 1),
+    nofollowLinks: nofollowLinks.slice(0, Math.max(0, limit - links.length)),
+    excessLinks: [...links, ...nofollowLinks].slice(limit).map((link) => hash32(link) >>> 0),
   };
 }
 

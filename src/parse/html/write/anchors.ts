@@ -8,22 +8,33 @@ const MAX_LENGTH = 300;
 /** A fragment that a script reads as the address of a view, such as `#/guide?id=setup`. */
 const ROUTE = /^!?\//;
 
+interface InPageLink {
+  link: Element;
+  fragment: string;
+}
+
 /** Without its `#`, and escaped for a URL. `root` is the element that holds all of the content. */
 export function anchorOf(tree: Tree, element: Element, root: Element): string | null {
   const ids: string[] = [];
-  const links: { link: Element; fragment: string }[] = [];
+  const links: InPageLink[] = [];
   for (let i = element.index; i < Math.min(element.endIndex, element.index + MAX_PARTS); i++) {
     const part = tree.elements[i] as Element;
-    const [id, fragment] = [idOf(part), part.tag.name === "a" ? fragmentOf(part) : null];
+    const id = idOf(part);
+    const fragment = part.tag.name === "a" ? fragmentOf(part) : null;
     if (fragment !== null) links.push({ link: part, fragment });
     // The id of a footnote's mark is where its link back leads, and is no name of the section.
     if (id !== null && part.tag.name !== "sup" && (fragment === null || fragment === id)) ids.push(id);
   }
-  if (links.length === 0) return escaped(ids[0] ?? idsBefore(tree, element, root)[0]);
+  const ownId = ids.at(0);
+  const isPlain = links.length === 0 || (links.length === 1 && links[0]?.fragment === ownId);
+  if (isPlain) return escaped(ownId ?? idsBefore(tree, element, root).at(0));
+  return anchorAmongLinks(tree, links, ownId, ids.concat(idsBefore(tree, element, root)));
+}
 
-  const route = links.find(({ fragment }) => ROUTE.test(fragment) && fragment.endsWith(`=${ids[0]}`));
-  const all = [...ids, ...idsBefore(tree, element, root)];
-  const id = all.find((id) => links.some(({ fragment }) => fragment === id)) ?? all[0];
+/** Prefers the id that the element's own links lead to. */
+function anchorAmongLinks(tree: Tree, links: InPageLink[], ownId: string | undefined, ids: string[]): string | null {
+  const route = links.find(({ fragment }) => ROUTE.test(fragment) && fragment.endsWith(`=${ownId}`));
+  const id = ids.find((id) => links.some(({ fragment }) => fragment === id)) ?? ids.at(0);
   if (id !== undefined && !route) return escaped(id);
   // Some pages give the heading its id by script. Their permalink sign says what that will be.
   const permalink = route ?? links.find(({ link }) => !HAS_WORDS.test(labelIn(tree, link) ?? "too long"));

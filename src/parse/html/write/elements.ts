@@ -8,8 +8,10 @@ const MAX_NAMES_LENGTH = 300;
 
 export const HAS_WORDS = /[\p{L}\p{N}]/u;
 
+const isDropped = (element: Element) => element.dropped;
+
 /** The text of an element on one line, or null if it is too long to be a label. It may itself be dropped. */
-export function labelIn(tree: Tree, element: Element, isSkipped = (part: Element) => part.dropped): string | null {
+export function labelIn(tree: Tree, element: Element, isSkipped = isDropped): string | null {
   if (element.withheld) return "";
   let text = "";
   for (let i = element.start + 1, steps = 0; i < element.end; i++) {
@@ -64,10 +66,8 @@ export function classNames(element: Element | null): string {
 }
 
 export function normalNames(names: string): string {
-  return names
-    .slice(0, MAX_NAMES_LENGTH)
-    .replace(/([a-z])(?=[A-Z])|_+/g, "$1-")
-    .toLowerCase();
+  const start = names.slice(0, MAX_NAMES_LENGTH);
+  return (/[A-Z_]/.test(start) ? start.replace(/([a-z])(?=[A-Z])|_+/g, "$1-") : start).toLowerCase();
 }
 
 /** A pattern that finds any of these space-separated patterns as a whole word of `classNames`. */

@@ -68,10 +68,12 @@ export class MarkdownWriter {
   paragraph(line: WrittenLine, broken: boolean): void {
     if (line.formula) {
       const tex = safeTex(line.formula.tex);
-      this.block(["$$", /^[\\a-z{(]/i.test(tex) ? tex : `{}${tex}`, "$$"]);
+      this.block("$$");
+      this.nextLine(/^[\\a-z{(]/i.test(tex) ? tex : `{}${tex}`);
+      this.nextLine("$$");
       return;
     }
-    this.block([withoutBlockSyntax(line)], this.previous === "broken-line" ? "  \n" : null);
+    this.block(withoutBlockSyntax(line), this.previous === "broken-line" ? "  \n" : null);
     if (broken) this.previous = "broken-line";
   }
 
@@ -81,7 +83,7 @@ export class MarkdownWriter {
 
   term(line: WrittenLine): void {
     const isFirst = this.previous !== "term";
-    const offset = this.block([withoutBlockSyntax(line)], isFirst ? null : "  \n");
+    const offset = this.block(withoutBlockSyntax(line), isFirst ? null : "  \n");
     if (isFirst) this.marks.entries.push(offset);
     if (isFirst && this.termDepth > 0) {
       this.marks.nested ??= [];
@@ -100,27 +102,33 @@ export class MarkdownWriter {
       this.paragraph(line, broken);
       return;
     }
-    this.block([`: ${withoutBlockSyntax(line)}`], "\n");
+    this.block(`: ${withoutBlockSyntax(line)}`, "\n");
     this.previous = broken ? "broken-line" : "definition";
   }
 
   heading(level: number, markdown: string): void {
     if (this.introduces === "text") this.introduces = "nothing";
-    this.block([`${"#".repeat(level)} ${markdown.replace(/(^| )(#+)$/, "$1\\$2")}`]);
+    const words = markdown.endsWith("#") ? markdown.replace(/(^| )(#+)$/, "$1\\$2") : markdown;
+    this.block(`${"#".repeat(level)} ${words}`);
     // Any other heading starts a chunk, so it needs no mark.
     if (this.depth > 0) this.keepWithNext();
   }
 
   code(code: string, language: string): void {
     const fence = fenceFor(code, 3);
-    this.block([fence + language, ...(this.depth === 0 ? [code] : code.split("\n")), fence]);
+    this.block(fence + language);
+    if (this.depth === 0) this.nextLine(code);
+    else for (const line of code.split("\n")) this.nextLine(line);
+    this.nextLine(fence);
   }
 
   /** Markdown has no table without a header, so the first row serves as one. */
   table(rows: string[][]): void {
     const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
-    const header = Array.from({ length: width }, (_, column) => rows[0]?.[column] ?? "");
-    this.block([header, header.map(() => "---"), ...rows.slice(1)].map((row) => `| ${row.join(" | ")} |`));
+    const header = rows[0] ?? [];
+    this.block(`| ${header.join(" | ")} |${"  |".repeat(width - header.length)}`);
+    this.nextLine(`|${" --- |".repeat(width)}`);
+    for (const row of rows.slice(1)) this.nextLine(`| ${row.join(" | ")} |`);
   }
 
   private open(marker: string, indent: string): void {
@@ -128,24 +136,23 @@ export class MarkdownWriter {
     if (this.previous !== "item") this.previous = "other";
   }
 
-  /** `continuation` is the line break to use if the lines continue the last paragraph. Returns their offset. */
-  private block(lines: string[], continuation: string | null = null): number {
-    const item =
-      this.depth === 0 ? undefined : this.containers.find(({ marker }) => marker !== null && marker !== QUOTE);
+  /** Writes a block's first line, and returns its offset. `continuation` is the break to use if it continues a paragraph. */
+  private block(line: string, continuation: string | null = null): number {
+    const item = this.depth === 0 ? undefined : this.containers.find(isUnwrittenItem);
     if (continuation !== null) this.output += continuation;
     else if (item && this.previous === "item" && this.mayFollowAtOnce(item)) this.output += "\n";
-    else if (this.output !== "") this.output += `\n${this.blankLine()}\n`;
+    else if (this.output !== "") this.output += this.depth === 0 ? "\n\n" : `\n${this.blankLine()}\n`;
 
     const offset = this.output.length;
     this.mark(offset);
-    let separator = "";
-    for (const line of lines) {
-      this.output += separator + this.prefix() + line;
-      separator = "\n";
-    }
+    this.output += this.prefix() + line;
     this.previous = item ? "item" : "other";
     this.previousDepth = this.containers.length;
     return offset;
+  }
+
+  private nextLine(line: string): void {
+    this.output += `\n${this.prefix()}${line}`;
   }
 
   /** A nested list that starts at a number other than 1 would be read as more of the paragraph above it. */
@@ -167,6 +174,7 @@ export class MarkdownWriter {
   }
 
   private prefix(): string {
+    if (this.depth === 0) return "";
     let prefix = "";
     for (const container of this.containers) {
       prefix += container.marker ?? container.indent;
@@ -174,6 +182,10 @@ export class MarkdownWriter {
     }
     return this.expansion.add(prefix);
   }
+}
+
+function isUnwrittenItem({ marker }: Container): boolean {
+  return marker !== null && marker !== QUOTE;
 }
 
 function withoutBlockSyntax({ text, markdown }: WrittenLine): string {

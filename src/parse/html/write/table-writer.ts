@@ -23,16 +23,16 @@ export class TableWriter {
   /** `line.stable` has had its noise removed, apart from ages, which only the table can recognise. */
   addCell(cell: Element, { text, markdown, stable }: WrittenLine): void {
     const { row, rowNumber } = this;
-    while ((this.freeFromRow[row.markdown.length] ?? 0) > rowNumber) row.markdown.push("");
+    while ((this.freeFromRow.at(row.markdown.length) ?? 0) > rowNumber) row.markdown.push("");
     const column = row.markdown.length;
     const end = Math.min(column + spanOf(cell, "colspan"), MAX_SPANNED_COLUMNS);
     row.markdown.push(markdown);
     while (row.markdown.length < end) row.markdown.push("");
-    for (let covered = column; covered < end; covered++)
-      this.freeFromRow[covered] = rowNumber + spanOf(cell, "rowspan");
+    const freeFrom = rowNumber + spanOf(cell, "rowspan");
+    for (let covered = column; covered < end; covered++) this.freeFromRow[covered] = freeFrom;
 
     const isHeading = cell.tag.name === "th";
-    const isAge = !isHeading && isAgeInCell(text, this.headings[column] ?? "", row.heading);
+    const isAge = !isHeading && isAgeInCell(text, this.headings.at(column) ?? "", row.heading);
     if (isHeading || this.rows.length === 0) this.headings[column] = text;
     if (isHeading && column === 0) row.heading = text;
     row.text.push(text);

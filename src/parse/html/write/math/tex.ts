@@ -47,7 +47,10 @@ export function formulaOfTex(source: string, isDisplay: boolean): Formula {
 export function splitAtFormulas(text: string): (string | Formula)[] {
   const parts: (string | Formula)[] = [];
   let from = 0;
-  for (const { 0: whole, index, groups = {} } of text.matchAll(DELIMITED)) {
+  // Not `matchAll`, which would copy the long pattern for every price.
+  DELIMITED.lastIndex = 0;
+  for (let match = DELIMITED.exec(text); match; match = DELIMITED.exec(text)) {
+    const { 0: whole, index, groups = {} } = match;
     const { inline, display, doubled, environment, single } = groups;
     const tex = inline ?? display ?? doubled ?? environment ?? single ?? "";
     const mayBeMoney = (single ?? doubled) !== undefined && !hasTexSyntax(tex) && !/=|^\s*[a-z(]/i.test(tex);

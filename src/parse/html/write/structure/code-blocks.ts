@@ -79,32 +79,51 @@ function addBlock(
   root: Element,
 ): void {
   const { wrappers, labels } = surroundingsOf(structure, block, code, root);
-  const all = [...namers, ...wrappers];
-  const stated = all.map((element) => element.attribute("data-title")).find(Boolean) ?? block.attribute("title");
+  const all = namers.concat(wrappers);
+  const titled = all.find((element) => element.attribute("data-title"));
+  const stated = titled ? titled.attribute("data-title") : block.attribute("title");
   const shownLanguage = labels.find(isCommonLanguage)?.toLowerCase();
   const titles = labels.filter((label) => !isCommonLanguage(label));
-  const title = ownTitle || titles.join(" ") || tidyLine(stated);
+  const title = ownTitle || titles.join(" ") || (stated === null ? null : tidyLine(stated));
   structure.assign(block, { is: "code", block: { code, language: languageAmong(all) || shownLanguage || "", title } });
 }
 
 /** The elements that wrap only this block. What else they hold is omitted, and returned as `labels` if it names it. */
 function surroundingsOf(structure: Structure, block: Element, code: string, root: Element) {
-  const { tree } = structure;
   const wrappers: Element[] = [];
-  const labels: string[] = [];
+  let labels: string[] = [];
   for (let inner = block; inner !== root && inner.parent && wrappers.length < MAX_WRAPPERS; inner = inner.parent) {
     const wrapper = inner.parent;
     if (!WRAPPERS.has(wrapper.tag.name) || wrapper.ownLength > 0) break;
-    const others = firstChildren(tree, wrapper, MAX_PARTS + 1).filter((part) => part !== inner);
-    if (others.length >= MAX_PARTS) break;
-    const isNamed = CODE_NAME.test(classNames(wrapper)) || wrapper.tag.name === "figure";
-    const found = others.map((part) => (isGutterOf(tree, part, code) ? "" : labelOf(tree, part, block, isNamed)));
-    if (found.includes(null)) break;
+    const hasOthers = wrapper.index + 1 < inner.index || wrapper.endIndex > inner.endIndex;
+    const found = hasOthers ? omitNeighbours(structure, wrapper, inner, block, code) : [];
+    if (found === null) break;
     wrappers.push(wrapper);
-    for (const part of others) structure.omit(part);
-    labels.unshift(...found.filter((label): label is string => Boolean(label)));
+    labels = found.concat(labels);
   }
   return { wrappers, labels };
+}
+
+/** Omits the wrapper's children other than `inner`, and returns their labels. Null if any is content in its own right. */
+function omitNeighbours(
+  structure: Structure,
+  wrapper: Element,
+  inner: Element,
+  block: Element,
+  code: string,
+): string[] | null {
+  const { tree } = structure;
+  const others = firstChildren(tree, wrapper, MAX_PARTS + 1).filter((part) => part !== inner);
+  if (others.length >= MAX_PARTS) return null;
+  const isNamed = CODE_NAME.test(classNames(wrapper)) || wrapper.tag.name === "figure";
+  const labels: string[] = [];
+  for (const part of others) {
+    const label = isGutterOf(tree, part, code) ? "" : labelOf(tree, part, block, isNamed);
+    if (label === null) return null;
+    if (label !== "") labels.push(label);
+  }
+  for (const part of others) structure.omit(part);
+  return labels;
 }
 
 /** What a neighbour of the block calls it: "" for a control, and null if the neighbour is content in its own right. */

@@ -18,15 +18,33 @@ export function isCommonLanguage(name: string): boolean {
 
 /** Highlighters name the language on the block, on the `<code>` in it, or on a wrapper. Empty if none of them does. */
 export function languageAmong(elements: Element[]): string {
-  let bare: string | undefined;
   for (const element of elements) {
-    const classes = element.attribute("class")?.slice(0, 300) ?? "";
-    const stated = [element.attribute("data-language") ?? element.attribute("data-lang") ?? ""];
-    for (let match = PREFIXED.exec(classes); match; match = PREFIXED.exec(classes))
-      stated.push(match[1] ?? match[2] ?? "");
-    const language = stated.find((name) => VALID_NAME.test(name) && !NO_LANGUAGE.test(name));
-    if (language) return language;
-    bare ??= [...classes.split(" "), element.attribute("lang") ?? ""].find(isCommonLanguage);
+    const language = statedLanguageOf(element);
+    if (language !== null) return language;
   }
-  return bare ?? "";
+  for (const element of elements) {
+    const language = classesOf(element).split(" ").find(isCommonLanguage) ?? element.attribute("lang");
+    if (language !== null && isCommonLanguage(language)) return language;
+  }
+  return "";
+}
+
+function statedLanguageOf(element: Element): string | null {
+  const given = element.attribute("data-language") ?? element.attribute("data-lang");
+  if (given !== null && namesLanguage(given)) return given;
+  const classes = classesOf(element);
+  PREFIXED.lastIndex = 0;
+  for (let match = PREFIXED.exec(classes); match; match = PREFIXED.exec(classes)) {
+    const name = match[1] ?? match[2] ?? "";
+    if (namesLanguage(name)) return name;
+  }
+  return null;
+}
+
+function namesLanguage(name: string): boolean {
+  return VALID_NAME.test(name) && !NO_LANGUAGE.test(name);
+}
+
+function classesOf(element: Element): string {
+  return element.attribute("class")?.slice(0, 300) ?? "";
 }

@@ -38,7 +38,7 @@ export function codeIn(tree: Tree, block: Element): string {
 }
 
 export function tidyCode(code: string): string {
-  return code.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
+  return (code.includes("\r") ? code.replace(/\r\n?/g, "\n") : code).replace(/^\n+/, "").trimEnd();
 }
 
 function isBlock(node: Element | string | undefined): boolean {

@@ -72,7 +72,8 @@ function isPermalink(link: Element, text: string): boolean {
 
 function isEditLink(link: Element, text: string): boolean {
   const href = link.attribute("href") ?? "";
-  const [saysEdit, leadsToEditor] = [EDIT_WORDS.test(text), EDIT_ADDRESS.test(href)];
+  const saysEdit = EDIT_WORDS.test(text);
+  const leadsToEditor = EDIT_ADDRESS.test(href);
   if (saysEdit === leadsToEditor) return saysEdit;
   return (saysEdit && text.startsWith("[")) || EDIT_CLASS.test(`${classNames(link)} ${classNames(link.parent)}`);
 }
