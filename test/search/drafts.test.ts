@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/engine/store/open.ts";
 import { catchUpSearch } from "../../src/search/catch-up.ts";
 import { setUp } from "../support/crawler.ts";
-import { hubSite, page, prose } from "../support/web.ts";
+import { hubSite, page, prose, text } from "../support/web.ts";
 
 /** A crawled site, and a second connection to its store, which has drafted all its pages afresh. */
 async function drafted() {
@@ -59,4 +59,17 @@ test("a draft is dropped if a restore has taken its changes out of the log", asy
   const { store, sql } = await drafted();
   await sql("DELETE FROM changes WHERE cursor = (SELECT max(cursor) FROM changes)");
   expect(await store.updateSearch()).toBe(12);
+});
+
+test("pages that overfill a draft go into the next segment", async () => {
+  const site = hubSite(3);
+  // They pack so small that one step takes them all.
+  for (const n of [0, 1, 2]) site[`/p/${n}`] = text(`number${n} ${"x".repeat(4_100_000)}`);
+  const { crawl, db, clock, sql, freshet } = await setUp(site);
+  await crawl();
+  const { store, close } = await openStore(db, { create: false, clock });
+  onTestFinished(close);
+  await sql("UPDATE counters SET value = 0 WHERE name = 'last_searchable_change'");
+  expect([await store.draftSearch(), await store.updateSearch(), await store.updateSearch()]).toEqual(["due", 3, 1]);
+  expect(await freshet.search("number0 number1 number2")).toHaveLength(3);
 });

@@ -23,10 +23,16 @@ export interface IndexedDocument
   body: Text[];
 }
 
+/** Bounds the memory that a segment takes while it is built. */
+const MAX_TEXT_LENGTH = 8_000_000;
+
+/** Of its main text, in bytes or code units. */
+export const lengthOf = ({ body }: IndexedDocument): number => body[0]?.length ?? 0;
+
 export class SegmentBuilder {
   readonly inverter: Inverter;
-  /** Of the documents' bodies, in bytes or code units. */
-  textLength = 0;
+  /** For more text. The segment is full once this is 0 or less. */
+  room = MAX_TEXT_LENGTH;
   readonly #documents: DocumentFacts[] = [];
   readonly #levels: number[] = [];
 
@@ -37,7 +43,7 @@ export class SegmentBuilder {
   /** Its serial is its place in the segment, until the segment is saved. */
   add(document: IndexedDocument, links: IndexedLink[]): void {
     const { id, ownerId, language, type, date, importance, address, title, headings, body } = document;
-    this.textLength += body[0]?.length ?? 0;
+    this.room -= lengthOf(document);
     const { titleEnd, headingsEnd, bodyEnd } = this.inverter.addTexts(title, headings, body);
     if (address) for (const key of keysOfAddress(address)) this.inverter.addKey(key);
     this.#addLinks(links);

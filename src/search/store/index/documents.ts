@@ -1,13 +1,13 @@
 // Reads pages and entries from the store, and builds segments of them.
 
-import { batchesOf, getOrAdd } from "../../../core/collections.ts";
+import { getOrAdd } from "../../../core/collections.ts";
 import type { Tx } from "../../../db/sql.ts";
 import { entryUrlOf } from "../../../parse/feed/links.ts";
 import { parseEntryJson, unpackContent, unpackContentWithTextBytes } from "../../../parse/packing.ts";
 import type { StoredDetails } from "../../../parse/readings.ts";
 import { dateNumber, languageNumber } from "../../policy/index/document-table.ts";
 import type { Collection, SegmentContent } from "../../policy/index/segment.ts";
-import { type IndexedDocument, SegmentBuilder } from "../../policy/index/segment-builder.ts";
+import { type IndexedDocument, lengthOf, SegmentBuilder } from "../../policy/index/segment-builder.ts";
 import { languageOf } from "../../policy/languages/languages.ts";
 import { outlineOf, subjectOf, wordsOfHeading } from "../../policy/outline.ts";
 import { addressOf } from "../../policy/site-filter.ts";
@@ -50,10 +50,10 @@ interface EntrySource {
   packed: Uint8Array;
 }
 
+type UnpackedPage = LinkingPage & { document: IndexedDocument };
+
 /** So few that their texts are garbage before the collector has to move them. */
 const UNPACKED_AT_ONCE = 20;
-/** Bounds the memory that a segment takes while it is built. */
-export const MAX_TEXT_PER_SEGMENT = 8_000_000;
 
 /** Leaves out a row whose content has gone. The documents have no serials yet. */
 export async function* segmentsOf(tx: Tx, rows: DocumentRow[]): AsyncGenerator<[Collection, SegmentContent]> {
@@ -65,9 +65,9 @@ export async function* segmentsOf(tx: Tx, rows: DocumentRow[]): AsyncGenerator<[
     tx,
     rows.flatMap(({ urlId }) => urlId ?? []),
   );
-  for (const some of batchesOf(pages, UNPACKED_AT_ONCE)) {
-    await addSomePages(tx, some, builderOf("pages"), targets);
-    if (builderOf("pages").textLength >= MAX_TEXT_PER_SEGMENT) yield* finished(builders);
+  while (pages.length > 0) {
+    await addPages(tx, pages, builderOf("pages"), targets);
+    yield* finished(builders);
   }
   for (const entry of await entrySources(
     tx,
@@ -75,26 +75,33 @@ export async function* segmentsOf(tx: Tx, rows: DocumentRow[]): AsyncGenerator<[
   )) {
     const builder = builderOf(entry.isEpisode && !entry.blocked ? "episodes" : "entries");
     builder.add(entryDocument(entry), []);
-    if (builder.textLength >= MAX_TEXT_PER_SEGMENT) yield* finished(builders);
+    if (builder.room <= 0) yield* finished(builders);
   }
   yield* finished(builders);
 }
 
-/** In the order of `urlIds`. Leaves out a page whose content has gone. */
-export async function addPages(tx: Tx, urlIds: number[], builder: SegmentBuilder, targets: LinkTargets): Promise<void> {
-  for (const some of batchesOf(await pageSources(tx, urlIds), UNPACKED_AT_ONCE))
-    await addSomePages(tx, some, builder, targets);
-}
-
-async function addSomePages(
+/** Takes pages from the start of `sources` and adds them, until none is left or the segment is full. */
+export async function addPages(
   tx: Tx,
   sources: PageSource[],
   builder: SegmentBuilder,
   targets: LinkTargets,
 ): Promise<void> {
-  const pages = sources.map(pageOf);
-  const links = await targets.followed(tx, pages);
-  for (const [at, { document }] of pages.entries()) builder.add(document, links[at] ?? []);
+  while (sources.length > 0 && builder.room > 0) {
+    const pages = unpackSome(sources, builder.room);
+    const links = await targets.followed(tx, pages);
+    for (const [at, { document }] of pages.entries()) builder.add(document, links[at] ?? []);
+  }
+}
+
+function unpackSome(sources: PageSource[], room: number): UnpackedPage[] {
+  const pages: UnpackedPage[] = [];
+  for (let left = room; left > 0 && sources.length > 0 && pages.length < UNPACKED_AT_ONCE; ) {
+    const page = pageOf(sources.shift() as PageSource);
+    pages.push(page);
+    left -= lengthOf(page.document);
+  }
+  return pages;
 }
 
 function* finished(builders: Map<Collection, SegmentBuilder>): Generator<[Collection, SegmentContent]> {
@@ -106,7 +113,8 @@ function* finished(builders: Map<Collection, SegmentBuilder>): Generator<[Collec
   builders.clear();
 }
 
-async function pageSources(tx: Tx, urlIds: number[]): Promise<PageSource[]> {
+/** In the order of `urlIds`. Leaves out a page whose content has gone. */
+export async function pageSources(tx: Tx, urlIds: number[]): Promise<PageSource[]> {
   if (urlIds.length === 0) return [];
   const sources = await tx.all<PageSource>`
     SELECT c.url_id, u.url, p.site_id, p.importance, p.changed_at, c.title, c.description, c.language, c.details, c.packed, l.targets
@@ -128,7 +136,7 @@ function inOrderOf<Source>(ids: number[], sources: Map<number, Source>): Source[
   return ids.map((id) => sources.get(id)).filter((source) => source !== undefined);
 }
 
-function pageOf(page: PageSource): LinkingPage & { document: IndexedDocument } {
+function pageOf(page: PageSource): UnpackedPage {
   const { textBytes, markdown, sectionMarks } = unpackContentWithTextBytes(page.packed);
   const { headings, links } = outlineOf(markdown, sectionMarks);
   const { contentType, pageType, publishedAt, modifiedAt }: StoredDetails = JSON.parse(page.details);

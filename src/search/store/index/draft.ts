@@ -11,7 +11,7 @@ import { readCounter } from "../../../db/counters.ts";
 import type { Tx } from "../../../db/sql.ts";
 import type { SegmentContent } from "../../policy/index/segment.ts";
 import { SegmentBuilder } from "../../policy/index/segment-builder.ts";
-import { addPages, MAX_TEXT_PER_SEGMENT } from "./documents.ts";
+import { addPages, pageSources } from "./documents.ts";
 import { acquireInverter, releaseInverter } from "./inverters.ts";
 import { LinkTargets } from "./link-targets.ts";
 
@@ -24,7 +24,7 @@ export interface LoggedChange {
 /** `behind` if more changes wait to be drafted, and `due` if the draft is full or old, and so should be saved. */
 export type DraftState = "behind" | "current" | "due";
 
-/** One step takes about 20 ms. */
+/** One step takes some tens of milliseconds. */
 const STEP = { changes: 100, packedBytes: 400_000 };
 const MAX_CHANGES = 2000;
 /** The write that saves a draft indexes its entries. */
@@ -64,8 +64,14 @@ export class Draft {
         (SELECT length(c.packed) FROM contents c WHERE c.url_id = h.subject_id) AS bytes
       FROM changes h WHERE h.cursor > ${this.through} ORDER BY h.cursor LIMIT ${STEP.changes}`;
     const through = changes.at(-1)?.cursor;
-    await addPages(tx, this.#take(changes), this.#builder, this.#targets);
-    this.#isFull ||= this.#builder.textLength >= MAX_TEXT_PER_SEGMENT;
+    const sources = await pageSources(tx, this.#take(changes));
+    await addPages(tx, sources, this.#builder, this.#targets);
+    const [leftOver] = sources;
+    if (leftOver)
+      this.changes.length = this.changes.findIndex(
+        (change) => isAboutPage(change) && change.subjectId === leftOver.urlId,
+      );
+    this.#isFull ||= this.#builder.room <= 0;
     if (this.#isFull) return "due";
     if (through !== undefined && (through !== this.through || changes.length === STEP.changes)) return "behind";
     return tx.now >= this.#dueAt ? "due" : "current";
@@ -83,14 +89,13 @@ export class Draft {
     const urlIds: number[] = [];
     let bytes = 0;
     for (const change of changes) {
-      const subject = subjectOf(change);
       // A segment cannot have a page twice.
-      const isRepeat = subject === "page" && this.#urlIds.has(change.subjectId);
+      const isRepeat = isAboutPage(change) && this.#urlIds.has(change.subjectId);
       this.#isFull = isRepeat || this.changes.length === MAX_CHANGES || this.#entries === MAX_ENTRIES;
       if (this.#isFull || bytes > STEP.packedBytes) break;
       this.changes.push(change);
-      if (subject === "entry") this.#entries++;
-      if (subject !== "page") continue;
+      if (subjectOf(change) === "entry") this.#entries++;
+      if (!isAboutPage(change)) continue;
       this.#urlIds.add(change.subjectId);
       urlIds.push(change.subjectId);
       bytes += change.bytes ?? 0;
@@ -98,6 +103,8 @@ export class Draft {
     return urlIds;
   }
 }
+
+const isAboutPage = (change: LoggedChange) => subjectOf(change) === "page";
 
 /** Drafts the next few changes. It writes nothing. */
 export async function draftSearch(tx: Tx): Promise<DraftState> {

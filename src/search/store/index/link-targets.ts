@@ -19,8 +19,6 @@ interface OpenLink {
   followed: Set<number>;
 }
 
-/** A fragment that names a place in a page, and is no route. */
-const PLACE = /#(?![!/]).*/;
 const NO_TARGET = 0;
 const MAX_KEPT_URLS = 20_000;
 
@@ -46,11 +44,13 @@ export class LinkTargets {
     const followed = new Set(decodeIds(targets));
     followed.delete(urlId);
     for (const { url: written, text, isListed } of links) {
-      const bare = written.includes("#") ? written.replace(PLACE, "") : written;
+      const bare = withoutPlace(written);
+      if (bare === ownUrl) continue;
       // Most links are written in their normal form.
-      const url = this.#ids.has(bare) ? bare : normalizePageUrl(bare);
+      const known = this.#ids.get(bare);
+      const url = known === undefined ? normalizePageUrl(bare) : bare;
       if (url === null || url === ownUrl) continue;
-      const link = { targetId: this.#ids.get(url) ?? NO_TARGET, text, isListed };
+      const link = { targetId: known ?? this.#ids.get(url) ?? NO_TARGET, text, isListed };
       if (!followed.has(link.targetId)) open.push({ link, url, followed });
       found.push(link);
     }
@@ -64,4 +64,11 @@ export class LinkTargets {
       link.targetId = followed.has(id) ? id : NO_TARGET;
     }
   }
+}
+
+/** Without a fragment that names a place in the page, and is no route. */
+function withoutPlace(url: string): string {
+  let at = url.indexOf("#");
+  while (at >= 0 && (url[at + 1] === "!" || url[at + 1] === "/")) at = url.indexOf("#", at + 1);
+  return at < 0 ? url : url.slice(0, at);
 }
