@@ -47,7 +47,7 @@ export class Pipeline {
 
   /** Resolves when all the statements so far have run. */
   flush(): Promise<void> {
-    // The tick comes after all pending promise callbacks, so the queries of one `Promise.all` go together.
+    // The tick comes after all pending promise callbacks, so the queries of one `together` go together.
     this.#next ??= this.#latest.then(() => new Promise(process.nextTick)).then(() => this.#send());
     this.#latest = this.#next;
     return this.#next;

@@ -28,7 +28,7 @@ const SETTINGS = [
  */
 const KEEP_PLANS_MS = { min: SECOND, max: 30 * SECOND };
 
-// LZ4 takes a fifth of the time of the default, and gives up sooner on data that is compressed already.
+// LZ4 is much quicker than the default compression.
 const SERVER_FACTS = `
   SELECT pg_backend_pid() AS pid,
     EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)) AS "hasLz4"`;

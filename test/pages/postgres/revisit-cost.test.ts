@@ -87,7 +87,7 @@ test("the statements and round trips of a lone revisit", async () => {
   const changed = await revisit();
   await stop();
 
-  // docs/design/capacity.md gives these totals.
+  // Each operation, its statements and its round trips. docs/design/capacity.md gives the total of the round trips.
   const costsWith = (settle) => [
     ["releaseDue", 19, 9],
     ["claim", 16, 6],
