@@ -11,8 +11,6 @@ const AGE = new RegExp(
   `^(?:(?:[<>~]|about|over|almost|less than) ?)?(?:(?:\\d{1,4}(?:\\.\\d)? ?|an? )(?:${UNIT})\\.?,? ?){1,3}$|^(?:just )?now$`,
   "i",
 );
-/** A quicker test, since `AGE` is slow to compile. */
-const AGE_CUE = /\d ?[a-z\u0400-\uFFFF]|an? |now$/i;
 const EVENT =
   "activ(?:e|ity)|change[sd]?|commit|edit(?:ed)?|modified|post|push|reply|message|seen|update[sd]?|run|login";
 const TIME_SINCE = new RegExp(
@@ -34,11 +32,11 @@ export function readsAsAge(text: string): boolean {
 
 /** Whether a cell with this text, under the headings of its column and row, says how long ago something happened. */
 export function isAgeInCell(text: string, ...headings: string[]): boolean {
-  if (text.length > MAX_LENGTH || !AGE_CUE.test(text)) return false;
+  if (!readsAsAge(text)) return false;
   return headings.some((heading) => {
     const name = heading.slice(0, MAX_LENGTH).replace(/^\P{L}+|\P{L}+$/gu, "");
     // "Age: 3 years" is more often a person's, or the age that a toy is for.
-    return (TIME_SINCE.test(name) || (AGE_HEADING.test(name) && !IN_YEARS.test(text))) && readsAsAge(text);
+    return TIME_SINCE.test(name) || (AGE_HEADING.test(name) && !IN_YEARS.test(text));
   });
 }
 

@@ -1,9 +1,7 @@
 // Noise is text that changes by itself between two visits: clocks, counters, relative dates and request ids. A page's
 // "stable text" has none, so its hash changes only when the page does.
-import { getOrAdd } from "../../../core/collections.ts";
-import { CueFinder } from "./cue-finder.ts";
 import { HAS_WORDS } from "./elements.ts";
-import { DIGIT, JOIN, minorLanguageOf, relativeDateCues, relativeDates } from "./relative-dates.ts";
+import { DIGIT, JOIN, type RelativeDates, relativeDates } from "./relative-dates.ts";
 
 /** Where a line is: in markup that names it a byline; in a heading, list or table ("structured"); or anywhere else. */
 export type LineContext = "byline" | "structured" | "text";
@@ -42,21 +40,14 @@ const STAMPS = pattern(
   `\\b(?:you are (?:our )?visitor (?:number |no\\.? |#)?|visitor (?:number |no\\.? |#))${NUMBER}`,
   `(?:\\b(?:has been|was) |${FIELD_START})(?:viewed|visited) ${NUMBER} ?times?`,
 );
-/** A word or two from each of `STAMPS`. */
-const STAMP_CUES = [
-  ..."server current local system and render rendering generation load".split(" ").map((label) => `${label} time`),
-  ..."request trace ray correlation session"
-    .split(" ")
-    .flatMap((label) => [`${label} id`, `${label}_id`, `${label}-id`]),
-  ...["time now", "time is", "is now", "'s now"],
-  ..."generated rendered served cached loaded ago token csrf nonce visitor visited viewed".split(" "),
-];
+/** A word or two from each of `STAMPS`: a far quicker test, which most lines fail. */
+const STAMP_CUE =
+  /(?:er|nt|al|em|ng|on|[an]d) time|time (?:now|is)|s now|generated|rendered|served|cached|loaded| ago|(?:st|ce|ay|on)[ _-]?id|token|csrf|nonce|visit|viewed/i;
 
-/** In this and `AUDIENCE`, only the start and the end of an alternative may vary, so that the rest can be its cue. */
 const REACTIONS = `(?:page ?)?views?|comments?|likes?|repl(?:y|ies)|reads|upvotes?|reactions?
   |aufrufe|kommentare?|vues|commentaires?|vistas|visitas|comentarios?|visualizações|comentários?|visualizzazioni
-  |commenti|просмотр(?:а|ов|ы)?|комментари(?:й|я|ев|и)|بازدید|دیدگاه|مشاهدة|تعليقات|次?浏览量?|次?阅读量?|条?评论
-  |回視聴|閲覧数|件のコメント|조회수?|댓글`.replace(/\n */g, "");
+  |commenti|просмотр(?:а|ов|ы)?|комментари(?:й|я|ев|и)|بازدید|دیدگاه|مشاهدة|تعليقات|次?(?:浏览|阅读)量?|条?评论|回視聴
+  |閲覧数|件のコメント|조회수?|댓글`.replace(/\n */g, "");
 const AUDIENCE =
   "visitors?(?: online| today)?|visits|hits|responses|(?:users?|guests?|members?|people) online|online(?: now)?";
 
@@ -68,10 +59,8 @@ const LABELS = pattern(
   `${FIELD_START}(?:(?:last )?(?:updated|refreshed)|as of|now|clock|today is)${CONNECTING_WORDS}${INSTANT}`,
   `${FIELD_START}(?:token|session)[ :=#]{1,3}(?=[a-z_-]{0,64}\\d)(?=[\\d_-]{0,64}[a-z])[\\w+/=-]{6,}`,
 );
-/** One word from each of `LABELS`. */
-const LABEL_CUES = `${REACTIONS}|${AUDIENCE}|updated|refreshed|as of|now|clock|today is|token|session`
-  .replace(/\([^)]*\)\??|.\?/g, "")
-  .split("|");
+/** One word from each of `LABELS`, as a quicker test. */
+const LABEL_CUE = new RegExp(`${REACTIONS}|${AUDIENCE}|updated|refreshed|as of|now|clock|today is|token|session`, "i");
 /** A time to the second on a line of its own is a clock. A timetable stops at minutes, or is a list or table. */
 const BARE_CLOCK = new RegExp(`^(?=.*:\\d\\d:\\d\\d)(?:time: )?${INSTANT}\\.?$`, "i");
 
@@ -85,86 +74,52 @@ const BYLINE_CUE =
   /(?:^|[.|·•–—(] ?)(?:last |first )?(?:posted|published|updated|edited|modified|submitted|asked|answered|added|by)\b/i;
 const FIELD_SEPARATOR = /[|·•–—,]| - /;
 
-/** The kinds of cue. Most lines have none but a digit, and are spared all the patterns above. */
-const CUE = { digit: 1, stamp: 2, clock: 4, label: 8, date: 16 };
-const cueFindersByLanguage = new Map<string | null, CueFinder>();
-
 /** Removes the noise from a line. When in doubt it keeps the text. */
 export class NoiseMask {
-  private readonly minorLanguage: string | null;
-  private readonly commonCues = cueFinderFor(null);
-  private readonly ownCues: CueFinder | null;
-  private lastLine = "";
-  private lastCues = 0;
+  private readonly dates: RelativeDates;
 
   constructor(language: string | null) {
-    this.minorLanguage = minorLanguageOf(language);
-    this.ownCues = this.minorLanguage === null ? null : cueFinderFor(this.minorLanguage);
+    this.dates = relativeDates(language);
   }
 
   apply(line: string, context: LineContext): string {
-    if (line.length > MAX_LABEL_LENGTH && !HAS_DIGIT.test(line)) return line;
-    const cues = this.cuesIn(line);
-    if (cues === 0 || cues === CUE.digit) return line;
-
     let masked = line;
-    if (cues & CUE.digit) {
-      if (cues & CUE.stamp) masked = line.replace(STAMPS, "");
-      if (masked.length <= MAX_LABEL_LENGTH) masked = this.maskLabel(this.maskClock(masked, context), context);
-    } else if (mayBeDated(line, context)) masked = this.maskLabel(line, context);
+    if (HAS_DIGIT.test(line)) {
+      if (STAMP_CUE.test(line)) masked = line.replace(STAMPS, "");
+      if (masked.length <= MAX_LABEL_LENGTH) masked = this.maskLabel(maskClock(masked, context), context);
+    } else if (line.length <= MAX_LABEL_LENGTH && mayBeDated(line, context)) {
+      masked = this.maskLabel(line, context);
+    }
     if (masked === line) return line;
     return HAS_WORDS.test(masked) ? masked.replace(/ {2,}/g, " ").trim() : "";
-  }
-
-  /** Each step asks again, since removing noise joins what stood around it. Mostly the line is still the same. */
-  private cuesIn(line: string): number {
-    if (line !== this.lastLine) this.lastCues = this.commonCues.kindsIn(line) | (this.ownCues?.kindsIn(line) ?? 0);
-    this.lastLine = line;
-    return this.lastCues;
-  }
-
-  private maskClock(line: string, context: LineContext): string {
-    if (context === "structured" || !(this.cuesIn(line) & CUE.clock)) return line;
-    return line.replace(context === "byline" ? CLOCK : BARE_CLOCK, "");
   }
 
   private maskLabel(line: string, context: LineContext): string {
     const isByline = context === "byline" || BYLINE_CUE.test(line);
     if (!isByline && SENTENCE_END.test(line) && FOUR_WORDS.test(line)) return line;
 
-    const undated = this.cuesIn(line) & CUE.date ? this.maskDates(line, context, isByline) : line;
-    return this.cuesIn(undated) & CUE.label ? undated.replace(LABELS, "") : undated;
+    const undated = this.dates.cue.test(line) ? this.maskDates(line, context, isByline) : line;
+    return LABEL_CUE.test(undated) ? undated.replace(LABELS, "") : undated;
   }
 
   private maskDates(line: string, context: LineContext, isByline: boolean): string {
-    const dates = relativeDates(this.minorLanguage);
     // "Built 30 years ago" is a fact, so it stays. If it was a byline after all, that costs one false change a year.
     const maskCounted = (date: string) => (isByline || !date.includes("years") || date === line ? "" : date);
-    const uncounted = line.replace(dates.counted, maskCounted);
+    const uncounted = line.replace(this.dates.counted, maskCounted);
     const mayNameDate = isByline || line.length <= MAX_BARE_DATE_LENGTH || FIELD_SEPARATOR.test(line);
     const maskNamed = (date: string) => (isByline || isOwnField(line, date, context) ? "" : date);
-    return mayNameDate ? uncounted.replace(dates.named, maskNamed) : uncounted;
+    return mayNameDate ? uncounted.replace(this.dates.named, maskNamed) : uncounted;
   }
-}
-
-/** A minor language has a finder for its dates alone, since the common one is large. */
-function cueFinderFor(minorLanguage: string | null): CueFinder {
-  return getOrAdd(cueFindersByLanguage, minorLanguage, () => {
-    const dates = relativeDateCues(minorLanguage);
-    if (minorLanguage !== null) return new CueFinder([[CUE.date, dates]]);
-    return new CueFinder([
-      [CUE.digit, ["0"]],
-      [CUE.stamp, STAMP_CUES],
-      [CUE.clock, [":00:00"]],
-      [CUE.label, LABEL_CUES],
-      [CUE.date, dates],
-    ]);
-  });
 }
 
 /** Whether a line without digits is worth searching for "yesterday" or "an hour ago". */
 function mayBeDated(line: string, context: LineContext): boolean {
   return context === "byline" || (context === "text" && line.length <= MAX_BARE_DATE_LENGTH) || WORDED_CUE.test(line);
+}
+
+function maskClock(line: string, context: LineContext): string {
+  if (context === "structured" || !line.includes(":")) return line;
+  return line.replace(context === "byline" ? CLOCK : BARE_CLOCK, "");
 }
 
 /** "Ann · yesterday" is a byline. "Closed today", or "Today" in a table of forecasts, is content. */

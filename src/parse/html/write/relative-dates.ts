@@ -1,5 +1,3 @@
-import { getOrAdd } from "../../../core/collections.ts";
-
 /** Tried on every page, since many state no language or the wrong one. */
 const MAJOR_LANGUAGES = "en ar de es fa fr hi id it ja ko nl pl pt ru tr zh zh-Hant".split(" ");
 const UNITS = ["second", "minute", "hour", "day", "week", "month", "year"] as const;
@@ -17,8 +15,6 @@ const DIGITS = new RegExp(`${DIGIT}+`);
 const LETTER = "[a-z\u00C0-\u052F\u0620-\u064A\u066E-\u06D3]";
 /** "One", as in "vor einer Stunde". */
 const ONE = "eine[mr]|un[aeo]?|uma?|een|یک|एक";
-/** How an amount may start. */
-const AMOUNT_CUES = ["1", "eine", "un", "um", "een", "یک", "एक"];
 const AMOUNT = `(?:${DIGIT}{1,3}|${ONE})`;
 
 /** English as sites write it, which is looser than the locale data. */
@@ -27,8 +23,9 @@ const ENGLISH = [
   `(?:(?:about|over|almost|less than) )?(?:(?:\\d{1,3} ?|an? |one |a few |several )${ENGLISH_UNIT}\\.?,? (?:and )?){1,3}ago`,
   "(?:moments|seconds) ago|just now",
 ];
-const ENGLISH_CUES = ["ago", "just now"];
+const ENGLISH_CUE = "ago|just now";
 
+const lastWord = (phrase: string) => phrase.split(/\s/).at(-1) ?? "";
 const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s/g, " ?");
 const anyOf = (phrases: Iterable<string>) =>
   [...phrases]
@@ -42,68 +39,44 @@ export interface RelativeDates {
   counted: RegExp;
   /** Words like "yesterday", with a time of day if one follows. */
   named: RegExp;
+  /** A quick test for part of any such phrase. Few lines pass it, and the other two are slow to compile and to run. */
+  cue: RegExp;
 }
 
-/** A phrase, split at its number. `ending` is undefined if it has none. */
-interface Phrase {
-  start: string;
-  ending: string | undefined;
-}
-
-const phrasesByLanguage = new Map<string, Phrase[]>();
-const patternsByLanguage = new Map<string | null, RelativeDates>();
-
-/** The page's language, or null if it is one of the major ones. */
-export function minorLanguageOf(languageTag: string | null): string | null {
-  const primary = /^[a-z]{2}(?![a-z])/.exec(languageTag?.toLowerCase() ?? "")?.[0] ?? "en";
-  return MAJOR_LANGUAGES.includes(primary) ? null : primary;
-}
+const patternsByLanguage = new Map<string, RelativeDates>();
 
 /** Patterns for past relative dates in the major languages and this one, from the runtime's locale data. */
-export function relativeDates(minorLanguage: string | null): RelativeDates {
-  return getOrAdd(patternsByLanguage, minorLanguage, () =>
-    compile(MAJOR_LANGUAGES.concat(minorLanguage ?? []).flatMap(phrasesOf)),
-  );
+export function relativeDates(languageTag: string | null): RelativeDates {
+  const primary = /^[a-z]{2}(?![a-z])/.exec(languageTag?.toLowerCase() ?? "")?.[0] ?? "en";
+  const language = MAJOR_LANGUAGES.includes(primary) ? "en" : primary;
+  let patterns = patternsByLanguage.get(language);
+  if (!patterns) {
+    patterns = compile([...new Set([...MAJOR_LANGUAGES, ...Intl.RelativeTimeFormat.supportedLocalesOf(language)])]);
+    patternsByLanguage.set(language, patterns);
+  }
+  return patterns;
 }
 
-/**
- * Part of each relative date in this language, or else in the major ones. Few lines have any, and the patterns are slow
- * to compile and to run.
- */
-export function relativeDateCues(minorLanguage: string | null): string[] {
-  const phrases = minorLanguage === null ? MAJOR_LANGUAGES.flatMap(phrasesOf) : phrasesOf(minorLanguage);
-  const cues = phrases.flatMap(({ start, ending }) => {
-    if (ending === undefined) return start;
-    return start === "" ? ending : AMOUNT_CUES.map((amount) => start + amount);
-  });
-  return minorLanguage === null ? [...ENGLISH_CUES, ...cues] : cues;
-}
-
-function compile(phrases: Phrase[]): RelativeDates {
+function compile(languages: string[]): RelativeDates {
   // Grouping by what precedes the number keeps the pattern quick to reject ordinary text.
   const endingsByStart = new Map<string, Set<string>>();
   const names = new Set<string>();
-  for (const { start, ending } of phrases) {
+  for (const phrase of languages.flatMap(pastPhrases)) {
+    const [start = "", ending] = phrase.split(DIGITS).map((part) => part.trim());
     if (ending === undefined) names.add(start);
-    else getOrAdd(endingsByStart, start, () => new Set()).add(ending);
+    else endingsByStart.set(start, (endingsByStart.get(start) ?? new Set()).add(ending));
   }
   const counted = [...endingsByStart].map(
     ([start, endings]) => `${start && `${escapePattern(start)} ?`}${AMOUNT} ?${JOIN}(?:${anyOf(endings)})`,
   );
+  const cues = [...endingsByStart].map(([start, endings]) =>
+    start ? `${escapePattern(start)} ?${AMOUNT}` : `(?:${anyOf(new Set([...endings].map(lastWord)))})(?![a-z])`,
+  );
   return {
     counted: asWords([...ENGLISH, ...counted]),
     named: asWords([`(?:${anyOf(names)})(?:,? (?:\\S{1,3} )?\\d\\d?:\\d\\d(?: ?[ap]m)?)?`]),
+    cue: new RegExp([`(?:${ENGLISH_CUE}|${anyOf(names)})(?![a-z])`, ...cues].join("|"), "i"),
   };
-}
-
-function phrasesOf(language: string): Phrase[] {
-  return getOrAdd(phrasesByLanguage, language, () => {
-    const phrases = Intl.RelativeTimeFormat.supportedLocalesOf(language).flatMap(pastPhrases);
-    return [...new Set(phrases.map((phrase) => phrase.replace(DIGITS, "1")))].map((phrase) => {
-      const parts = phrase.split(DIGITS);
-      return { start: parts[0]?.trim() ?? "", ending: parts[1]?.trim() };
-    });
-  });
 }
 
 function pastPhrases(language: string): string[] {
