@@ -6,13 +6,17 @@
 // - After an error, nothing more is sent.
 import type { EncodedValue } from "./parameters.ts";
 import type { Call, Statement } from "./round-trip.ts";
-import type { PostgresSession } from "./session.ts";
+
+interface Connection {
+  /** Runs these in one round trip. */
+  execute(calls: Call[]): Promise<void>;
+}
 
 /** Bounds the memory of a transaction that only writes, such as a copy of a whole store. */
 const MAX_WAITING = { calls: 500, bytes: 1024 * 1024 };
 
 export class Pipeline {
-  readonly #session: PostgresSession;
+  readonly #connection: Connection;
   #waiting: Call[] = [];
   #waitingBytes = 0;
   /** The next round trip, once one has been scheduled. It takes whatever is waiting when it starts. */
@@ -20,8 +24,8 @@ export class Pipeline {
   #latest: Promise<void> = Promise.resolve();
   #isClosed = false;
 
-  constructor(session: PostgresSession) {
-    this.#session = session;
+  constructor(connection: Connection) {
+    this.#connection = connection;
   }
 
   /** Adds a statement to the next round trip, and returns the place for its result. */
@@ -64,6 +68,6 @@ export class Pipeline {
     this.#waiting = [];
     this.#waitingBytes = 0;
     this.#next = null;
-    if (calls.length > 0) await this.#session.execute(calls);
+    if (calls.length > 0) await this.#connection.execute(calls);
   }
 }

@@ -21,7 +21,10 @@ const HAS_WORKED = {
 /** These come every few seconds or only behind a pooler, whatever the work is. */
 const UNCOUNTED = /clock_readings|^DISCARD PLANS|^SET LOCAL/;
 
-/** Runs those operations in this thread, one at a time, and lists what each has sent to the server. */
+/**
+ * Runs those operations in this thread, and lists what each has sent to the server. All operations take turns, or a
+ * conflict with a periodic job could repeat one.
+ */
 async function recordCosts(db) {
   // The stepped clock would wait for ever for an idle connection. It waits for the port below instead.
   const { connect } = pg.Client.prototype;
@@ -49,10 +52,12 @@ async function recordCosts(db) {
 
   const { call } = Thread.prototype;
   const calling = vi.spyOn(Thread.prototype, "call").mockImplementation(function (message, ...rest) {
-    if (!(message?.operation in HAS_WORKED)) return call.call(this, message, ...rest);
+    if (message?.name !== "operation") return call.call(this, message, ...rest);
     const { port1 } = new MessageChannel();
     port1.on("message", () => {});
-    latest = latest.then(() => perform(message));
+    latest = latest.then(() =>
+      message.operation in HAS_WORKED ? perform(message) : call.call(this, message, ...rest),
+    );
     return latest.finally(() => port1.close());
   });
   onTestFinished(async () => {
