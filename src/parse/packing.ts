@@ -5,37 +5,17 @@ import { noMarks, type SectionMarks } from "./chunks/section-marks.ts";
 import { type Entry, plainEpisode } from "./feed/records.ts";
 import { borrowUtf8 } from "./utf8.ts";
 
-/**
- * Quality 0 is a quarter quicker than quality 1 to write, and as quick to read. It leaves a page 3 to 8% larger, but a
- * short text up to a quarter larger.
- */
-const MIN_BYTES_FOR_QUALITY_0 = 4096;
-const WINDOW_BITS = 18;
+// Quality 1 is as quick as quality 0 to write, and quicker to read. Text and Markdown are compressed together, since
+// the Markdown mostly repeats the text and so costs little.
+const BROTLI = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 };
 const SEPARATOR = "\0";
 
-/**
- * The parts are separated by NUL. A page without marks has no third part. They are compressed together, since the
- * Markdown mostly repeats the text and so costs little.
- */
+/** The parts are separated by NUL. A page without marks has no third part. */
 export function packContent(text: string, markdown: string, marks = noMarks()): Uint8Array {
-  const hasMarks = marks.anchors.length + marks.joins.length + marks.entries.length > 0;
-  const rest = hasMarks ? SEPARATOR + JSON.stringify(marks) : "";
-  let bytes = borrowUtf8(text, SEPARATOR, markdown, rest);
-  // Few texts hold a NUL, and the bytes are far quicker to search than the strings.
-  if (countSeparators(bytes) > (hasMarks ? 2 : 1))
-    bytes = borrowUtf8(text.replaceAll(SEPARATOR, ""), SEPARATOR, markdown.replaceAll(SEPARATOR, " "), rest);
-  const params = {
-    [constants.BROTLI_PARAM_QUALITY]: bytes.length < MIN_BYTES_FOR_QUALITY_0 ? 1 : 0,
-    [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS,
-  };
+  const rest = Object.values(marks).some(({ length }) => length > 0) ? SEPARATOR + JSON.stringify(marks) : "";
+  const bytes = borrowUtf8(text.replaceAll(SEPARATOR, ""), SEPARATOR, markdown.replaceAll(SEPARATOR, " "), rest);
   // A copy, because posting zlib's slice to another thread would send the whole buffer behind it.
-  return new Uint8Array(brotliCompressSync(bytes, { params, chunkSize: 64 + (bytes.length >> 1) }));
-}
-
-function countSeparators(bytes: Buffer): number {
-  let count = 0;
-  for (let at = bytes.indexOf(0); at >= 0; at = bytes.indexOf(0, at + 1)) count++;
-  return count;
+  return new Uint8Array(brotliCompressSync(bytes, { params: BROTLI, chunkSize: 64 + (bytes.length >> 1) }));
 }
 
 interface Markup {

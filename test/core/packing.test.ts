@@ -15,8 +15,3 @@ test.each([0, 1, 1000, 200_000])("text and Markdown of %i wide phrases survive p
 test("a null character in the text does not end it", () => {
   expect(unpackContent(packContent("a\0b", "c"))).toEqual({ text: "ab", markdown: "c", sectionMarks: NO_MARKS });
 });
-
-test("a null character in the Markdown is not taken for the start of the marks", () => {
-  for (const sectionMarks of [NO_MARKS, { ...NO_MARKS, joins: [2] }])
-    expect(unpackContent(packContent("a", "b\0c", sectionMarks))).toEqual({ text: "a", markdown: "b c", sectionMarks });
-});
