@@ -244,6 +244,16 @@ describe("in a crawl", () => {
     expect((await crawl("/docs/", { scope: "host" })).skipped).toEqual({ "file-type": 3 });
   });
 
+  test("when two sites prove to be one, it keeps the outside links of both", async () => {
+    const { crawl, freshet, web } = await setUp({
+      "/docs/a": page("A", ["/docs/b", "/from-a"]),
+      "/docs/b": page("B", ["/docs/a", "/from-b", "http://other.test/"]),
+    });
+    await crawl(["/docs/a", "/docs/b"]);
+    expect((await freshet.status()).sites).toMatchObject([{ url: web.url("/docs/"), skipped: { "out-of-scope": 3 } }]);
+    expect(await collect(freshet.sites.urls(web.url("/docs/"), { reason: "out-of-scope" }))).toHaveLength(3);
+  });
+
   test("a backup keeps them, and gives their ids to no other URL", async () => {
     const { crawl, freshet, open, web } = await setUp({
       "/docs/": page("Docs", ["/a", "/b"]),

@@ -2,7 +2,7 @@
 
 import type { Tx } from "../../../db/sql.ts";
 import { TallyChanges } from "../urls/tallies.ts";
-import { AS_OUTSIDE, deleteOutsideUrls, listedOfSite } from "./outside-lists.ts";
+import { countOutside, deleteOutsideUrls, listedOfSite } from "./outside-lists.ts";
 import { unpackIfCovered } from "./unpack.ts";
 
 /** Deletes a batch of them. Those that another site covers get rows, for it to inherit. False if none was left. */
@@ -16,8 +16,8 @@ export async function purgeOutsideUrlsOf(tx: Tx, siteId: number): Promise<boolea
 export async function handOverOutsideUrls(tx: Tx, fromId: number, toId: number): Promise<void> {
   const tallies = new TallyChanges();
   for await (const { length } of listedOfSite(tx, fromId)) {
-    tallies.count({ ...AS_OUTSIDE, siteId: fromId }, -length);
-    tallies.count({ ...AS_OUTSIDE, siteId: toId }, length);
+    countOutside(tallies, fromId, -length);
+    countOutside(tallies, toId, length);
   }
   await tx.run`UPDATE outside_lists SET site_id = ${toId} WHERE site_id = ${fromId}`;
   await tallies.save(tx);

@@ -13,7 +13,7 @@ import { Pairs, type Tx } from "../../../db/sql.ts";
 import type { TallyChanges } from "../urls/tallies.ts";
 import type { UrlRow } from "../urls/url-rows.ts";
 import { findOutsideKeys, type OutsideKey, outsideKeyOf } from "./outside-keys.ts";
-import { AS_OUTSIDE, MAX_LIST_LENGTH, type OutsideList } from "./outside-lists.ts";
+import { countOutside, MAX_LIST_LENGTH, type OutsideList } from "./outside-lists.ts";
 
 export interface OutsideLink extends Pick<UrlRow, "url" | "siteId" | "via" | "foundOn" | "depth" | "backing"> {
   /** The backing that the link gives to a URL which is known already. */
@@ -89,7 +89,7 @@ export class OutsideBatch {
       const urls = links.slice(start, end).map(({ url }) => url);
       const lastId = ids[end - 1] as number;
       lists.push({ lastId, siteId, via, foundOn: foundOn as number, foundAt: tx.now, urls: urls.join("\n") });
-      this.#tallies.count({ ...AS_OUTSIDE, siteId }, urls.length);
+      countOutside(this.#tallies, siteId, urls.length);
     }
     // If another worker has just added one of them, this clause makes PostgreSQL start the transaction again.
     await tx.insert("outside_keys", keys, "ON CONFLICT DO NOTHING");

@@ -1,9 +1,9 @@
 // The table `outside_lists`, which has the addresses of the outside URLs, and where each was found. See outside-batch.ts.
 
-import { batchesOf } from "../../../core/collections.ts";
+import { batchesOf, groupBy } from "../../../core/collections.ts";
 import { Numbers, type Tx } from "../../../db/sql.ts";
 import type { FoundVia } from "../../records.ts";
-import { subtractFromTallies } from "../urls/tallies.ts";
+import { TallyChanges } from "../urls/tallies.ts";
 import { deleteOutsideKeys, findOutsideKeys, type OutsideKey, outsideIdsOnHost } from "./outside-keys.ts";
 
 export interface OutsideList {
@@ -22,15 +22,18 @@ export interface ListedUrl {
   list: OutsideList;
 }
 
-export type OutsideUrl = ListedUrl & OutsideKey;
-
-/** How an outside URL counts in the tallies. */
-export const AS_OUTSIDE = { kind: "page", state: "skipped", reason: "out-of-scope", readyAt: null } as const;
+export interface OutsideUrl extends ListedUrl {
+  key: OutsideKey;
+}
 
 /** To read one URL takes its whole list. So many fit in about one page of the database. */
 export const MAX_LIST_LENGTH = 200;
 /** How many lists to hold at once. */
 export const LIST_BATCH_SIZE = 500;
+
+export function countOutside(tallies: TallyChanges, siteId: number, by: number): void {
+  tallies.count({ kind: "page", siteId, state: "skipped", reason: "out-of-scope", readyAt: null }, by);
+}
 
 export function urlsIn(list: OutsideList): ListedUrl[] {
   const lines = list.urls.split("\n");
@@ -41,7 +44,7 @@ export function urlsIn(list: OutsideList): ListedUrl[] {
 export async function findOutsideUrl(tx: Tx, url: string): Promise<OutsideUrl | undefined> {
   const key = (await findOutsideKeys(tx, [url])).get(url);
   const [listed] = key ? await listedWithIds(tx, [key.urlId]) : [];
-  return key && listed?.url === url ? { ...listed, ...key } : undefined;
+  return key && listed?.url === url ? { ...listed, key } : undefined;
 }
 
 /** Those of these ids that belong to outside URLs. */
@@ -87,16 +90,15 @@ export async function deleteOutsideUrls(tx: Tx, listed: ListedUrl[]): Promise<Ou
     "lastId",
     lists.filter(({ urls }) => urls !== ""),
   );
-  await subtractFromTallies(
-    tx,
-    listed.map(({ list }) => ({ ...AS_OUTSIDE, siteId: list.siteId })),
-  );
+  const tallies = new TallyChanges();
+  for (const [siteId, { length }] of groupBy(listed, ({ list }) => list.siteId)) countOutside(tallies, siteId, -length);
+  await tallies.save(tx);
   const keys = await deleteOutsideKeys(
     tx,
     listed.map(({ url }) => url),
   );
-  return listed.flatMap((one) => {
-    const key = keys.get(one.id);
-    return key ? { ...one, ...key } : [];
+  return listed.flatMap(({ id, url, list }) => {
+    const key = keys.get(id);
+    return key ? { id, url, list, key } : [];
   });
 }

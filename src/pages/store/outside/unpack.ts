@@ -8,7 +8,7 @@ import { encodeIds, linksFrom } from "../importance/link-graph.ts";
 import { UrlBatch } from "../urls/url-batch.ts";
 import { hostsWithUrls } from "../urls/url-hosts.ts";
 import type { UrlRow } from "../urls/url-rows.ts";
-import { AS_OUTSIDE, deleteOutsideUrls, type ListedUrl, listedOnHost, type OutsideUrl } from "./outside-lists.ts";
+import { deleteOutsideUrls, type ListedUrl, listedOnHost, type OutsideUrl } from "./outside-lists.ts";
 
 /** The URLs must have been looked up in `sites`. */
 export async function unpackUrls(tx: Tx, batch: UrlBatch, sites: SiteLookup, listed: ListedUrl[]): Promise<void> {
@@ -40,18 +40,19 @@ export async function unpackIfCovered(tx: Tx, listed: ListedUrl[]): Promise<bool
   return true;
 }
 
-function rowOf(outside: OutsideUrl, sites: SiteLookup): UrlRow & { foundAt: number } {
-  const { id, url, depth, backing, linkRefusal } = outside;
-  const { siteId, via, foundOn, foundAt } = outside.list;
+function rowOf({ id, url, list, key }: OutsideUrl, sites: SiteLookup): UrlRow & { foundAt: number } {
+  const { depth, backing, linkRefusal } = key;
+  const { siteId, via, foundOn, foundAt } = list;
   // A wider scope is no reason to follow a link that is marked nofollow, or that signs the crawler out.
   const owner = linkRefusal === null ? undefined : sites.ownerOf(url);
   const inlinks = linkRefusal === "nofollow" ? 0 : 1;
   return {
-    ...AS_OUTSIDE,
     id,
     url,
+    kind: "page",
     siteId: owner?.id ?? siteId,
-    reason: owner ? linkRefusal : AS_OUTSIDE.reason,
+    state: "skipped",
+    reason: owner ? linkRefusal : "out-of-scope",
     detail: null,
     targetId: null,
     via,
@@ -62,6 +63,7 @@ function rowOf(outside: OutsideUrl, sites: SiteLookup): UrlRow & { foundAt: numb
     inlinks,
     backing,
     queueId: null,
+    readyAt: null,
     priority: priorityOf({ depth, inlinks, backing }),
     attempts: 0,
   };

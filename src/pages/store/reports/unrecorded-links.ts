@@ -40,7 +40,7 @@ async function findOutsideLink(tx: Tx, url: string): Promise<UnrecordedLink | nu
   if (!outside) return null;
   const { via, foundOn, foundAt } = outside.list;
   const on = (await urlsWithIds(tx, [foundOn])).get(foundOn) ?? null;
-  const found = { via, on, at: isoTime(foundAt), depth: outside.depth };
+  const found = { via, on, at: isoTime(foundAt), depth: outside.key.depth };
   return { refusal: { reason: "out-of-scope", detail: null }, found, target: null };
 }
 
