@@ -59,7 +59,11 @@ test("neither a personal key nor the session reaches a stored URL, text or Markd
   await freshet.crawl();
   expect(await indexed()).toEqual(["/", "/notes.md", "/topic?id=1", "/topic?id=2"]);
   expect(await inspect(links[0])).toMatchObject({ reason: "unsafe-link" });
-  const stored = JSON.stringify([await sql("SELECT url, detail FROM urls"), await collect(freshet.pages())]);
+  const stored = JSON.stringify([
+    await sql("SELECT url, detail FROM urls"),
+    await sql("SELECT urls FROM outside_lists"),
+    await collect(freshet.pages()),
+  ]);
   expect(stored).toContain("issues.atom?key=withheld)");
   expect([stored.includes(KEY), stored.includes(SESSION)]).toEqual([false, false]);
 });

@@ -46,6 +46,7 @@ test("a link's token is not stored, but the link can be inspected", async () => 
   const { crawl, inspect, sql } = await signedIn(CREDENTIALS.login, { links: ["/x?id=1&nonce=0a1b2c3d"] });
   await crawl();
   expect(await sql("SELECT url FROM urls WHERE url LIKE '%0a1b2c3d%'")).toEqual([]);
+  expect(await sql("SELECT urls FROM outside_lists WHERE urls LIKE '%0a1b2c3d%'")).toEqual([]);
   expect(await inspect("/x?id=1&nonce=0a1b2c3d")).toMatchObject({ state: "skipped", reason: "unsafe-link" });
 });
 
