@@ -2,7 +2,6 @@
 import { LIMITS } from "../../core/limits.ts";
 import { instantiateWasm } from "../../core/wasm.ts";
 import { tooDeep } from "../limits.ts";
-import { printable } from "./characters.ts";
 import { PageNames } from "./tree/page-names.ts";
 
 /** A place in its memory, or a length. */
@@ -42,12 +41,15 @@ const MAX_KEPT_BYTES = 32 * 1024 * 1024;
 
 let kept: Wasm | null = null;
 
-/** Each job overwrites the memory of the last, so `job` must copy out what it needs, and not start another. */
+/** Each job overwrites the memory of the last, so `job` must copy out what it needs. */
 export function withWasm<Result>(job: (wasm: Wasm) => Result): Result {
   const wasm = kept ?? instantiate();
+  // A job that this one starts gets an instance of its own.
+  kept = null;
   try {
     return job(wasm);
   } finally {
+    wasm.names.forgetPage();
     kept = wasm.memory.buffer.byteLength <= MAX_KEPT_BYTES ? wasm : null;
   }
 }
@@ -70,8 +72,8 @@ function instantiate(): Wasm {
     findTag: (start: number, end: number) => names.findTag(nameAt(start, end)),
     findAttribute: (start: number, end: number) => names.findAttribute(nameAt(start, end)),
     findCharacter: (start: number, end: number) => names.findCharacter(nameAt(start, end)),
-    addTag: (start: number, end: number) => names.addTag(printable(nameAt(start, end))),
-    addAttribute: (start: number, end: number) => names.addAttribute(printable(nameAt(start, end))),
+    addTag: (start: number, end: number) => names.addTag(nameAt(start, end)),
+    addAttribute: (start: number, end: number) => names.addAttribute(nameAt(start, end)),
     traitsOfTag: (tag: number) => names.tags[tag]?.traits ?? 0,
     maxDepth: () => LIMITS.nesting,
     refuseDepth() {

@@ -10,6 +10,7 @@ import { PageMetadata } from "../../../src/parse/html/metadata.ts";
 import { ATTRIBUTE_NAMES } from "../../../src/parse/html/tree/attributes.ts";
 import { buildTree } from "../../../src/parse/html/tree/build-tree.ts";
 import { KNOWN_TAGS } from "../../../src/parse/html/tree/tags.ts";
+import { putText, withWasm } from "../../../src/parse/html/wasm.ts";
 import { PAGE_URL, read } from "./read.ts";
 
 const treeOf = (html: string, allAttributes = false) =>
@@ -59,6 +60,11 @@ test("every known tag and attribute is recognised, in any letter case", () => {
   expect(ATTRIBUTE_NAMES.map((name) => element.attribute(name))).toEqual(ATTRIBUTE_NAMES);
 });
 
+test("a name that only looks like a known one is unknown", () => {
+  const html = `<p>a<scr\xadipt>b</scr\xadipt><t\x7fitle>c<a hr\ufeffef=/x>d</a><lin\u212a rel=next href=/y>`;
+  for (const drop of [[], ["[unused]"]]) expect(read(html, { drop })).toMatchObject({ text: "abcd", links: [] });
+});
+
 test("markup is read alike wherever it falls among the bytes that are searched at once", () => {
   for (let shift = 0; shift <= 33; shift++) {
     const x = "x".repeat(shift);
@@ -89,6 +95,37 @@ test.each([
 ])("nothing is left of a page that %s", (_, readFirst) => {
   readFirst();
   expect(read("<x-z>a</x-y><td>b</x-z>c").text).toBe("abc");
+});
+
+test("what earlier jobs left in memory has no bearing on a page, wherever it is cut off", () => {
+  const html = `<p id="a&amp;" b=c>é&#65;&lt;<!--d--><svg><![CDATA[e]]></svg><x-y>漢</x-y><title>f</title >`;
+  const nodesAfter = (leftover: string, page: string) => {
+    withWasm((wasm) => putText(wasm, leftover.repeat(100_000)));
+    return treeOf(page, true).nodes.map((node) =>
+      typeof node === "string" ? node : [node.tag.name, node.attribute("id")],
+    );
+  };
+  for (let end = 0; end <= html.length; end++) {
+    const page = html.slice(0, end);
+    // Each of these is two bytes of ";", "a", "/" or a space.
+    for (const leftover of "\u3b3b\u6161\u2f2f\u2020")
+      expect(nodesAfter(leftover, page)).toEqual(nodesAfter("\0", page));
+  }
+});
+
+test("a page that is parsed in the middle of another leaves it whole", () => {
+  const metadata = new PageMetadata();
+  metadata.addTitle = () => treeOf("<x-inner>inner");
+  const html = Buffer.from("<title>T</title><x-outer>outer");
+  const { nodes, elements } = buildTree(html, { xhtml: false, allAttributes: false }, metadata);
+  expect([elements.at(-1).tag.name, nodes.at(-1)]).toEqual(["x-outer", "outer"]);
+});
+
+test("a page's names are not kept after it", () => {
+  treeOf("<x-y z=1>", true);
+  const { tags, attributes } = withWasm(({ names }) => structuredClone(names));
+  expect(tags.map(({ name }) => name)).not.toContain("x-y");
+  expect(attributes).toEqual(ATTRIBUTE_NAMES);
 });
 
 test.runIf(process.arch === "x64")("a processor without SIMD reads a page alike", () => {

@@ -1,9 +1,13 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
+import { UnreadableError } from "../../../core/errors.ts";
 import { collapseSpace, printable } from "../characters.ts";
 import type { Wasm } from "../wasm.ts";
 import type { AttributeName, Attributes } from "./attributes.ts";
 import { ATTRIBUTE_WORDS, COLLAPSED, EVENT_WORDS, KIND_MASK, UNDECODED, WIDE } from "./protocol.ts";
 import type { Tag } from "./tags.ts";
+
+/** The parser sets aside six bytes for each of the page's, and its addresses must stay below 2 GiB. */
+const MAX_PAGE_MIB = 256;
 
 export interface ParserOptions {
   xhtml: boolean;
@@ -32,6 +36,7 @@ export class Batches {
   private wideText = "";
 
   constructor(wasm: Wasm, utf8: Buffer, { xhtml, allAttributes, allText = false }: ParserOptions) {
+    if (utf8.length > MAX_PAGE_MIB * 2 ** 20) throw new UnreadableError("too-large", `it is over ${MAX_PAGE_MIB} MiB`);
     const place = wasm.startPage(utf8.length, xhtml, allAttributes, allText);
     const { buffer } = wasm.memory;
     this.events = new Int32Array(buffer, wasm.EVENTS.value);
@@ -42,7 +47,6 @@ export class Batches {
     this.attributeRecords = new Int32Array(buffer, wasm.ATTRIBUTES.value);
     this.attributeNames = wasm.names.attributes;
     this.memory.set(utf8, place);
-    wasm.names.forgetPage();
   }
 
   /** Returns the number of events, which is 0 at the end of the page. */

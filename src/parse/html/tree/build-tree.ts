@@ -1,5 +1,4 @@
 // Builds a page's tree from the events of the parser in wasm/html/, which has already mended its markup.
-import { UnreadableError } from "../../../core/errors.ts";
 import { codeAt } from "../characters.ts";
 import { FieldElements } from "../fields/field-elements.ts";
 import type { PageMetadata } from "../metadata.ts";
@@ -16,12 +15,9 @@ const JSON_LD = /^\s*application\/ld\+json/i;
 const TEX_SCRIPT = /^\s*(?:math|text|application)\/(?:x-)?(?:la)?tex\b/i;
 /** A Chinese, Japanese or Korean character counts as three letters, since it says about as much. */
 const FIRST_CJK_CHARACTER = 0x2e80;
-/** The parser sets aside six bytes for each of the page's, and its addresses must stay below 2 GiB. */
-const MAX_PAGE_MIB = 256;
 
 /** Reads a page in one pass, and reports its links and metadata to `metadata` on the way. */
 export function buildTree(utf8: Buffer, options: ParserOptions, metadata: PageMetadata): Tree {
-  if (utf8.length > MAX_PAGE_MIB * 2 ** 20) throw new UnreadableError("too-large", `it is over ${MAX_PAGE_MIB} MiB`);
   return withWasm((wasm) => new TreeBuilder(new Batches(wasm, utf8, options), metadata).build());
 }
 

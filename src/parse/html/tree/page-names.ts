@@ -7,6 +7,14 @@ import { KNOWN_TAGS, type Tag, tagNamed } from "./tags.ts";
 const TAG_NUMBERS = new Map(KNOWN_TAGS.map(({ name }, number) => [name, number]));
 const ATTRIBUTE_NUMBERS = new Map<string, number>(ATTRIBUTE_NAMES.map((name, number) => [name, number]));
 
+/** Invisible characters, and the Kelvin sign, whose lower case is "k". */
+const MISLEADING = /[\p{Cc}\p{Cf}\u212A]/gu;
+
+/** A name that only looks like a known one stays unknown, as in a browser. */
+function normalizeName(written: string): string {
+  return written.replace(MISLEADING, "\uFFFD").toLowerCase();
+}
+
 /** The tags and attributes that the parser's numbers stand for: the known ones, and then those of one page. */
 export class PageNames {
   readonly tags: Tag[] = Array.from({ length: MAX_KNOWN_TAGS }, (_, number) => KNOWN_TAGS[number] ?? tagNamed(""));
@@ -14,11 +22,11 @@ export class PageNames {
   private readonly otherTags = new Map<string, number>();
 
   findTag(name: string): number {
-    return TAG_NUMBERS.get(name.toLowerCase()) ?? UNKNOWN_NAME;
+    return TAG_NUMBERS.get(normalizeName(name)) ?? UNKNOWN_NAME;
   }
 
   findAttribute(name: string): number {
-    return ATTRIBUTE_NUMBERS.get(name.toLowerCase()) ?? UNKNOWN_NAME;
+    return ATTRIBUTE_NUMBERS.get(normalizeName(name)) ?? UNKNOWN_NAME;
   }
 
   findCharacter(name: string): number {
@@ -27,13 +35,13 @@ export class PageNames {
   }
 
   addTag(written: string): number {
-    const name = written.toLowerCase();
+    const name = normalizeName(written);
     return getOrAdd(this.otherTags, name, () => this.tags.push(tagNamed(name)) - 1);
   }
 
   /** Only selectors ask for these, by any name. */
   addAttribute(name: string): number {
-    return this.attributes.push(name.toLowerCase() as AttributeName) - 1;
+    return this.attributes.push(normalizeName(name) as AttributeName) - 1;
   }
 
   forgetPage(): void {
