@@ -13,16 +13,9 @@ const BUILDS = {
 const OPTIONS = ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--exportStart", "initialize"];
 /** 2 GiB, in pages. Addresses then fit in a signed integer, and Node can reserve less where address space is short. */
 const MEMORY_LIMIT = ["--maximumMemory", "32768"];
-/** What the result depends on, besides wasm/. */
-const OTHER_INPUTS = [
-  "src/parse/html/tree/protocol.ts",
-  "src/parse/html/content/model/forest-format.ts",
-  "src/parse/fingerprint/word-format.ts",
-  "src/search/policy/word-kinds.ts",
-  "src/search/policy/index/posting-format.ts",
-  "scripts/bundle-wasm.js",
-  "node_modules/assemblyscript/package.json",
-];
+/** What the result depends on, besides wasm/ and the files of constants that it imports from src/. */
+const OTHER_INPUTS = ["scripts/bundle-wasm.js", "node_modules/assemblyscript/package.json"];
+const IMPORT_FROM_SRC = /(?<=from "(?:\.\.\/)+)src\/[^"]+/g;
 
 /** Returns the paths, from `root`, of what is compiled in from packages. */
 export async function bundleWasm(root) {
@@ -39,8 +32,10 @@ export async function bundleWasm(root) {
 async function hashInputs(root) {
   const names = await readdir(new URL("wasm", root), { recursive: true });
   const sources = names.filter((name) => name.endsWith(".ts")).map((name) => `wasm/${name}`);
-  const texts = await Promise.all([...sources.sort(), ...OTHER_INPUTS].map((path) => readFile(new URL(path, root))));
-  return hash("sha1", Buffer.concat(texts));
+  const read = (paths) => Promise.all(paths.map((path) => readFile(new URL(path, root), "utf8")));
+  const code = (await read(sources.sort())).join("");
+  const imported = [...new Set(code.match(IMPORT_FROM_SRC))].map((path) => `${path}.ts`);
+  return hash("sha1", code + (await read([...imported, ...OTHER_INPUTS])).join(""));
 }
 
 async function compile(root, path, options) {
