@@ -102,7 +102,9 @@ function dependencies() {
   // A font is not loaded, but named by its path.
   const unused = declared.filter((name) => !loaded.has(name) && !code.includes(`"${name}/files/`));
   assert.deepEqual({ undeclared, unused }, { undeclared: [], unused: [] });
-  assert.match(readFileSync(join(installed, "dist/LICENSES.txt"), "utf8"), /includes zod .*Permission is hereby/s);
+  const licences = readFileSync(join(installed, "dist/LICENSES.txt"), "utf8");
+  assert.match(licences, /includes zod .*Permission is hereby/s);
+  assert.match(licences, /includes assemblyscript .*Apache License.*contributions to AssemblyScript/s);
 }
 
 async function crawl() {
