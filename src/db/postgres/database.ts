@@ -124,9 +124,8 @@ export class PostgresDatabase {
       const statements = this.#statements;
       const { level, lock, facts } = BEGIN[mode];
       // BEGIN, LOCK and COMMIT have no plan to keep, and once prepared they would go uncounted by pg_stat_statements.
-      const pipeline = session.begin(level);
+      const pipeline = session.begin(level, lock && `LOCK TABLE turnstile IN ${lock} MODE`);
       try {
-        if (lock) pipeline.add({ text: `LOCK TABLE turnstile IN ${lock} MODE` });
         const { rows } = await pipeline.query<{ time: number; pid: number; version: number }>(statements.named(facts));
         const { time, pid, version } = required(rows[0]);
         checkVersion(version, this.name);

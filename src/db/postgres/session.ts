@@ -79,13 +79,18 @@ export class PostgresSession {
     await this.query(settings.map((setting) => `SET ${setting};`).join(""));
   }
 
-  /** Returns the pipeline of a new transaction. Nothing has been sent yet. */
-  begin(mode: string): Pipeline {
+  /**
+   * Returns the pipeline of a new transaction. Nothing has been sent yet. `lock` is a LOCK statement, which runs before
+   * the transaction takes its snapshot.
+   */
+  begin(mode: string, lock?: string): Pipeline {
     const pipeline = new Pipeline(this);
     const now = performance.now();
     pipeline.add({ text: `BEGIN ISOLATION LEVEL ${mode}` });
     for (const text of this.#localSettings) pipeline.add({ text });
+    if (lock) pipeline.add({ text: lock });
     if (this.#prepared && now > this.#replanAt) {
+      // Unlike SET and LOCK, this takes the snapshot, so it must come last.
       pipeline.add({ text: "DISCARD PLANS" });
       this.#replanAt = now + clamp(now - this.#openedAt, KEEP_PLANS_MS.min, KEEP_PLANS_MS.max);
     }

@@ -9,7 +9,7 @@ async function setUp() {
   const execute = vi.spyOn(PostgresSession.prototype, "execute");
   onTestFinished(() => execute.mockRestore());
   const domains = async () => (await sqlOn(db, "SELECT name FROM domains ORDER BY name")).map(({ name }) => name);
-  return { transact, domains, roundTrips: () => execute.mock.calls.length };
+  return { db, transact, domains, roundTrips: () => execute.mock.calls.length };
 }
 
 const addDomain = (tx, name) => tx.insert("domains", [{ name, blockedUntil: 0 }]);
@@ -61,6 +61,23 @@ test("nothing of a failed operation reaches the next transaction", async () => {
   expect(await domains()).toEqual(["next"]);
 });
 
+test("a write that waits for the write lock sees what its holder did, even when it drops its plans", async () => {
+  const { db, transact } = await setUp();
+  const other = await transactionsOn(db);
+  const now = performance.now.bind(performance);
+  const later = vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
+  onTestFinished(() => later.mockRestore());
+  let waiting = null;
+  await other(async (tx) => {
+    await addDomain(tx, "a");
+    waiting = transact((tx) => tx.all`SELECT name FROM domains`);
+    const waiter = () => tx.get`
+      SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))`;
+    await vi.waitUntil(waiter, { timeout: 60_000, interval: 5 });
+  }, "alone");
+  expect(await waiting).toEqual([{ name: "a" }]);
+});
+
 test("a long run of writes is sent in parts", async () => {
   const { transact, roundTrips } = await setUp();
   await transact(async (tx) => {
@@ -89,7 +106,13 @@ test("text, bytes and numbers arrive as they were when the write was made", asyn
     expect(await tx.get`SELECT targets FROM links`).toEqual({ targets: expected[0].body });
     expect(await tx.all`SELECT 1 FROM robots WHERE problem IN ${texts}`).toHaveLength(texts.length);
 
-    await addDomain(tx, "a\0b");
-    expect(await tx.all`SELECT name FROM domains WHERE name IN ${["a\0b"]}`).toEqual([{ name: "a\uFFFDb" }]);
+    // PostgreSQL's text can hold neither U+0000 nor half of a surrogate pair.
+    const names = ["a\0b", "c\uD83D", "\uDE42d"];
+    await tx.insert(
+      "domains",
+      names.map((name) => ({ name, blockedUntil: 0 })),
+    );
+    const found = await tx.all`SELECT name FROM domains WHERE name IN ${names} ORDER BY name`;
+    expect(found.map(({ name }) => name)).toEqual(["a\uFFFDb", "c\uFFFD", "\uFFFDd"]);
   });
 });
