@@ -34,7 +34,7 @@ const GROUP_MS = 20;
 const ROWS_PER_INSERT = 10;
 /**
  * Without this, SQLite copies every page that a statement changes to a temporary file, so as to undo that statement
- * alone. An error ends the whole transaction anyway.
+ * alone. An error ends the whole transaction anyway: see `#unlessFailed`.
  */
 const NO_UNDO = "OR FAIL";
 
@@ -51,6 +51,8 @@ export class SqliteTransactions implements Tx {
   readonly #db: Database;
   /** Keyed by a template's strings, which are one object for each place in the code, or by generated text. */
   readonly #prepared = new Map<TemplateStringsArray | string, Prepared>();
+  /** The error of a statement in the present transaction. */
+  #failure: unknown = null;
 
   /** `now` is for a caller that begins and commits a transaction itself. `performSome` sets its own. */
   constructor(db: Database, now = 0) {
@@ -74,7 +76,7 @@ export class SqliteTransactions implements Tx {
         results.push(await work.run(this));
         if (!work.writes || performance.now() > endsAt) break;
       }
-      this.#prepare("COMMIT").statement.run();
+      this.#unlessFailed(() => this.#prepare("COMMIT").statement.run());
       return results;
     } catch (error) {
       if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
@@ -94,11 +96,11 @@ export class SqliteTransactions implements Tx {
   }
 
   async native<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
-    return this.#execute(this.#prepare(text), values as SqlValue[]);
+    return this.#unlessFailed(() => this.#execute(this.#prepare(text), values as SqlValue[]));
   }
 
   async all<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row[]> {
-    return this.#execute(this.#prepareTemplate(text, values), bindings(values));
+    return this.#unlessFailed(() => this.#execute(this.#prepareTemplate(text, values), bindings(values)));
   }
 
   async get<Row>(text: TemplateStringsArray, ...values: Parameter[]): Promise<Row | undefined> {
@@ -110,7 +112,7 @@ export class SqliteTransactions implements Tx {
   }
 
   async runAndCount(text: TemplateStringsArray, ...values: Parameter[]): Promise<number> {
-    return this.#prepareTemplate(text, values).statement.run(...bindings(values)).changes;
+    return this.#unlessFailed(() => this.#prepareTemplate(text, values).statement.run(...bindings(values)).changes);
   }
 
   async insert<Returned>(table: string, rows: object[], tail = ""): Promise<Returned[]> {
@@ -124,7 +126,7 @@ export class SqliteTransactions implements Tx {
         const values: SqlValue[] = [];
         for (const row of rows.slice(start, start + ROWS_PER_INSERT) as Record<string, SqlValue>[])
           for (const field of fields) values.push(row[field] as SqlValue);
-        statement.run(...values);
+        this.#unlessFailed(() => statement.run(...values));
       }
     }
     return this.#each(`${into} ${slots} ${tail}`, fields, rows.slice(grouped));
@@ -141,14 +143,30 @@ export class SqliteTransactions implements Tx {
   }
 
   async rewriteTable(table: string): Promise<void> {
-    this.#db.exec(`
+    const statements = `
       CREATE TABLE rewritten AS SELECT * FROM ${table};
       DELETE FROM ${table};
       INSERT INTO ${table} SELECT * FROM rewritten;
-      DROP TABLE rewritten`);
+      DROP TABLE rewritten`;
+    this.#unlessFailed(() => this.#db.exec(statements));
+  }
+
+  /**
+   * After an error, a transaction runs nothing more, as on PostgreSQL. The statement may be half done. A full disk also
+   * rolls back the transaction, and SQLite would then commit by itself each write of a step that is still running.
+   */
+  #unlessFailed<Result>(execute: () => Result): Result {
+    if (this.#failure) throw this.#failure;
+    try {
+      return execute();
+    } catch (error) {
+      this.#failure = error;
+      throw error;
+    }
   }
 
   #begin({ writes }: PendingOperation): void {
+    this.#failure = null;
     // Take the write lock at the start. A read transaction that later writes fails at once if another process has
     // written meanwhile.
     this.#prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").statement.run();
@@ -160,10 +178,8 @@ export class SqliteTransactions implements Tx {
     const prepared = this.#prepare(text);
     const returned: Returned[] = [];
     for (const row of rows as Record<string, SqlValue>[]) {
-      const [first] = this.#execute<Returned>(
-        prepared,
-        inputs.map((field) => row[field] as SqlValue),
-      );
+      const values = inputs.map((field) => row[field] as SqlValue);
+      const [first] = this.#unlessFailed(() => this.#execute<Returned>(prepared, values));
       if (first) returned.push(first);
     }
     return returned;
