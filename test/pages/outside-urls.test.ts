@@ -199,6 +199,20 @@ describe("in a crawl", () => {
     }
   });
 
+  test("a nofollow link is no shorter route to a URL that a wider scope takes in", async () => {
+    const routes = {
+      "/docs/": page("Docs", ["/docs/a"], { body: '<p>Docs.</p><a rel="nofollow" href="/far">More</a>' }),
+      "/docs/a": page("A", ["/far"]),
+      "/far": page("Far"),
+    };
+    const [widened, wide] = [await setUp(routes, { etags: true }), await setUp(routes)];
+    await widened.crawl("/docs/");
+    for (const { crawl, inspect } of [widened, wide]) {
+      await crawl("/docs/", { scope: "host", maxDepth: 1 });
+      expect(await inspect("/far")).toMatchObject({ reason: "depth-limit", found: { depth: 2 } });
+    }
+  });
+
   test("a redirect to a linked URL names it, and it counts once", async () => {
     const { crawl, inspect, web } = await setUp({
       "/docs/": page("Docs", ["/away", "/docs/a", "/docs/go", "/docs/leave"]),

@@ -106,7 +106,8 @@ function refusalOf({ refusal, nofollow }: OutsideLink): Reason | null {
 function improve(key: OutsideKey, link: OutsideLink): boolean {
   if (link.nofollow || link.refusal) return false;
   if (link.depth >= key.depth && link.backingIfKnown <= key.backing && key.linkRefusal === null) return false;
-  key.depth = Math.min(key.depth, link.depth);
+  // A nofollow link was no route.
+  key.depth = key.linkRefusal === "nofollow" ? link.depth : Math.min(key.depth, link.depth);
   key.backing = Math.max(key.backing, link.backingIfKnown);
   key.linkRefusal = null;
   return true;
