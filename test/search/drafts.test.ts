@@ -61,6 +61,39 @@ test("a draft is dropped if a restore has taken its changes out of the log", asy
   expect(await store.updateSearch()).toBe(12);
 });
 
+test("a draft is dropped after a restore even if newer changes have been logged since", async () => {
+  const { store, sql } = await drafted();
+  await sql("DELETE FROM changes WHERE cursor = (SELECT max(cursor) FROM changes)");
+  await sql(`UPDATE changes SET cursor = cursor + 1000000000000, subject_id = 999999
+    WHERE cursor = (SELECT max(cursor) FROM changes)`);
+  await store.draftSearch();
+  expect(await store.updateSearch()).toBe(12);
+});
+
+test("a draft is dropped if a restore has undone a later change, whose text it has read", async () => {
+  const { store, sql, site, write, crawl, rewind } = await drafted();
+  for (let n = 0; n < 100; n++) write(`/new/${n}`, "");
+  site["/p/0"] = page("More", Object.keys(site));
+  await crawl();
+  await store.updateSearch();
+  await rewind();
+  expect(await store.draftSearch()).toBe("behind");
+  await sql("DELETE FROM changes WHERE cursor = (SELECT max(cursor) FROM changes)");
+  // The draft had one step's worth.
+  expect(await store.updateSearch()).toBeGreaterThan(100);
+});
+
+test("a page that changed twice before it was drafted does not end the draft", async () => {
+  const { store, site, write, crawl, rewind, find } = await drafted();
+  write("/p/1", "A gondola.");
+  site["/p/2"] = { status: 410 };
+  await crawl();
+  await store.updateSearch();
+  await rewind();
+  expect([await store.draftSearch(), await store.updateSearch()]).toEqual(["current", 15]);
+  expect([await find("zeppelin"), await find("gondola")]).toEqual([[], ["/p/1"]]);
+});
+
 test("pages that overfill a draft go into the next segment", async () => {
   const site = hubSite(3);
   // They pack so small that one step takes them all.

@@ -21,6 +21,12 @@ export interface LoggedChange {
   subjectId: number;
 }
 
+interface NextChange extends LoggedChange {
+  /** Of the page's packed content. */
+  bytes: number | null;
+  logEnd: number;
+}
+
 /** `behind` if more changes wait to be drafted, and `due` if the draft is full or old, and so should be saved. */
 export type DraftState = "behind" | "current" | "due";
 
@@ -39,31 +45,35 @@ export class Draft {
   readonly after: number;
   readonly importanceVersion: number;
   readonly changes: LoggedChange[] = [];
+  /** The log's last cursor when pages were last read. They may show any change up to it, drafted or not. */
+  logEnd: number;
   readonly #dueAt: number;
   readonly #builder = new SegmentBuilder(acquireInverter("pages"));
   readonly #targets = new LinkTargets();
-  readonly #urlIds = new Set<number>();
+  /** By URL id, the `logEnd` at which each page was read. */
+  readonly #readAt = new Map<number, number>();
   #entries = 0;
   #isFull = false;
 
   constructor(after: number, importanceVersion: number, now: number) {
-    this.after = after;
+    this.after = this.logEnd = after;
     this.importanceVersion = importanceVersion;
     this.#dueAt = now + MAX_AGE_MS;
   }
 
   /** The cursor of its last change. */
-  get through(): number {
+  get #through(): number {
     return this.changes.at(-1)?.cursor ?? this.after;
   }
 
   async extend(tx: Tx): Promise<DraftState> {
     if (this.#isFull) return "due";
-    const changes = await tx.all<LoggedChange & { bytes: number | null }>`
-      SELECT h.cursor, h.type, h.subject_id,
+    const changes = await tx.all<NextChange>`
+      SELECT h.cursor, h.type, h.subject_id, (SELECT max(cursor) FROM changes) AS log_end,
         (SELECT length(c.packed) FROM contents c WHERE c.url_id = h.subject_id) AS bytes
-      FROM changes h WHERE h.cursor > ${this.through} ORDER BY h.cursor LIMIT ${STEP.changes}`;
+      FROM changes h WHERE h.cursor > ${this.#through} ORDER BY h.cursor LIMIT ${STEP.changes}`;
     const through = changes.at(-1)?.cursor;
+    this.logEnd = changes[0]?.logEnd ?? this.logEnd;
     const sources = await pageSources(tx, this.#take(changes));
     await addPages(tx, sources, this.#builder, this.#targets);
     const [leftOver] = sources;
@@ -73,7 +83,7 @@ export class Draft {
       );
     this.#isFull ||= this.#builder.room <= 0;
     if (this.#isFull) return "due";
-    if (through !== undefined && (through !== this.through || changes.length === STEP.changes)) return "behind";
+    if (through !== undefined && (through !== this.#through || changes.length === STEP.changes)) return "behind";
     return tx.now >= this.#dueAt ? "due" : "current";
   }
 
@@ -85,18 +95,19 @@ export class Draft {
   }
 
   /** Takes the first changes, as many as one step allows. Returns the ids of their pages. */
-  #take(changes: (LoggedChange & { bytes: number | null })[]): number[] {
+  #take(changes: NextChange[]): number[] {
     const urlIds: number[] = [];
     let bytes = 0;
     for (const change of changes) {
-      // A segment cannot have a page twice.
-      const isRepeat = isAboutPage(change) && this.#urlIds.has(change.subjectId);
-      this.#isFull = isRepeat || this.changes.length === MAX_CHANGES || this.#entries === MAX_ENTRIES;
+      const readAt = isAboutPage(change) ? this.#readAt.get(change.subjectId) : undefined;
+      // A segment cannot have a page twice, so a newer version must wait for the next.
+      const isNewer = readAt !== undefined && change.cursor > readAt;
+      this.#isFull = isNewer || this.changes.length === MAX_CHANGES || this.#entries === MAX_ENTRIES;
       if (this.#isFull || bytes > STEP.packedBytes) break;
       this.changes.push(change);
       if (subjectOf(change) === "entry") this.#entries++;
-      if (!isAboutPage(change)) continue;
-      this.#urlIds.add(change.subjectId);
+      if (!isAboutPage(change) || readAt !== undefined) continue;
+      this.#readAt.set(change.subjectId, this.logEnd);
       urlIds.push(change.subjectId);
       bytes += change.bytes ?? 0;
     }
@@ -109,15 +120,16 @@ const isAboutPage = (change: LoggedChange) => subjectOf(change) === "page";
 /** Drafts the next few changes. It writes nothing. */
 export async function draftSearch(tx: Tx): Promise<DraftState> {
   const cursor = await readCounter(tx, "last_searchable_change");
-  const draft = takeDraft(tx, cursor) ?? new Draft(cursor, await readCounter(tx, "importance_version"), tx.now);
+  const draft = (await takeDraft(tx, cursor)) ?? new Draft(cursor, await readCounter(tx, "importance_version"), tx.now);
   const state = await draft.extend(tx);
   drafts.set(tx.connection, draft);
   return state;
 }
 
-/** The draft that starts at search's cursor, if there is one. */
-export function takeDraft(tx: Tx, cursor: number): Draft | null {
+/** The draft that starts at search's cursor, if there is one and no restore has undone a change that it has seen. */
+export async function takeDraft(tx: Tx, cursor: number): Promise<Draft | null> {
   const draft = drafts.get(tx.connection);
   drafts.delete(tx.connection);
-  return draft?.after === cursor ? draft : null;
+  if (draft?.after !== cursor) return null;
+  return (await tx.get`SELECT 1 FROM changes WHERE cursor = ${draft.logEnd}`) ? draft : null;
 }

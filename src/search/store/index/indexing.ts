@@ -75,11 +75,10 @@ export async function updateSearch(tx: Tx, limit: BacklogLimit = NO_BACKLOG_LIMI
   return changes.length;
 }
 
-/** Null unless a draft has the next changes. A restore may have taken them out of the log. */
+/** Null unless a draft has the next changes, and no more than the limit. */
 async function draftToSave(tx: Tx, cursor: number, { maxItems }: BacklogLimit): Promise<Draft | null> {
-  const draft = takeDraft(tx, cursor);
-  if (!draft || draft.changes.length > maxItems) return null;
-  return (await tx.get`SELECT 1 FROM changes WHERE cursor = ${draft.through} AND cursor > ${cursor}`) ? draft : null;
+  const draft = await takeDraft(tx, cursor);
+  return draft && draft.changes.length > 0 && draft.changes.length <= maxItems ? draft : null;
 }
 
 /** Indexes the next batch of the documents that wait. Returns the id of the last, or null if none was waiting. */
