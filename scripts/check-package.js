@@ -39,7 +39,7 @@ trailer << /Root 1 0 R >>`,
 };
 
 const PROGRAM = `
-import { type Change, Freshet, FreshetError, parseFeed, type SearchHit } from "freshet";
+import { type Change, extractPage, Freshet, FreshetError, parseFeed, type SearchHit } from "freshet";
 
 const freshet = await Freshet.open({ db: "freshet.db", create: false });
 const hits: SearchHit[] = await freshet.search("weir");
@@ -50,7 +50,8 @@ const code = await freshet.search("weir", { limit: "ten" }).catch((error) => err
 await freshet.close();
 const xml = "<rss><channel><item><description>&lt;b onclick=x()>High water</description></item></channel></rss>";
 const { entries } = parseFeed(new TextEncoder().encode(xml));
-console.log(JSON.stringify({ title: hits[0]?.title, types, code, summary: entries[0]?.summary }));
+const { text } = extractPage(new TextEncoder().encode("<p>Low water"), { url: "https://site.example/" });
+console.log(JSON.stringify({ title: hits[0]?.title, types, code, summary: entries[0]?.summary, text }));
 `;
 
 try {
@@ -154,6 +155,7 @@ async function typedImport() {
     types: ["page.added", "page.added"],
     code: "usage",
     summary: "<b>High water</b>",
+    text: "Low water",
   });
 }
 
