@@ -139,6 +139,15 @@ test.each([1, 2, 3])("packed links and rows give the same answers as scopes chan
   }
 });
 
+test("long URLs make short lists, since hundreds of lists are read at once", async () => {
+  const { settle, transaction, graph } = await storeWithSites();
+  const urls = range(200).map((n) => `http://c.test/${n}?${"x".repeat(1900)}`);
+  await settle([{ source: SOURCES[0], urls }]);
+  const { longest } = await transaction((tx) => tx.get`SELECT max(length(urls)) AS longest FROM outside_lists`);
+  expect(longest).toBeLessThan(16_384);
+  expect(await graph()).toEqual([{ url: SOURCES[0], targets: urls.sort() }]);
+});
+
 describe.runIf(ON_POSTGRES)("with several workers", () => {
   /** Takes a snapshot now, and returns the function that settles pages on it. */
   async function begin({ transaction, settleIn }) {
@@ -256,6 +265,18 @@ describe("in a crawl", () => {
     ).toEqual(kept);
     expect([(await inspect(links[7])).state, (await inspect(links[8])).state]).toEqual(["skipped", "unknown"]);
     expect((await crawl("/docs/", { scope: "host" })).skipped).toEqual({ "file-type": 3 });
+  });
+
+  test("a page that changes its links at every visit does not fill the store", async () => {
+    const { crawl, age } = await setUp({
+      "/docs/": ({ nth }) => page("Docs", ["/always", ...range(3).map((n) => `/advert/${nth}/${n}`)]),
+    });
+    const counts = [];
+    for (const _ of range(4)) {
+      counts.push((await crawl("/docs/")).skipped["out-of-scope"]);
+      await age(91 * DAY);
+    }
+    expect(counts).toEqual([4, 4, 4, 4]);
   });
 
   test("when two sites prove to be one, it keeps the outside links of both", async () => {

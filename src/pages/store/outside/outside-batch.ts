@@ -13,7 +13,7 @@ import { Pairs, type Tx } from "../../../db/sql.ts";
 import type { TallyChanges } from "../urls/tallies.ts";
 import type { UrlRow } from "../urls/url-rows.ts";
 import { findOutsideKeys, type OutsideKey, outsideKeyOf } from "./outside-keys.ts";
-import { countOutside, MAX_LIST_LENGTH, type OutsideList } from "./outside-lists.ts";
+import { countOutside, FULL_LIST, type OutsideList } from "./outside-lists.ts";
 
 export interface OutsideLink extends Pick<UrlRow, "url" | "siteId" | "via" | "foundOn" | "depth" | "backing"> {
   /** The backing that the link gives to a URL which is known already. */
@@ -85,7 +85,8 @@ export class OutsideBatch {
       const { siteId, via, foundOn } = links[start] as OutsideLink;
       const belongs = (at: number) =>
         links[at]?.foundOn === foundOn && links[at].via === via && ids[at] === (ids[start] as number) + at - start;
-      while (end - start < MAX_LIST_LENGTH && belongs(end)) end++;
+      for (let size = 0; size < FULL_LIST.characters && end - start < FULL_LIST.urls && belongs(end); end++)
+        size += (links[end] as OutsideLink).url.length;
       const urls = links.slice(start, end).map(({ url }) => url);
       const lastId = ids[end - 1] as number;
       lists.push({ lastId, siteId, via, foundOn: foundOn as number, foundAt: tx.now, urls: urls.join("\n") });

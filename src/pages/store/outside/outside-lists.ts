@@ -26,8 +26,8 @@ export interface OutsideUrl extends ListedUrl {
   key: OutsideKey;
 }
 
-/** To read one URL takes its whole list. So many fit in about one page of the database. */
-export const MAX_LIST_LENGTH = 200;
+/** To read one URL takes its whole list, so a list ends when it fills about one page of the database. */
+export const FULL_LIST = { urls: 200, characters: 14_000 };
 /** How many lists to hold at once. */
 export const LIST_BATCH_SIZE = 500;
 
