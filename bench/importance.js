@@ -43,7 +43,7 @@ async function fill(path) {
     state = (state * 48271) % 0x7fffffff;
     return state / 0x7fffffff;
   };
-  const insert = db.prepare("INSERT INTO links VALUES (?, ?)");
+  const insert = db.prepare("INSERT INTO links (url_id, targets) VALUES (?, ?)");
   db.transaction(() => {
     for (let id = 1; id <= PAGES; id++) {
       const targets = new Set();

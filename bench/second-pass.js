@@ -24,8 +24,9 @@ export function secondPass() {
     const crawl = () => run("crawl", `${nginx.origins[0]}/index.html`, "--delay", "0", "--per-host", "4");
     try {
       const [{ indexed }] = await crawl();
+      const { cursor } = (await run("changes")).at(-1);
       const news = async () =>
-        (await run("changes", "--since", String(indexed))).map(({ type, url }) => `${type} ${url.split("/").at(-1)}`);
+        (await run("changes", "--since", String(cursor))).map(({ type, url }) => `${type} ${url.split("/").at(-1)}`);
       await crawl();
       const notModified = nginx.requests().filter(([status]) => status === "304").length;
       const idleEvents = (await news()).length;
