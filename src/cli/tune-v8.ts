@@ -1,9 +1,9 @@
 // V8's defaults suit a browser tab. These settings hold for all of the command's threads. The library sets none, since
 // the process is not its own.
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { setFlagsFromString } from "node:v8";
 import { SECOND } from "../core/duration.ts";
 
-const LARGE_HEAP_BYTES = 64 * 2 ** 20;
+const LARGE_PROCESS_BYTES = 512 * 2 ** 20;
 
 /** After a flag is set, Node compiles its own modules afresh. So call this once the program has loaded. */
 export function tuneV8(): void {
@@ -11,10 +11,10 @@ export function tuneV8(): void {
   // times as long. Later versions have no such flag.
   if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=400000");
 
-  // Where memory is plentiful, V8 lets a heap grow to four times what is in use before it collects again. A small heap is
-  // left so: response bodies count as growth, and a tighter limit would have it collected every few pages.
+  // Where memory is plentiful, V8 lets a heap grow to four times what is in use before it collects again. A small process
+  // is left so: response bodies count as growth, and a tighter limit would have it collect every few pages.
   const watch = setInterval(() => {
-    if (getHeapStatistics().used_heap_size < LARGE_HEAP_BYTES) return;
+    if (process.resourceUsage().maxRSS * 1024 < LARGE_PROCESS_BYTES) return;
     setFlagsFromString("--heap-growing-percent=70");
     clearInterval(watch);
   }, SECOND).unref();
