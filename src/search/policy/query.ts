@@ -1,5 +1,6 @@
 // Turns what a person typed into clauses, each of which says in which ways a page may have one part of the query.
 
+import { truncateText } from "../../core/text.ts";
 import type { MatchMode } from "../records.ts";
 import { compoundSpellings, halfSpaceSpellings } from "./half-spaces.ts";
 import { hasSuffixMark, isMarked, isOneLetterFlag, markedTermsOf } from "./identifiers.ts";
@@ -54,7 +55,7 @@ export function parseQuery(text: string, match: MatchMode = "any"): SearchQuery 
   const sites: SiteFilter[] = [];
   let openGroup: TextToken[] | null = null;
   let followsOr = false;
-  for (const token of tokenizeQuery(text.slice(0, QUERY_LIMITS.characters)).slice(0, QUERY_LIMITS.tokens)) {
+  for (const token of tokenizeQuery(truncateText(text, QUERY_LIMITS.characters)).slice(0, QUERY_LIMITS.tokens)) {
     if (token.kind === "or") {
       followsOr = true;
       continue;

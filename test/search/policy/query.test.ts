@@ -49,3 +49,8 @@ test("ignores what goes past its limits", () => {
   expect(parseQuery(`"${words}"`).clauses[0].phrases[0].terms).toHaveLength(QUERY_LIMITS.phraseTerms);
   expect(parseQuery("x".repeat(1e6)).clauses[0].phrases[0].terms[0]).toHaveLength(MAX_WORD_LENGTH);
 });
+
+test("a query that is too long is not cut inside a character", () => {
+  const { clauses } = parseQuery(`${" ".repeat(QUERY_LIMITS.characters - 6)}river𐐀`);
+  expect(clauses.map(({ text }) => text)).toEqual(["river"]);
+});
