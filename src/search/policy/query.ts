@@ -55,7 +55,8 @@ export function parseQuery(text: string, match: MatchMode = "any"): SearchQuery 
   const sites: SiteFilter[] = [];
   let openGroup: TextToken[] | null = null;
   let followsOr = false;
-  for (const token of tokenizeQuery(truncateText(text, QUERY_LIMITS.characters)).slice(0, QUERY_LIMITS.tokens)) {
+  const query = truncateText(text, QUERY_LIMITS.characters).replaceAll("\0", " ");
+  for (const token of tokenizeQuery(query).slice(0, QUERY_LIMITS.tokens)) {
     if (token.kind === "or") {
       followsOr = true;
       continue;

@@ -51,6 +51,10 @@ test("ignores what goes past its limits", () => {
 });
 
 test("a query that is too long is not cut inside a character", () => {
-  const { clauses } = parseQuery(`${" ".repeat(QUERY_LIMITS.characters - 6)}river𐐀`);
+  const { clauses } = parseQuery(`${" ".repeat(QUERY_LIMITS.characters - 6)}river𐐀`, "all");
   expect(clauses.map(({ text }) => text)).toEqual(["river"]);
+});
+
+test("NUL, which PostgreSQL cannot take, separates words like a space", () => {
+  expect(parseQuery("river\0 bank", "all").clauses.map(({ text }) => text)).toEqual(["river", "bank"]);
 });
